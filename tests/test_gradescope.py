@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 
 from autograder.bank.results import PartResult, Result
 from autograder.course.gradebook import Student
-from autograder.course.gradescope.results import results
+from autograder.course.gradescope.results import outcome_of
 from autograder.course.simulation import KINDS, simulated_notebook
 from autograder.grading.sandbox.confine import NOBODY
 from autograder.render.notebook import answered, notebook_text, right_answers
@@ -80,8 +80,8 @@ class Container:
         users = [{"email": each, "id": 1, "name": "Simulated"} for each in email.split()]
         (self.root / "submission_metadata.json").write_text(json.dumps({"users": users}))
         environment = {"AUTOGRADER_ROOT": str(self.root), "PATH": os.defpath, "HOME": str(self.venv.parent)}
-        subprocess.run(["./run_autograder"], cwd=self.root, env=environment, check=True)
-        return json.loads((self.root / "results/results.json").read_text())
+        printed = subprocess.check_output(["./run_autograder"], cwd=self.root, env=environment, text=True)
+        return json.loads((self.root / "results/results.json").read_text()) | {"stdout": printed}
 
 
 @pytest.fixture(scope="module")
@@ -111,6 +111,17 @@ def seen(outcome, *visibilities):
     return "\n".join(f"{test['name']}: {test['output']}" for test in tests)
 
 
+def for_staff(outcome):
+    """A hidden test would hide the student's total for good, so what is for staff has to be printed."""
+    assert not seen(outcome, "hidden") and outcome["stdout_visibility"] == "hidden"
+    return outcome["stdout"]
+
+
+def without_a_container(edition, result):
+    outcome = outcome_of(edition, result, "visible")
+    return outcome.results | {"stdout": outcome.for_staff}
+
+
 def assert_not_graded(outcome, cause):
     assert outcome["score"] == -1 and not any("score" in test for test in outcome["tests"])
     assert "NOT GRADED" in seen(outcome, "visible") and cause in seen(outcome, "visible")
@@ -135,7 +146,7 @@ def test_it_gives_the_scores_of_uat_grade_and_hides_them(course, container):
             assert sum(test["score"] for test in scored if test["tags"] == [id]) == pytest.approx(points)
         assert seen(outcome, "visible") == "Submission: Your notebook was read." and not outcome["output"]
         assert {test["visibility"] for test in scored} == {outcome["visibility"]} == {"after_published"}
-        assert "Rubric" in seen(outcome, "hidden") and "Rubric" not in seen(outcome, "after_published")
+        assert "Rubric" in for_staff(outcome) and "Rubric" not in seen(outcome, "after_published")
     assert "✗" in seen(outcome, "after_published")
 
 
@@ -166,7 +177,7 @@ def test_it_refuses_to_grade_if_the_checks_are_open_or_the_libraries_closed(cour
     (container.root / "run_autograder").write_text(script.replace("chmod 700", "chmod 755"))
     outcome = container.grade(course.solved("s1"))
     assert_not_graded(outcome, "not set up")
-    assert "student code could read" in seen(outcome, "hidden")
+    assert "student code could read" in for_staff(outcome)
     (container.root / "run_autograder").write_text(script)
     container.venv.chmod(0o700)
     try:
@@ -174,14 +185,14 @@ def test_it_refuses_to_grade_if_the_checks_are_open_or_the_libraries_closed(cour
     finally:
         container.venv.chmod(0o755)
     assert_not_graded(outcome, "not set up")
-    assert "student code could not read" in seen(outcome, "hidden")
+    assert "student code could not read" in for_staff(outcome)
 
 
 def test_held_work_has_no_score_and_does_not_say_so_early(course, container):
     outcome = container.grade(course.solved("s2"))
     assert outcome["score"] == -1 and not any("score" in test for test in outcome["tests"])
     assert "NOT GRADED" in seen(outcome, "after_published")
-    assert "on that id's numbers" in seen(outcome, "hidden")
+    assert "on that id's numbers" in for_staff(outcome)
     assert "'s2', which is not yours" in seen(outcome, "visible") and "held" not in seen(outcome, "visible")
 
 
@@ -203,14 +214,23 @@ def test_an_exam_is_graded_on_the_students_own_copy(course, container):
 
 def test_faults_and_undecided_parts_have_no_score(course):
     edition = course.edition()
-    outcome = results(edition, Result("error", ["a check raised"]), "visible")
+    outcome = without_a_container(edition, Result("error", ["a check raised"]))
     assert_not_graded(outcome, "no fault of yours")
     assert "a check raised" not in seen(outcome, "visible")
     parts = [PartResult(each.id, part.name, 1, 1.0) for each in edition.problems for part in each.parts]
     parts[3].score = None
-    outcome = results(edition, Result("graded", numbers_for="s1", parts=parts), "visible")
+    outcome = without_a_container(edition, Result("graded", numbers_for="s1", parts=parts))
     assert_not_graded(outcome, "held")
-    assert "A-sigmoid could not be decided" in seen(outcome, "hidden")
+    assert "A-sigmoid could not be decided" in for_staff(outcome)
+
+
+def test_a_note_for_staff_leaves_the_total_in_view(course):
+    edition = course.edition()
+    parts = [PartResult(each.id, part.name, 1, 1.0) for each in edition.problems for part in each.parts]
+    outcome = without_a_container(edition, Result("graded", ["a flag"], numbers_for="s1", parts=parts))
+    assert (
+        outcome["score"] > 0 and "a flag" in for_staff(outcome) and "a flag" not in seen(outcome, "visible")
+    )
 
 
 def test_the_bundle_has_our_source_but_no_secret_names_or_marks(course):

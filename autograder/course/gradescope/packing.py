@@ -73,7 +73,7 @@ class Packer:
             **scripts,
             "settings.sh": f"python={python}\nseconds={seconds}\n",
             "requirements.txt": "".join(f"{line}\n" for line in self.requirements),
-            "unfinished.json": json.dumps(ungraded(UNFINISHED)),
+            "unfinished.json": json.dumps(ungraded(UNFINISHED).results),
             INDEX: encode(Bundle(self.members, self._common, show)),
             **self._briefs,
         }

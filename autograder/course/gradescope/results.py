@@ -1,6 +1,10 @@
-"""A result as Gradescope's results.json. Every entry says who may see it, since the default is everyone."""
+"""A result as Gradescope's results.json. Every entry says when students see it, since the default is at once.
+
+No entry is `hidden`: Gradescope would then never show the student their total.
+"""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from autograder.bank.edition import Edition
@@ -17,14 +21,20 @@ SIGNS = {"right": "✓", "follows": "✓", "wrong": "✗", "blank": "○", "unde
 NOT_A_SCORE = f"The {NO_GRADE} is not a score: it marks work that has no grade yet."
 
 
-def ungraded(cause: str, for_staff: Sequence[str] = ()) -> Json:
+@dataclass(frozen=True)
+class Outcome:
+    results: Json
+    for_staff: str  # printed, since Gradescope shows the autograder's output to staff alone
+
+
+def ungraded(cause: str, for_staff: Sequence[str] = ()) -> Outcome:
     """For work that could not be marked at all. The student is told at once."""
     text = f"NOT GRADED. {cause} {NOT_A_SCORE}"
-    tests = [_test("NOT GRADED", text, "visible", status="failed"), *_staff_notes(for_staff)]
-    return _results(NO_GRADE, text, "visible", tests)
+    tests = [_test("NOT GRADED", text, "visible", status="failed")]
+    return Outcome(_results(NO_GRADE, text, "visible", tests), _staff_text(for_staff))
 
 
-def results(edition: Edition, result: Result, show: str) -> Json:
+def outcome_of(edition: Edition, result: Result, show: str) -> Outcome:
     if result.state == "unreadable":
         return ungraded(f"{' '.join(result.flags)} Hand in the saved .ipynb file again.")
     if result.state == "error":
@@ -36,23 +46,15 @@ def results(edition: Edition, result: Result, show: str) -> Json:
     if result.other_id:
         receipt += f" It uses the id '{result.other_id}', which is not yours. Mend that and hand it in again."
     tests = [_test("Submission", receipt, "visible", status="failed" if result.other_id else "passed")]
+    parts, guides = list(_part_tests(edition, result, show)), list(_marking_guides(edition, result))
     undecided = [part.id for part in result.parts if part.score is None and not part.essay]
-    if result.state == "held" or undecided:
-        text = f"A person has to look at this submission first. {NOT_A_SCORE}"
-        notes = [*result.flags, *(f"{row} could not be decided." for row in undecided)]
-        notes.append(f"On the numbers for {result.numbers_for}, the decided parts earn {result.score:g}.")
-        tests += [
-            _test("NOT GRADED: held for course staff", text, show, status="failed"),
-            *_staff_notes(notes),
-        ]
-        # Without their scores, so that nothing adds up to a grade.
-        for test in _part_tests(edition, result, "hidden"):
-            if "score" in test:
-                test["name"] += f" ({test.pop('score'):g} of {test.pop('max_score'):g})"
-            tests.append(test)
-        return _results(NO_GRADE, "", show, tests)
-    tests += [*_staff_notes(result.flags), *_part_tests(edition, result, show)]
-    return _results(result.score, "", show, tests)
+    if result.state != "held" and not undecided:
+        return Outcome(_results(result.score, "", show, tests + parts), _staff_text(result.flags, guides))
+    text = f"A person has to look at this submission first. {NOT_A_SCORE}"
+    tests.append(_test("NOT GRADED: held for course staff", text, show, status="failed"))
+    notes = [*result.flags, *(f"{row} could not be decided." for row in undecided)]
+    notes.append(f"On the numbers for {result.numbers_for}, the decided parts earn {result.score:g}.")
+    return Outcome(_results(NO_GRADE, "", show, tests), _staff_text(notes, [*map(_as_text, parts), *guides]))
 
 
 def _results(score: float, text: str, visibility: str, tests: list[Json]) -> Json:
@@ -65,26 +67,39 @@ def _test(name: str, text: str, visibility: str, **more: object) -> Json:
     return {"name": name, "output": text, **plain, "visibility": visibility, **more}
 
 
-def _staff_notes(notes: Sequence[str]) -> list[Json]:
-    return [_test("Notes for staff", "\n".join(notes), "hidden", status="failed")] if notes else []
+def _staff_text(notes: Sequence[str], sections: Sequence[str] = ()) -> str:
+    first = ["\n".join(["Notes for staff", *notes])] if notes else []
+    return "\n\n".join(f"== {section}" for section in (*first, *sections))
+
+
+def _as_text(test: Json) -> str:
+    score = f" ({test['score']:g} of {test['max_score']:g})" if "score" in test else ""
+    return f"{test['name']}{score}\n{test['output']}"
 
 
 def _part_tests(edition: Edition, result: Result, visibility: str) -> Iterator[Json]:
     variants, marked = edition.variants(result.numbers_for), {part.id: part for part in result.parts}
     for problem in edition.problems:
-        variant = variants[problem.id]
         for part in problem.parts:
-            name, found = f"{problem.number_of(part)} {part.title}", marked[problem.row_of(part)]
             if part.is_essay:
-                guide = _marking_guide(problem, part, variant)
-                yield _test(f"{name}: mark by hand, out of {part.points:g}", guide, "hidden", status="passed")
-            elif found.score is None:
-                yield _test(name, _feedback(problem, part, variant, found), visibility, status="failed")
+                continue
+            name, found = f"{problem.number_of(part)} {part.title}", marked[problem.row_of(part)]
+            text = _feedback(problem, part, variants[problem.id], found)
+            if found.score is None:
+                yield _test(name, text, visibility, status="failed")
             else:
                 scores = {"score": found.score, "max_score": part.points}
                 status = "passed" if all(verdict.score for verdict in found.verdicts) else "failed"
-                text = _feedback(problem, part, variant, found)
                 yield _test(name, text, visibility, **scores, status=status, tags=[problem.id])
+
+
+def _marking_guides(edition: Edition, result: Result) -> Iterator[str]:
+    variants = edition.variants(result.numbers_for)
+    for problem in edition.problems:
+        for part in problem.parts:
+            if part.is_essay:
+                guide = _marking_guide(problem, part, variants[problem.id])
+                yield f"{problem.number_of(part)} {part.title}: mark by hand, out of {part.points:g}\n{guide}"
 
 
 def _marking_guide(problem: Problem, part: Part, variant: Variant) -> str:

@@ -10,14 +10,14 @@ from pathlib import Path
 from autograder.bank.answers import plain_id
 from autograder.course.files import write_file
 from autograder.course.gradescope.bundle import INDEX, Member, decode_brief, decode_bundle
-from autograder.course.gradescope.results import Json, results, ungraded
+from autograder.course.gradescope.results import Outcome, outcome_of, ungraded
 from autograder.errors import UatError
 from autograder.grading.jobs import Job
 from autograder.grading.submission import read_folder
 from autograder.grading.workers import Worker
 
 
-def grade(root: Path) -> Json:
+def grade(root: Path) -> Outcome:
     source = root / "source"
     bundle = decode_bundle((source / INDEX).read_bytes())
     users = json.loads((root / "submission_metadata.json").read_bytes())["users"]
@@ -39,7 +39,7 @@ def grade(root: Path) -> Json:
     if not known:  # the flags say what the id inside the notebook would score
         return ungraded(stranger, result.flags)
     with tempfile.TemporaryDirectory() as folder:
-        return results(brief.edition(Path(folder)), result, bundle.show)
+        return outcome_of(brief.edition(Path(folder)), result, bundle.show)
 
 
 def main() -> None:
@@ -48,7 +48,8 @@ def main() -> None:
         outcome = grade(root)
     except UatError as refusal:
         outcome = ungraded("The autograder is not set up rightly. Tell your course staff.", [str(refusal)])
-    write_file(root / "results" / "results.json", json.dumps(outcome, indent=1))
+    write_file(root / "results" / "results.json", json.dumps(outcome.results, indent=1))
+    sys.stdout.buffer.write(f"{outcome.for_staff}\n".encode(errors="replace"))  # whatever the image's locale
 
 
 if __name__ == "__main__":
