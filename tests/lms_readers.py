@@ -40,7 +40,9 @@ class Cloze:
 def read_moodle(path):
     """Questions by category."""
     categories = {}
-    for question in ElementTree.parse(path).getroot():
+    # Moodle's parser drops a run of white space between two entities, except in CDATA.
+    xml = re.sub(r"(?s)(<!\[CDATA\[.*?\]\]>)|(?<=;)\s+(?=&)", r"\1", path.read_text())
+    for question in ElementTree.fromstring(xml):
         if question.get("type") == "category":
             current = categories[question.findtext("category/text")] = []
             continue

@@ -3,17 +3,25 @@
 import math
 import re
 from fractions import Fraction
+from functools import partial
 
 from markupsafe import Markup
 
 from autograder.render.pages import render_page
+from autograder.render.plain_formulas import plain_html
 from autograder.render.quiz import Entry, QuizQuestion, Slot, lms_html
 
 MOST_WEIGHT = 10_000  # of one question; Moodle stores marks under 100,000
 
 
 def moodle_xml(name: str, slots: list[Slot]) -> str:
-    return render_page("moodle.xml", name=name, slots=slots, html=_html, gap=_gap, weights=_weights)
+    helpers = {"html": _html, "cdata": _cdata, "gap": _gap, "weights": _weights}
+    return render_page("moodle.xml", name=name, slots=slots, **helpers)
+
+
+def _cdata(markup: str) -> Markup:
+    """Escaping would do for XML, but Moodle's reader drops a space that stands between two entities."""
+    return Markup(f"<![CDATA[{str(markup).replace(']]>', ']]]]><![CDATA[>')}]]>")
 
 
 def _html(markdown: str, inline: bool = False) -> Markup:
@@ -37,20 +45,32 @@ def _weights(question: QuizQuestion) -> dict[str, int]:
 def _gap(entry: Entry, weight: int) -> Markup:
     if entry.kind == "number":
         # Moodle takes the first answer that fits, so the key leads.
-        kind, answers = "NUMERICAL", [f"={entry.key}:{entry.tolerance}"]
-        answers += [f"%0%{value}:{entry.tolerance}#{_quoted(hint)}" for value, hint in entry.hints.items()]
+        kind, answers = "NUMERICAL", _right_numbers(entry)
+        answers += [
+            f"%0%{value}:{entry.tolerance}#{_quoted(plain_html(hint))}" for value, hint in entry.hints.items()
+        ]
     else:
         kind = "MULTICHOICE" if entry.kind == "several" else "MULTICHOICE_V"
+        # The hint for a box or a menu appears in a pop-up, which MathJax never typesets.
+        hint_html = plain_html if entry.kind == "several" else partial(lms_html, inline=True)
         answers = [
             ("=" if option.right else "%0%")
-            + _quoted(option.text)
-            + (f"#{_quoted(option.hint)}" if option.hint else "")
+            + _quoted(lms_html(option.text, inline=True))
+            + (f"#{_quoted(hint_html(option.hint))}" if option.hint else "")
             for option in entry.menu
         ]
     return Markup(f"{{{weight}:{kind}:{'~'.join(answers)}}}")
 
 
-def _quoted(markdown: str) -> str:
+def _right_numbers(entry: Entry) -> list[str]:
+    """Moodle shows the first as the right answer, so that one is rounded. The exact one does the marking."""
+    decimals = 1 - math.floor(math.log10(entry.tolerance)) if entry.tolerance else 0
+    shown = round(entry.key, decimals) + 0.0 if entry.tolerance else entry.key
+    rounded = [f"={shown:.14g}:0"] if shown != entry.key else []
+    return [*rounded, f"={entry.key:.14g}:{entry.tolerance}"]
+
+
+def _quoted(markup: str) -> str:
     """Inside a gap, Moodle decodes entities once and then drops the backslash from `\\}` and `\\#`."""
-    text = re.sub(r"~|\\$", lambda sign: f"&#{ord(sign[0])};", lms_html(markdown, inline=True))
+    text = re.sub(r"~|\\$", lambda sign: f"&#{ord(sign[0])};", str(markup))
     return text.replace("&", "&amp;").replace("#", r"\#").replace("}", r"\}")

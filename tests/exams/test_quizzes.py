@@ -13,6 +13,7 @@ from autograder.bank.drawing import use_of
 from autograder.bank.finding import Bank
 from autograder.bank.variant import Variant
 from autograder.course.exams.copies import Exam
+from autograder.render.plain_formulas import plain_html
 
 PICKS = """
 [exams.quiz]
@@ -106,6 +107,38 @@ def test_in_moodle_only_right_answers_earn_credit_and_mistakes_get_their_hints(e
                 assert credits.pop(right_place(blank, variant, texts)) == 1
                 assert set(credits) == {0}
                 assert sum(map(bool, hints)) == len(set(wrong_answers(blank, variant).values()))
+
+
+def test_moodle_shows_short_keys_and_hints_that_need_no_typesetting(everything):
+    questions = [
+        each for pool in read_moodle(build(everything, "moodle", "--copies", 5)).values() for each in pool
+    ]
+    pop_ups = [gap for question in questions for gap in question.gaps if gap.kind != "MULTICHOICE_V"]
+    hints = [hint for gap in pop_ups for _, _, hint in gap.answers]
+    assert not any("\\" in hint for hint in hints)
+    assert any("σ(wx − center)" in shown(hint) for hint in hints) and any(
+        "e<sup>−z</sup>" in each for each in hints
+    )
+    keys = [gap.answers[0][1].partition(":")[0] for gap in pop_ups if gap.kind == "NUMERICAL"]
+    assert 4 <= max(len(key.partition(".")[2]) for key in keys) <= 7
+
+
+def test_moodle_keeps_the_space_between_two_tags(picks):
+    question = next(iter(read_moodle(build(picks, "moodle", "--copies", 1)).values()))[0]
+    assert "</span> <em>" in question.text and "</span><em>" not in question.text
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        (r"-x_1 \le \ln y", "−x1 ≤ ln y"),
+        (r"\frac{a + b}{2}\sqrt{c}", "((a + b)/2)√c"),
+        (r"\text{<b>} < 1", "<b> < 1"),
+        (r"\frac{", r"\frac{"),
+    ],
+)
+def test_a_formula_in_plain_text(latex, text):
+    assert shown(plain_html(f"${latex}$")) == text
 
 
 def test_in_canvas_only_right_answers_earn_credit(everything):

@@ -31,8 +31,8 @@
 {% for question in pool %}
 <question type="cloze">
   <name><text>{{ question.problem.id }}-{{ "%03d" % question.serial }}</text></name>
-  <questiontext format="html"><text>{{ body(question) | forceescape }}</text></questiontext>
-  <generalfeedback format="html"><text>{{ worked(question) | forceescape }}</text></generalfeedback>
+  <questiontext format="html"><text>{{ cdata(body(question)) }}</text></questiontext>
+  <generalfeedback format="html"><text>{{ cdata(worked(question)) }}</text></generalfeedback>
 </question>
 {% endfor %}
 {% endfor %}
