@@ -18,6 +18,7 @@ OUTCOMES = {
     "replaced": "resubmitted",
     "unchanged": "unchanged",
     "shelved": "passed over for an attempt already here",
+    "draft": "with a draft that does not count",
 }
 
 
@@ -25,8 +26,11 @@ OUTCOMES = {
 @options.assignment
 @click.argument("source", metavar="[ZIP|DIR]", required=False, type=options.input_path)
 @click.option(
-    "--worksheet", type=options.input_file, help="Moodle's grading worksheet, for times and namesakes."
+    "--worksheet",
+    type=options.input_file,
+    help="Moodle's grading worksheet, for times, extensions and drafts.",
 )
+@click.option("--drafts", is_flag=True, help="Count the work that the worksheet calls a draft too.")
 @click.option(
     "--assign", multiple=True, metavar="SENDER=ID", help="Say whose a listed file is. May be repeated."
 )
@@ -39,6 +43,7 @@ def collect(
     name: str,
     source: Path | None,
     worksheet: Path | None,
+    drafts: bool,
     assign: tuple[str, ...],
     enrol: bool,
     student: str | None,
@@ -52,6 +57,8 @@ def collect(
         raise click.UsageError("--student goes with a file or --sent, and --sent goes with --student.")
     if (worksheet or assign or enrol) and (student or not source):
         raise click.UsageError("--worksheet, --assign and --enrol go with a download, and without --student.")
+    if drafts and not worksheet:
+        raise click.UsageError("--drafts goes with --worksheet, which says what is a draft.")
     if not all("=" in each for each in assign):
         raise click.UsageError("Write --assign as SENDER=ID, as the list of unmatched files shows.")
     course = Course.here()
@@ -73,7 +80,11 @@ def collect(
             if worksheet:
                 collection.read_worksheet(worksheet)
             collection.match(dict(each.rpartition("=")[::2] for each in assign), enrol)
-            list(options.progress(collection.file_all(), len(collection.by_student), f"Collecting {name}"))
+            list(
+                options.progress(
+                    collection.file_all(drafts), len(collection.by_student), f"Collecting {name}"
+                )
+            )
         _account_for(collection)
     else:
         from autograder.course.stock import use_exchange

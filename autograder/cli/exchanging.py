@@ -1,5 +1,6 @@
 """Commands that move files between the course and the exchange or an LMS."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 
 WHERE_TO_UPLOAD = {
     "Canvas": "In Canvas, use Re-Upload Submissions on the assignment's page.",
-    "Moodle": "In Moodle, use Upload multiple feedback files in a zip.",
+    "Moodle": "In Moodle, upload the grades first: a feedback file counts as a change to the grade, and "
+    "Moodle then skips that row of the worksheet. After that, use Upload multiple feedback files in a zip.",
     "Brightspace": "In Brightspace, use Add Feedback Files on the assignment's submissions.",
     "": "Files under a student's id are for you to attach or send, each to that student alone.",
 }
@@ -98,8 +100,22 @@ def hand_back(name: str, out: Path | None, solutions: bool) -> None:
 @click.option(
     "--scale/--no-scale", default=True, help="Scale grades to that column's maximum. [default: scale]"
 )
+@click.option(
+    "--out-of",
+    type=click.FloatRange(0, 100_000, min_open=True),
+    metavar="POINTS",
+    help="That column's maximum, where LMS_FILE states none.",
+)
 @id_column
-def export(name: str | None, out: Path, into: Path | None, column: str, scale: bool, id_column: str) -> None:
+def export(
+    name: str | None,
+    out: Path,
+    into: Path | None,
+    column: str,
+    scale: bool,
+    out_of: float | None,
+    id_column: str,
+) -> None:
     """Write grades for a spreadsheet or an LMS."""
     from autograder.course.folder import Course
     from autograder.course.gradebook import Gradebook
@@ -107,13 +123,15 @@ def export(name: str | None, out: Path, into: Path | None, column: str, scale: b
 
     if column and not (into and name):
         raise click.UsageError("--column needs an ASSIGNMENT and --into.")
+    if out_of and not (into and scale and math.isfinite(out_of)):
+        raise click.UsageError("--out-of takes a number, and goes with --into and without --no-scale.")
     course = Course.here()
     with Gradebook(course) as gradebook:
         names = [course.name(name)] if name else filter(gradebook.is_registered, course.names)
         if not (ledgers := [Ledger(gradebook, each) for each in names]):
             raise UatError("Nothing has been built, so there are no grades. Run `uat build` first.")
         if into:
-            _export_into(ledgers, into, out, column, scale, id_column)
+            _export_into(ledgers, into, out, column, scale, out_of, id_column)
         else:
             _export_table(ledgers, out)
 
@@ -137,7 +155,13 @@ def _export_table(ledgers: "list[Ledger]", out: Path) -> None:
 
 
 def _export_into(
-    ledgers: "list[Ledger]", into: Path, out: Path, column: str, scale: bool, id_column: str
+    ledgers: "list[Ledger]",
+    into: Path,
+    out: Path,
+    column: str,
+    scale: bool,
+    out_of: float | None,
+    id_column: str,
 ) -> None:
     from autograder.course.files import write_file
     from autograder.course.lms.classlist import read_class_list
@@ -149,7 +173,7 @@ def _export_into(
     if bool(listed.table.separator) == (out.suffix.lower() == ".xlsx"):
         ending = "must not end" if listed.table.separator else "must end"
         raise UatError(f"The copy keeps the format of {into}, so --out {ending} in .xlsx.")
-    fillings = fill_all(ledgers, listed, column, scale)
+    fillings = fill_all(ledgers, listed, column, scale, out_of)
     grades = {place: grade for each in fillings.values() for place, grade in each.grades.items()}
     write_file(out, rewritten(listed.table, grades))
     for name in (ledger.name for ledger in ledgers):

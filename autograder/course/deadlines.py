@@ -12,6 +12,7 @@ from dateutil import parser, tz
 from autograder.bank.answers import plain_id
 from autograder.course.folder import Course, spelled
 from autograder.course.ledger import Ledger
+from autograder.course.lms.extensions import LmsExtensions
 from autograder.course.lms.receipts import read_receipt
 from autograder.errors import UatError
 
@@ -119,12 +120,22 @@ class Deadlines:
             )
             for typed, until in settings.extensions.items()
         } | {plain_id(student): until for student, until in ledger.extensions().items()}
+        for id, until in LmsExtensions(course, name).in_force().items():
+            self.extensions[id] = max(until, self.extensions.get(id, until))
+
+    def extend(self, student: str, until: datetime) -> None:
+        """Give a student this deadline, in place of any that an LMS's file has given them so far."""
+        self.ledger.extend(student, until)
+        LmsExtensions(self.ledger.course, self.ledger.name).overrule(student)
+        self.extensions[plain_id(student)] = until
+
+    def is_on_time(self, student: str, sent: datetime) -> bool:
+        due = self._due_for(student)
+        return not due or not self._days_late(sent, due)
 
     def lateness(self, student: str) -> Lateness:
         folder = self.ledger.course.folder("submitted", student, self.ledger.name)
-        due = self.due and self.due.astimezone(UTC) + self.ledger.extension_in_nbgrader(student)
-        # An extension never makes a student late: the class's deadline may have moved past it, or gone.
-        due = due and max(due, self.extensions.get(plain_id(student), due))
+        due = self._due_for(student)
         try:
             sent = sent_at(folder) if folder.is_dir() else self.ledger.sent(student)
         except ValueError:
@@ -136,18 +147,22 @@ class Deadlines:
                 f'`uat collect {self.ledger.name} --student {student} --sent "DATE TIME"`.'
             )
             return Lateness(None, due, flag=flag)
-        if not sent or not due:
+        if not sent or not due or not (days := self._days_late(sent, due)):
             return Lateness(sent, due)
-        # "Due at 23:59" includes the whole of that minute.
-        slack = timedelta(
-            minutes=self.policy.grace_minutes + (due.second == 0), microseconds=-(due.second == 0)
-        )
-        late = sent.astimezone(UTC) - due.astimezone(UTC)
-        if late <= slack:
-            return Lateness(sent, due)
-        days = math.ceil((late - slack) / timedelta(days=1))
         share = min(1.0, days * self.policy.percent_per_day / 100)
-        hours = late / timedelta(hours=1)
+        hours = (sent.astimezone(UTC) - due.astimezone(UTC)) / timedelta(hours=1)
         how_late = f"{hours * 60:.0f} minutes" if hours < 2 else f"{hours:.1f} hours"
         sentence = f"Handed in {how_late} late" + (f", for a penalty of {share:.0%}." if share else ".")
         return Lateness(sent, due, share, sentence, sentence)
+
+    def _due_for(self, student: str) -> datetime | None:
+        due = self.due and self.due.astimezone(UTC) + self.ledger.extension_in_nbgrader(student)
+        # An extension never makes a student late: the class's deadline may have moved past it, or gone.
+        return due and max(due, self.extensions.get(plain_id(student), due))
+
+    def _days_late(self, sent: datetime, due: datetime) -> int:
+        """A part of a day counts as a day."""
+        slack = timedelta(minutes=self.policy.grace_minutes)
+        if due.second == 0:  # "Due at 23:59" includes the whole of that minute.
+            slack += timedelta(minutes=1, microseconds=-1)
+        return max(0, math.ceil((sent.astimezone(UTC) - due.astimezone(UTC) - slack) / timedelta(days=1)))

@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from autograder.course.lms.archive import DAMAGE
 from autograder.errors import UatError
 
 LARGEST_FILE = 50 * 2**20
@@ -115,8 +116,8 @@ def _sheets(path: Path, formulas: bool) -> list[tuple[list[list[str]], str, str]
         book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=not formulas)
         shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         return [(_rows(sheet), "", sheet.title) for sheet in shown]
-    except (KeyError, OSError, ValueError, SyntaxError, zipfile.BadZipFile):
-        raise UatError(f"{path} is not an xlsx workbook. Save it as xlsx or CSV.") from None
+    except (KeyError, SyntaxError, TypeError, RuntimeError, *DAMAGE):
+        raise UatError(f"{path} is not an xlsx workbook, or is damaged. Save it as xlsx or CSV.") from None
 
 
 def _rows(sheet: Any) -> list[list[str]]:

@@ -92,6 +92,42 @@ def test_damage_costs_only_the_student_it_touches(desk, save, files_in):
     assert "cut off" in desk.uat("collect", "hw", save("work.zip", content[:100]), ok=False)
 
 
+@pytest.mark.parametrize("packing", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+@pytest.mark.parametrize(
+    ("damaged", "sound"),
+    [
+        ("sim1/hw.ipynb", ["twin1/hw.ipynb"]),
+        ("sim1/timestamp.txt", ["sim1/hw.ipynb", "twin1/hw.ipynb"]),
+        ("hw_sim1_attempt_2027-02-01-09-00-00.txt", ["hw_twin1_attempt_2027-02-01-09-00-00_hw.ipynb"]),
+    ],
+)
+def test_damage_is_named_however_the_zip_is_packed(desk, save, files_in, packing, damaged, sound):
+    member = zipfile.ZipInfo(damaged)
+    member.compress_type = packing
+    path = desk.root / save("work.zip", {member: str(list(range(200))), **dict.fromkeys(sound, "work")})
+    content, start = bytearray(path.read_bytes()), 30 + len(damaged) + 12
+    content[start : start + 20] = b"\xff" * 20
+    assert "the zip is damaged" in desk.uat("collect", "hw", save("work.zip", bytes(content)))
+    assert files_in("submitted")["twin1/hw/hw.ipynb"] == "work"
+
+
+def test_names_in_a_zip_that_was_made_again_on_a_mac(desk, save):
+    path = desk.root / save("work.zip", {"Sim XXXXn_7_assignsubmission_file/hw.ipynb": "work"})
+    desk.uat("collect", "hw", save("work.zip", path.read_bytes().replace(b"XXXX", "Éé".encode())))
+    assert desk.course.submitters("hw") == ["sim1"]
+
+
+@pytest.mark.parametrize(
+    "name", ["anon_aB3xZ_9_hw.ipynb", "LATE_anon_aB3xZ_9_my_101_5_hw.ipynb", "anon_12345_9_hw.ipynb"]
+)
+def test_canvas_anonymous_files_are_nobodys(desk, save, files_in, name):
+    desk.enrol(Student("sim2", other_ids={"canvas": "12345"}))
+    said = desk.uat("collect", "hw", save("work.zip", {name: "work"}), "--enrol", ok=False)
+    assert "Canvas download" in said and "Turn off Anonymous Grading" in said and not files_in("submitted")
+    desk.uat("collect", "hw", "work.zip", "--assign", f"{name}=twin1")
+    assert files_in("submitted") == {"twin1/hw/hw.ipynb": "work"}
+
+
 @pytest.mark.parametrize(
     "names",
     [

@@ -84,6 +84,33 @@ def test_another_maximum(fill):
     assert "not a plain number" in fill('id,"hw [Total Pts: 1,000 Score] |1"\nhalf,', ok=False)[1]
 
 
+@pytest.mark.parametrize(
+    "column",
+    [
+        "Assignment: hw (Real)",
+        "hw (Real)",
+        "Aufgabe: hw (Punkte)",
+        "Devoir&nbsp;hw (Brut)",
+        "Devoir : hw (Brut)",
+        "Tarea: hw (Real)",
+        "hw Points Grade",
+    ],
+)
+def test_an_lms_column_that_states_no_maximum_needs_one(fill, column):
+    form = f"Username,{column}\n001,{{}}\n"
+    assert "--out-of 100" in fill(form.format("-"), ok=False)[1]
+    assert fill(form.format("-"), "--out-of", 100)[0] == form.format(100)
+    assert fill(form.format("-"), "--no-scale")[0] == form.format(12)
+
+
+def test_what_an_import_into_moodles_gradebook_does_is_said(fill):
+    form = "Username,ID number,Assignment: hw (Percentage),Assignment: hw (Real)\n001,,-,{}\nhalf,7,-,{}\n"
+    filled, said = fill(form.format("-", "-"), "--out-of", 24)
+    assert filled == form.format(24, 23)
+    assert "overrides" in said and "By ID number it fails, since 001 has none" in said
+    assert "out of 10." in fill("id,hw [Total Pts: 10 Score] |1\nhalf,", "--out-of", 24, ok=False)[1]
+
+
 def test_the_column_is_never_guessed(fill):
     assert "--column 'hw 2 (5)'" in fill("id,hw 2 (5)\nhalf,\n", ok=False)[1]
     assert "several columns" in fill("id,hw (5),HW (6)\nhalf,,\n", ok=False)[1]

@@ -4,11 +4,12 @@ import lzma
 import os
 import re
 import stat
+import struct
 import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -20,6 +21,10 @@ from autograder.grading.limits import FILE_BYTES, MB
 MOST_ENTRIES = 100_000
 MOST_BYTES = 8192 * MB
 CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini", re.DOTALL)
+
+UTF8_NAME, ENCRYPTED = 0x800, 0x1  # among a zip member's flags
+# What zipfile lets through from a damaged archive. bzip2 raises a plain OSError.
+DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, OSError, EOFError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -55,11 +60,11 @@ def open_download(path: Path) -> Iterator[list[Entry]]:
     elif path.suffix.lower() == ".ipynb":
         yield [file_entry(path.resolve(), path.name)]
     else:
-        try:
-            archive = zipfile.ZipFile(path)
-        except (zipfile.BadZipFile, ValueError, NotImplementedError):
-            raise UatError(f"{path} is not a zip, or was cut off. Download it again.") from None
-        with archive:
+        with path.open("rb") as file:
+            try:
+                archive = zipfile.ZipFile(file)
+            except (*DAMAGE, NotImplementedError):
+                raise UatError(f"{path} is not a zip, or was cut off. Download it again.") from None
             members = (member for member in archive.infolist() if not member.filename.endswith(("/", "\\")))
             yield _within_limits(path, (_in_zip(archive, member) for member in members))
 
@@ -82,15 +87,25 @@ def file_entry(path: Path, name: str) -> Entry:
 def _in_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Entry:
     is_file = stat.S_IFMT(member.external_attr >> 16) in (0, stat.S_IFREG)
     saved = time.mktime((*member.date_time, 0, 0, -1))
-    return Entry(member.filename, member.file_size, saved, is_file, partial(_unpack, archive, member))
+    name = member.filename
+    if not member.flag_bits & UTF8_NAME:  # macOS writes UTF-8 without saying so
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return Entry(name, member.file_size, saved, is_file, partial(_unpack, archive, member))
 
 
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    if member.flag_bits & ENCRYPTED:
+        raise OSError("the zip has a password; unpack it and collect the folder")
     try:
         with archive.open(member) as file:
             return file.read(member.file_size + 1)  # never more than it declared
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, EOFError, ValueError) as error:
-        raise OSError(f"the zip is damaged or has a password ({error})") from error
+    except NotImplementedError as error:
+        raise OSError(
+            "the zip is packed in a way that Python cannot read; unpack it and collect the folder"
+        ) from error
+    except DAMAGE as error:
+        raise OSError(f"the zip is damaged ({error}); download it again") from error
 
 
 def _within_limits(path: Path, found: Iterator[Entry]) -> list[Entry]:

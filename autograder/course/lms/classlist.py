@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,20 +14,34 @@ _HEADINGS = {
     "login": "sis login id, username, user name, login, login id, netid, user id, uid, id, anmeldename, "
     "benutzername, nom d'utilisateur, nombre de usuario",
     "number": "sis user id, orgdefinedid, student id, student number, student no, id number, "
-    "matriculation number, matrikelnummer, id-nummer",
+    "matriculation number, matrikelnummer, id-nummer, numéro d'identification, "
+    "número de id",
     "email": "email, email address, student email, mail, e-mail-adresse, adresse de courriel, "
     "dirección de correo",
     "first": "first name, given name, forename, first, vorname, prénom",
-    "last": "last name, surname, family name, last, nachname, nom de famille",
-    "name": "full name, student name, name, student, vollständiger name, nom complet, nombre completo",
+    "last": "last name, surname, family name, last, nachname, nom de famille, apellido(s), apellidos",
+    "name": "full name, student name, name, student, vollständiger name, nom complet, nombre completo, "
+    "nom, nombre",
     "role": "role",
     "participant": "identifier, identifiant, identificador, id",
     "grade": "grade, bewertung, note, calificación",
-    "maximum": "maximum grade, bestwertung, note maximale, calificación máxima",
+    "maximum": "maximum grade, bestwertung, bestbewertung, beste bewertung, note maximale, "
+    "calificación máxima",
     "sent": "last modified (submission), zuletzt geändert (abgabe), dernière modification (travail remis), "
     "última modificación (entrega)",
 }
+_WORKSHEET_HEADINGS = {
+    "status": "status, statut, estado",
+    "group": "group, gruppe, groupe, grupo",
+    "due": "due date, fälligkeitsdatum, abgabetermin, date limite, à remettre jusqu'au, fecha de entrega",
+    "changeable": "grade can be changed, bewertung kann geändert werden, la note peut être modifiée, "
+    "la calificación puede ser cambiada",
+}
 ID_KINDS = ("login", "number", "email", "canvas")  # the first that a row has gives a new student their id
+REVEAL_IDENTITIES = (
+    "Moodle hides whose work is whose, and each student is graded on their own numbers. Choose Reveal "
+    "student identities in the assignment, and download the worksheet again"
+)
 STAFF = re.compile(r"teacher|instructor|professor|assistant|grader|designer|observer|^ta$", re.IGNORECASE)
 SUMMARY = re.compile(r"(grand |class |overall )?(totals?|sum|average|mean|median|count)(:.*)?", re.IGNORECASE)
 
@@ -40,17 +54,25 @@ class Row:
     first_name: str
     last_name: str
     participant: str  # Moodle's number for the student in one assignment
+    is_split_guessed: bool  # the file has only a full name
+
+    @property
+    def name(self) -> str:
+        return f"{self.first_name} {self.last_name}".strip()
 
     @property
     def label(self) -> str:
-        return f"{self.first_name} {self.last_name}".strip() or next(iter(self.ids.values()), "no name")
+        return self.name or next(iter(self.ids.values()), "no name")
 
 
 class ClassList:
     def __init__(self, table: Table, id_column: str = "") -> None:
         self.table, self.columns = table, _columns(table.header)
         self.points_possible: list[str] = []
-        self.is_worksheet = {"participant", "grade", "maximum"} <= self.columns.keys()
+        kinds = self.columns.keys()
+        self.is_worksheet = "participant" in kinds and ("sent" in kinds or {"grade", "maximum"} <= kinds)
+        if self.is_worksheet:
+            self.columns |= _places(table.header, _WORKSHEET_KNOWN)
         header, records = [_squeezed(each) for each in table.header], table.records()
         for _, cells in records[:3]:
             if "pointspossible" in map(_squeezed, cells):
@@ -68,6 +90,11 @@ class ClassList:
         self.left_out: list[str] = []
         for number, cells in records:
             self._read(number, cells)
+
+    @property
+    def is_anonymous(self) -> bool:
+        """Whether it is a worksheet of an assignment with anonymous submissions."""
+        return self.is_worksheet and not any(row.ids or row.name for row in self.rows)
 
     def cell(self, cells: Sequence[str], kind: str) -> str:
         text = cells[self.columns[kind]] if kind in self.columns else ""
@@ -87,10 +114,12 @@ class ClassList:
         if "@" not in ids.get("email", "@"):
             del ids["email"]
         first, last = self.cell(cells, "first"), self.cell(cells, "last")
-        if not (first and last) and (name := self.cell(cells, "name")):
+        name = self.cell(cells, "name")
+        is_split_guessed = not (first or last or "," in name)
+        if name and not (first and last):
             first, last = (first or name, last or name) if first or last else _split(name)
         digits = re.search(r"\d+$", self.cell(cells, "participant")) if self.is_worksheet else None
-        row = Row(number, cells, ids, first, last, digits[0] if digits else "")
+        row = Row(number, cells, ids, first, last, digits[0] if digits else "", is_split_guessed)
         if reason := self._why_no_student(row):
             self.left_out.append(f"Row {number} ({row.label}) is {reason}, and was left out.")
         else:
@@ -132,24 +161,31 @@ def _squeezed(text: str) -> str:
     return heading(text).replace(" ", "")
 
 
-_KNOWN = {kind: [_squeezed(each) for each in names.split(",")] for kind, names in _HEADINGS.items()}
+_KNOWN, _WORKSHEET_KNOWN = (
+    {kind: [_squeezed(each) for each in names.split(",")] for kind, names in headings.items()}
+    for headings in (_HEADINGS, _WORKSHEET_HEADINGS)
+)
+
+
+def _places(headings: Sequence[str], known: Mapping[str, list[str]]) -> dict[str, int]:
+    squeezed = [each.replace(" ", "") for each in headings]
+    places = {
+        kind: [squeezed.index(each) for each in names if each in squeezed] for kind, names in known.items()
+    }
+    return {kind: found[0] for kind, found in places.items() if found}
 
 
 def _columns(headings: Sequence[str]) -> dict[str, int]:
-    squeezed = [each.replace(" ", "") for each in headings]
-    places = {
-        kind: [squeezed.index(each) for each in names if each in squeezed] for kind, names in _KNOWN.items()
-    }
-    columns = {kind: found[0] for kind, found in places.items() if found}
-    if "student" in squeezed and columns.keys().isdisjoint(ID_KINDS):  # beside an id, it is the name
-        columns["login"] = squeezed.index("student")
+    columns = _places(headings, _KNOWN)
+    if "student" in headings and columns.keys().isdisjoint(ID_KINDS):  # beside an id, it is the name
+        columns["login"] = headings.index("student")
         columns = {kind: at for kind, at in columns.items() if kind == "login" or at != columns["login"]}
     return columns
 
 
 def _bare(id: str) -> str:
-    """Without what spreadsheets add: #0123, '0123, ="0123" and 123.0."""
-    bare = re.sub(r"""^[#']|^="(.*)"$|^(\d+)[.,]0$""", r"\1\2", id)
+    """Without what spreadsheets and mail programs add: #0123, '0123, ="0123", 123.0 and Name <address>."""
+    bare = re.sub(r"""^[#']|^mailto:|^="(.*)"$|^(\d+)[.,]0$|^.*<(\S+@\S+)>$""", r"\1\2\3", id)
     return "" if bare.casefold() in ("-", "n/a", "#n/a", "null") else bare
 
 

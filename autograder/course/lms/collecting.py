@@ -12,18 +12,32 @@ from typing import NamedTuple
 
 from autograder.course.gradebook import Gradebook
 from autograder.course.lms.archive import Entry, file_entry, folder_entries
-from autograder.course.lms.attempts import Attempts, may_be_notebook, stored_version, version_of, work_among
-from autograder.course.lms.classlist import read_class_list
+from autograder.course.lms.attempts import (
+    Attempts,
+    Version,
+    may_be_notebook,
+    stored_version,
+    version_of,
+    work_among,
+    write_time,
+)
+from autograder.course.lms.classlist import REVEAL_IDENTITIES, read_class_list
 from autograder.course.lms.directory import Directory
 from autograder.course.lms.downloads import Attempt, Download
 from autograder.course.lms.receipts import Receipt, read_receipt
 from autograder.course.lms.senders import Senders, Unmatched
 from autograder.course.lms.times import read_time
+from autograder.course.lms.worksheet import Worksheet
 from autograder.errors import UatError
 from autograder.grading import limits
 from autograder.grading.submission import Unreadable, read_notebook
 
 NOTEBOOKS_SAMPLED = 9
+HOW_TO_REVEAL = {
+    "Moodle": f"{REVEAL_IDENTITIES} for --worksheet",
+    "Canvas": "Canvas hides whose work is whose, and each student is graded on their own numbers. Turn off "
+    "Anonymous Grading in the assignment's settings, and download the submissions again",
+}
 
 
 class Fate(NamedTuple):
@@ -42,6 +56,7 @@ class Collection:
         self.outcomes: Counter[str] = Counter()
         self.fates = [Fate(entry.path, "ignored", reason) for entry, reason in self.download.ignored]
         self.for_a_person: list[str] = []
+        self._worksheet: Worksheet | None = None
         for entry in self.download.refused:
             self.fates.append(Fate(entry.path, "listed", f"It {entry.fault}."))
             self.for_a_person.append(f"{entry.path} {entry.fault}.")
@@ -50,33 +65,32 @@ class Collection:
         self._require_right_assignment()
 
     def read_worksheet(self, path: Path) -> None:
-        """Moodle's zip has neither logins nor times. Its grading worksheet has both."""
+        """Moodle's zip has neither logins nor times, and does not mark drafts. Its worksheet does."""
         listed = read_class_list(path)
-        rows = {row.participant: row for row in listed.rows} if listed else {}
-        own = [
-            (each, rows[each.receipt.account])
-            for each in self.download.attempts
-            if each.receipt.account in rows
-        ]
-        if not listed or not own:
+        if not listed or not listed.is_worksheet:
+            raise UatError(f"{path} is not a grading worksheet. Download that from the assignment in Moodle.")
+        self._worksheet = Worksheet(listed, self.directory)
+        without_row = self._worksheet.describe(self.download.attempts)
+        if len(without_row) == len(self.download.attempts):
             raise UatError(
                 f"{path} is not the Moodle grading worksheet that goes with {self.source}: they share no "
-                "participant number. Download both from the same assignment."
+                "participant or group. Download both from the same assignment."
             )
-        for attempt, row in own:
-            attempt.time = listed.cell(row.cells, "sent").strip("-")
-        students = {f"Moodle {row.participant}": self.directory.find(row.ids) for _, row in own}
-        self.directory.remember({account: id for account, id in students.items() if id})
+        self.for_a_person += [f"{each.label} has no row in {path}, and so no time." for each in without_row]
 
     def match(self, assigned: Mapping[str, str], enrol: bool) -> None:
         senders = Senders(self.directory, self.download.attempts, self.name, enrol)
         senders.assign(assigned)
+        anonymous = 0
         for attempt in self.download.attempts:
             try:
                 self.by_student[senders.student(attempt)].append(attempt)
             except Unmatched as why:
-                choice = shlex.quote(f"--assign={attempt.receipt.account}=ID")
-                self._list(attempt, str(why), f"{shlex.quote(str(self.source))} {choice}")
+                if attempt.is_anonymous and not attempt.doubt:
+                    anonymous += 1
+                    self.fates += [Fate(entry.path, "listed", str(why)) for entry in attempt.files.values()]
+                else:
+                    self._list(attempt, str(why), self._again(f"--assign={attempt.receipt.account}=ID"))
                 continue
             try:
                 attempt.sent = (
@@ -88,10 +102,16 @@ class Collection:
                     + self._command(f'--student {shlex.quote(senders.student(attempt))} --sent "DATE TIME"')
                 )
         self.gradebook.save_students(senders.newcomers)
+        if anonymous:
+            self.for_a_person.append(f"{HOW_TO_REVEAL[self.download.system]}.")
+        if self._worksheet:
+            self.for_a_person += self._worksheet.honour_extensions(self.course, self.name)
 
-    def file_all(self) -> Iterator[str]:
+    def file_all(self, count_drafts: bool) -> Iterator[str]:
         """Yields each student once their attempts are in place."""
         for student, attempts in sorted(self.by_student.items()):
+            for attempt in attempts:
+                attempt.is_draft &= not count_drafts
             attempts.sort(key=_recency, reverse=True)
             # The one that counts goes first, so an interruption never leaves an earlier one there.
             best = next((each for each in attempts if any(map(may_be_notebook, each.files))), attempts[0])
@@ -114,19 +134,23 @@ class Collection:
             return [
                 f"Canvas marks {late} late without a time, which brings no penalty. `uat status` names them."
             ]
-        untimed = self.download.system == "Moodle" and not any(attempt.time for attempt in attempts)
-        if untimed and self.course.coursework(self.name).due:
+        if attempts and self.download.system == "Moodle" and not self._worksheet:
             return [
-                "Moodle's zip has no times, so nothing in it counts as late. Add --worksheet FILE for them."
+                "Moodle's zip has no times and does not mark drafts, so everything in it counts as handed in "
+                "on time. Add --worksheet FILE to tell them apart."
             ]
         return []
 
     def _file(self, student: str, attempt: Attempt, is_best: bool) -> None:
         try:
             files = _contents(attempt.files)
-            version = version_of(files, attempt.receipt, attempt.sent)
             store = Attempts(self.course, student, self.name)
-            outcome, folder = store.offer(files, version) if is_best else store.keep(files, version)
+            before = read_receipt(store.current)
+            version = _version(attempt, files, store)
+            if attempt.is_draft:
+                outcome, folder = _keep_draft(store, files, version)
+            else:
+                outcome, folder = store.offer(files, version) if is_best else store.keep(files, version)
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
                 raise
@@ -137,22 +161,43 @@ class Collection:
         if not is_best:
             return
         self.outcomes[outcome] += 1
-        if not version.has_notebook:
+        make_it_count = self._command(shlex.join([str(place), "--student", student]))
+        if outcome == "draft":
+            if self.course.folder("autograded", student, self.name).exists() and not store.current.exists():
+                self.for_a_person.append(
+                    f"The draft of {student} was graded before the worksheet was read. `uat status` still "
+                    "has those marks, but they are not written into a worksheet."
+                )
+            self.for_a_person.append(
+                f"{student} left a draft in Moodle and did not submit it, so it does not count. --drafts "
+                f"counts every draft. To count this one:{make_it_count}"
+            )
+        elif not version.has_notebook:
             self.for_a_person.append(
                 f"{student} handed in no notebook, only {', '.join(files)}. See {place}."
             )
         elif outcome == "shelved" and stored_version(store.current).lead_over(version) <= 0:
             self.for_a_person.append(
                 f"{attempt.label} is not known to be later than the attempt of {student} that counts. "
-                "To make it count:" + self._command(shlex.join([str(place), "--student", student]))
+                f"To make it count:{make_it_count}"
+            )
+        elif outcome == "replaced" and self._worksheet and attempt.time and attempt.time == before.time:
+            self.for_a_person.append(
+                f"The work of {student} has changed, but its time in {self._worksheet.path} has not, so "
+                "it may be later than that. Download the worksheet again, and collect with it."
             )
 
     def _list(self, attempt: Attempt, why: str, arguments: str = "") -> None:
         self.fates += [Fate(entry.path, "listed", why) for entry in attempt.files.values()]
         self.for_a_person.append(f"{attempt.label}: {why}" + (arguments and self._command(arguments)))
 
+    def _again(self, option: str) -> str:
+        """The arguments that collect this download again, with one more option."""
+        worksheet = ["--worksheet", str(self._worksheet.path)] if self._worksheet else []
+        return shlex.join([str(self.source), *worksheet, option])
+
     def _command(self, arguments: str) -> str:
-        return f"\n  uat collect {self.name} {arguments}"
+        return f"\n  uat collect {shlex.quote(self.name)} {arguments}"
 
     def _require_right_assignment(self) -> None:
         notebooks = [
@@ -192,6 +237,31 @@ def collect_by_hand(store: Attempts, source: Path, sent: datetime | None) -> Non
     version = version_of(files, receipt, sent)
     if not store.current.exists() or not version.is_same(stored_version(store.current)):
         store.impose(files, version)
+
+
+def _version(attempt: Attempt, files: Mapping[str, bytes], store: Attempts) -> Version:
+    """Work that is here keeps its time, which staff may have changed, unless the LMS states a new one."""
+    version = version_of(files, replace(attempt.receipt, time=attempt.time), attempt.sent)
+    known = read_receipt(store.current)
+    if known.digest == version.receipt.digest and known.time and attempt.time in ("", known.time):
+        return version_of(
+            files,
+            replace(attempt.receipt, time=known.time),
+            stored_version(store.current).sent or attempt.sent,
+        )
+    return version
+
+
+def _keep_draft(store: Attempts, files: Mapping[str, bytes], version: Version) -> tuple[str, Path]:
+    """Put it with the attempts that do not count, unless a person has made it count."""
+    if store.current.exists() and version.is_same(current := stored_version(store.current)):
+        if current.sent or not current.receipt.system:
+            return "unchanged", store.current
+        # It was collected without the worksheet, when nothing showed that it was a draft.
+        if version.sent:
+            write_time(store.current, version.sent)
+        store.shelve_current()
+    return "draft", store.keep(files, version)[1]
 
 
 def _contents(entries: Mapping[str, Entry]) -> dict[str, bytes]:

@@ -75,8 +75,19 @@ class Directory:
 def name_key(name: str) -> str:
     """Systems differ in the order of a name's parts, and drop its accents and punctuation from file names."""
     letters = unicodedata.normalize("NFKD", name.casefold())
-    plain = re.sub("[\u0300-\u036f'’.]", "", letters)
+    plain = re.sub("[\u0300-\u036f'’.\"`&<>|:/\\\\]", "", letters)
     return " ".join(sorted(re.sub(r"[,_-]", " ", plain).split()))
+
+
+def names_agree(one: str, other: str) -> bool:
+    """Whether they have the same words, or one only adds some, such as a middle name."""
+    shorter, longer = sorted((set(name_key(name).split()) for name in (one, other)), key=len)
+    return bool(shorter) and shorter <= longer
+
+
+def moodle_key(number: str, name: str = "") -> str:
+    """A participant in `Directory.accounts`. The name tells them from a group that has the same number."""
+    return f"Moodle {number} {name_key(name)}".strip()
 
 
 def _family(kind: str) -> str:

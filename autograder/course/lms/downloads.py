@@ -8,13 +8,14 @@ from os.path import commonprefix
 from pathlib import PurePosixPath
 
 from autograder.course.lms.archive import Entry
+from autograder.course.lms.directory import moodle_key
 from autograder.course.lms.receipts import Receipt
 from autograder.course.outputs import RECEIPTS
 
 # Canvas's is the loosest, so it comes last and loses a tie.
 NAMING = {
     "Moodle": re.compile(
-        r"(?P<prefix>(?P<name>[^/]*?)_(?P<account>\d+)_assignsubmission_)[a-z]+(?:_?/|_)(?P<file>.+)"
+        r"(?P<prefix>(?P<name>[^/]*?)(?:_(?P<account>\d+))?_assignsubmission_)[a-z]+(?:_?/|_)(?P<file>.+)"
     ),
     "Blackboard": re.compile(
         r"(?P<account>[^/]+?)_(?:attempt|Versuch|tentative|intento|poging)_"
@@ -25,11 +26,14 @@ NAMING = {
         r"(?: - |/)(?P<file>.+)"
     ),
     "Canvas": re.compile(
-        r"(?P<prefix>(?P<name>[^/]*?)(?P<late>_LATE|_late)?_(?P<account>\d+)_(?:(?P<serial>\d{1,20})_)?)"
+        r"(?P<prefix>(?P<name>[^/]*?_)??(?P<late>LATE_|late_)?(?P<account>(?(name)\d+|anon_[0-9A-Za-z]{5}))_"
+        r"(?:(?P<serial>\d{1,20})_)?)"
         r"(?P<file>(?(serial)[^/]+|(?:text|link)\.html))"
     ),
 }
 AFTER_PREFIX = {"Moodle": "file/", "Brightspace": " - "}
+
+PARTICIPANT = re.compile(r"participante?|teilnehmer\S*", re.IGNORECASE)  # in place of a name in Moodle
 
 
 @dataclass
@@ -40,11 +44,23 @@ class Attempt:
     time: str = ""  # as the system wrote it
     sent: datetime | None = None
     files: dict[str, Entry] = field(default_factory=dict)
+    is_draft: bool = False
+    doubt: str = ""  # why only a person can say whose it is
+
+    @property
+    def is_anonymous(self) -> bool:
+        if self.receipt.system == "Canvas":
+            return self.receipt.account.startswith("anon_")
+        return self.receipt.system == "Moodle" and bool(PARTICIPANT.fullmatch(self.name))
+
+    @property
+    def moodle_key(self) -> str:
+        return moodle_key(self.receipt.account, "" if self.is_anonymous else self.name)
 
     @property
     def label(self) -> str:
         first, *others = self.files.values()
-        return first.path + f" (and {len(others)} more)" * bool(others)
+        return f"{first.path} (and {len(others)} more)" if others else first.path
 
     def add(self, name: str, entry: Entry) -> None:
         path = PurePosixPath(name)
@@ -105,7 +121,8 @@ class Download:
 
     def _attempt(self, found: re.Match[str]) -> Attempt:
         facts = {key: value or "" for key, value in found.groupdict().items()}
-        account, time, serial = facts["account"], facts.get("time", ""), int(facts.get("serial") or 0)
+        account = facts["account"] or facts["name"]  # Moodle's default group has no number
+        time, serial = facts.get("time", ""), int(facts.get("serial") or 0)
         prefix = facts.get("prefix", "") + AFTER_PREFIX.get(self.system, "")
         receipt = Receipt(self.system, account, prefix, serial, bool(facts.get("late")))
         fresh = Attempt(receipt, facts.get("name", ""), time=time)
@@ -133,7 +150,7 @@ class Download:
             inner.removeprefix(f"{self._assignment}/"),
         )
         if name == "timestamp.txt" and "/" in path:
-            attempt.time = entry.read()[:100].decode("utf-8-sig", "replace").strip()
+            attempt.time = _first_line(entry)[:100]
             self.ignored.append((entry, "read for its time"))
         else:
             self._add(attempt, name, entry)
@@ -147,12 +164,20 @@ class Download:
             cuts = [cut.end() for cut in re.finditer("_", account)]
             attempt.ids = [account[cut:] for cut in [cut for cut in cuts if cut <= shared] or cuts][::-1]
         for attempt, entry in receipts:
-            first_line = entry.read().decode(errors="replace").partition("\n")[0].strip()
+            first_line = _first_line(entry)
             attempt.ids = [id for id in attempt.ids if first_line.endswith(f"({id})")] or attempt.ids
             if attempt.files:
                 self.ignored.append((entry, "Blackboard's receipt"))
             else:
                 attempt.add("receipt.txt", entry)
+
+
+def _first_line(entry: Entry) -> str:
+    """Damage to one student's file must not stop the collection."""
+    try:
+        return entry.read().decode("utf-8-sig", "replace").strip().partition("\n")[0].strip()
+    except OSError as error:
+        return f"[{error}]"
 
 
 def _owner(path: str) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from autograder.course.ledger import Ledger
-from autograder.course.lms.classlist import ClassList, Row
+from autograder.course.lms.classlist import REVEAL_IDENTITIES, ClassList, Row
 from autograder.course.lms.directory import Directory
 from autograder.course.lms.grade_columns import GradeColumn, grade_column, matching_columns, read_number
-from autograder.course.lms.receipts import read_receipt
+from autograder.course.lms.uploading import WorksheetUpload, gradebook_advice
 from autograder.course.standings import Standing, Standings
 from autograder.errors import UatError
 
@@ -22,8 +22,10 @@ class Filling:
     notes: list[str] = field(default_factory=list)  # for a person to read before uploading
 
 
-def fill_all(ledgers: Sequence[Ledger], listed: ClassList, column: str, scale: bool) -> dict[str, Filling]:
-    """Of several assignments, those that the file has a column for."""
+def fill_all(
+    ledgers: Sequence[Ledger], listed: ClassList, column: str, scale: bool, out_of: float | None
+) -> dict[str, Filling]:
+    """Of several assignments, those that the file has a column for. `out_of` is the columns' maximum."""
     course = ledgers[0].course
     if len(ledgers) > 1 and listed.is_worksheet:
         raise UatError(f"{listed.table.path} is a Moodle worksheet, which is for one assignment. Name it.")
@@ -31,17 +33,39 @@ def fill_all(ledgers: Sequence[Ledger], listed: ClassList, column: str, scale: b
     columns = {each: grade_column(listed, course, each.name, column) for each in present}
     if len(set(columns.values())) < len(columns):
         raise UatError("Two assignments have the title of one column. Export them one at a time.")
-    return {each.name: _fill(each, listed, own, scale) for each, own in columns.items()}
+    return {
+        each.name: _fill(each, listed, own, _maximum(listed, own, scale, out_of), scale)
+        for each, own in columns.items()
+    }
 
 
-def _fill(ledger: Ledger, listed: ClassList, column: GradeColumn, scale: bool) -> Filling:
-    filling, rows = Filling(column), _rows_by_student(ledger, listed)
-    ours, theirs = round(sum(ledger.points.values()), 4), read_number(column.maximum)
-    if scale and column.maximum and theirs is None:
-        raise UatError(
-            f"{listed.table.path} gives '{column.maximum}' as the maximum of '{column.heading}', which is "
-            "not a plain number. Export it again, or add --no-scale to write the points as they are."
+def _maximum(listed: ClassList, column: GradeColumn, scale: bool, out_of: float | None) -> float | None:
+    """What the column is out of. A column with a unit is an LMS's, and so has a maximum, stated or not."""
+    path, stated = listed.table.path, read_number(column.maximum)
+    if out_of and stated and out_of != stated:
+        raise UatError(f"{path} says that '{column.heading}' is out of {stated:g}. Leave out --out-of.")
+    if scale and not out_of and stated is None and (column.maximum or column.unit):
+        cause = (
+            f"gives '{column.maximum}' as the maximum of '{column.heading}', which is not a plain number"
+            if column.maximum
+            else f"does not say what '{column.heading}' is out of"
         )
+        raise UatError(
+            f"{path} {cause}. Give its maximum in the LMS, like --out-of 100, or add --no-scale to write the "
+            "points as they are."
+            + (" For a Moodle assignment, its grading worksheet is the better file." if column.item else "")
+        )
+    return out_of or stated
+
+
+def _fill(
+    ledger: Ledger, listed: ClassList, column: GradeColumn, theirs: float | None, scale: bool
+) -> Filling:
+    filling, ours = Filling(column), round(sum(ledger.points.values()), 4)
+    upload = WorksheetUpload(ledger, listed) if listed.is_worksheet else None
+    rows = _rows_by_student(ledger, listed, upload)
+    if upload:
+        filling.notes += upload.prepare()
     factor = theirs / ours if scale and theirs and ours else 1
     if factor != 1:
         filling.notes.append(
@@ -64,6 +88,8 @@ def _fill(ledger: Ledger, listed: ClassList, column: GradeColumn, scale: bool) -
             )
         elif score is None:
             filling.notes += _why_not_written(standing, before)
+        elif upload and (obstacle := upload.obstacle(id, row)):
+            filling.notes.append(f"No grade was written for {id}, whose work earns {score:g}: {obstacle}")
         else:
             grade = score if factor == 1 else round(score * factor, 2)
             filling.grades[row.number - 1, column.index] = grade
@@ -74,6 +100,10 @@ def _fill(ledger: Ledger, listed: ClassList, column: GradeColumn, scale: bool) -
         for row in listed.rows
         if row.number not in matched
     ]
+    if upload:
+        filling.notes += upload.advice()
+    elif column.item:
+        filling.notes += gradebook_advice(listed)
     return filling
 
 
@@ -100,32 +130,20 @@ def _doubts(standing: Standing, grade: float, before: str, maximum: float | None
         yield "The grade includes a hand mark given to an earlier answer."
 
 
-def _rows_by_student(ledger: Ledger, listed: ClassList) -> dict[str, Row]:
+def _rows_by_student(ledger: Ledger, listed: ClassList, upload: WorksheetUpload | None) -> dict[str, Row]:
     directory, path = Directory(ledger.gradebook), listed.table.path
     rows: dict[str, Row] = {}
     for row in listed.rows:
-        id = directory.find(row.ids) or directory.accounts.get(f"Moodle {row.participant}")
+        id = upload.students.get(row.participant) if upload else directory.find(row.ids)
         id = id or directory.by_mailbox(row.ids.get("email", ""))
         if id in rows:
             raise UatError(f"Rows {rows[id].number} and {row.number} of {path} are both {id}. Delete one.")
         if id:
             rows[id] = row
+    if not rows and listed.is_anonymous:
+        raise UatError(f"{path} names no student. {REVEAL_IDENTITIES}.")
     if not rows:
         raise UatError(
             f"No row of {path} matches a student. Run `uat roster` on it, or name its ids with --id-column."
         )
-    if listed.is_worksheet:
-        _require_own_worksheet(ledger, listed, rows)
     return rows
-
-
-def _require_own_worksheet(ledger: Ledger, listed: ClassList, rows: dict[str, Row]) -> None:
-    """A worksheet does not name its assignment, but its participant numbers are that assignment's alone."""
-    receipts = (read_receipt(ledger.course.folder("submitted", id, ledger.name)) for id in rows)
-    collected = {receipt.account for receipt in receipts if receipt.system == "Moodle"}
-    if collected and collected.isdisjoint(row.participant for row in rows.values()):
-        raise UatError(
-            f"{listed.table.path} is the worksheet of another Moodle assignment than the one that "
-            f"{ledger.name} "
-            "was collected from. Download that one's."
-        )

@@ -11,17 +11,20 @@ from autograder.course.tables import heading
 from autograder.errors import UatError
 
 NUMBER = r"-?\d+(?:[.,]\d+)*"
+MOODLE_POINTS = "Real|Punkte|Brut"
+MOODLE_OTHER = "Percentage|Prozentsatz|Pourcentage|Porcentaje|Letter|Note|Lettre|Letra"
 # Blackboard's, Brightspace's, Canvas's, and those of Moodle's gradebook.
 HEADINGS = [
     re.compile(pattern, re.IGNORECASE | re.DOTALL)
     for pattern in (
         rf"(?P<title>.*?) *\[[^]:]*: \D*(?P<maximum>{NUMBER}) *(?P<unit>[^]]*)\] *\|(?P<id>\d+)",
-        rf"(?P<title>.*) Points Grade(?: *<.*?Max ?Points:(?P<maximum>{NUMBER}).*)?",
+        rf"(?P<title>.*) (?P<unit>Points) Grade(?: *<.*?Max ?Points:(?P<maximum>{NUMBER}).*)?",
         r"(?P<title>.*) \((?P<id>\d+)\)",
-        r"[^:]+: (?P<title>.*) \((?P<unit>Real|Percentage|Letter)\)",
+        rf"(?P<item>(?:Devoir(?:&nbsp;|\W)+|[^:]+: )?(?P<title>.*)) "
+        rf"\((?P<unit>{MOODLE_POINTS}|{MOODLE_OTHER})\)",
     )
 ]
-NOT_POINTS = re.compile(r"letter|percentage|text|complete|read only", re.IGNORECASE)
+NOT_POINTS = re.compile(rf"{MOODLE_OTHER}|text|complete|read only", re.IGNORECASE)
 CANVAS_DROPS = re.compile(r"(Final|Current) (Score|Grade|Points)|Override (Score|Grade)")
 
 
@@ -33,6 +36,11 @@ class GradeColumn:
     id: str = ""
     maximum: str = ""  # as the file writes it
     unit: str = ""
+    item: str = ""  # in Moodle's gradebook, the title with any "Assignment: " before it
+
+    @property
+    def takes_points(self) -> bool:
+        return not NOT_POINTS.search(f"{self.unit} {self.maximum}")
 
     @property
     def is_the_lms_own(self) -> bool:
@@ -49,13 +57,18 @@ def matching_columns(listed: ClassList, course: Course, name: str, typed: str = 
     """By the whole of the assignment's name or title. A likeness is not enough."""
     columns = _columns(listed)
     if typed:
-        exact = [each for each in columns if each.heading == typed.strip()]
-        return exact or [
-            each for each in columns if heading(typed) in map(heading, (each.heading, each.title, each.id))
+        found = [each for each in columns if each.heading == typed.strip()] or [
+            each
+            for each in columns
+            if heading(typed) in map(heading, (each.heading, each.title, each.item, each.id))
         ]
-    if listed.is_worksheet:
-        return [each for each in columns if each.index == listed.columns["grade"]]
-    return [each for each in columns if heading(each.title) in (heading(name), heading(course.title(name)))]
+    elif listed.is_worksheet:
+        found = [each for each in columns if each.index == listed.columns.get("grade")]
+    else:
+        ours = {heading(name), heading(course.title(name))}
+        found = [each for each in columns if ours & {heading(each.title), heading(each.item)}]
+    # Moodle can export one grade as points, as a percentage and as a letter.
+    return [each for each in found if each.takes_points or not each.item] or found
 
 
 def grade_column(listed: ClassList, course: Course, name: str, typed: str = "") -> GradeColumn:
@@ -69,7 +82,8 @@ def grade_column(listed: ClassList, course: Course, name: str, typed: str = "") 
             + "".join(f"\n  --column {shlex.quote(each.heading)}" for each in choices[:40])
         )
     column = found[0]
-    if NOT_POINTS.search(f"{column.unit} {column.maximum}"):
+    is_scale = listed.is_worksheet and ("maximum" not in listed.columns or column.maximum.startswith("-"))
+    if is_scale or not column.takes_points:
         raise UatError(
             f"The column '{column.heading}' does not take points. Set it to points in the LMS and export "
             "again, or choose another with --column."

@@ -20,6 +20,7 @@ class Receipt:
     late: bool = False
     saved: float = 0
     digest: str = ""
+    time: str = ""  # of submission, as the system wrote it; staff may have set another since
     format: int = FORMAT
 
 

@@ -8,12 +8,15 @@ from pathlib import Path
 from autograder.bank.answers import plain_id
 from autograder.course.files import is_usable_id
 from autograder.course.gradebook import Gradebook, Student
-from autograder.course.lms.classlist import ClassList, Row, read_class_list
-from autograder.course.lms.directory import Directory, name_key
+from autograder.course.lms.classlist import REVEAL_IDENTITIES, ClassList, Row, read_class_list
+from autograder.course.lms.directory import Directory, moodle_key, name_key, names_agree
 from autograder.course.tables import read_table
 from autograder.errors import UatError
 
 NO_ID = re.compile(r"\s|^(names?|students|roster)$", re.IGNORECASE)
+
+# As in CAMPUS\kim, auth0|5f7c and kim_example.com#EXT#@tenant.example, but not a path, a formula or a number.
+LOGIN = re.compile(r"(?![\d,.]+(E\+\d+)?$)[^\s./\\=#][^\s,;]*", re.IGNORECASE)
 
 
 @dataclass
@@ -29,6 +32,8 @@ def enrol(gradebook: Gradebook, path: Path, id_column: str = "") -> Enrolment:
     listed = read_class_list(path, id_column) or _bare_list(path)
     if not listed.rows:
         raise UatError(f"{path} has no students under its headings. Export the class again.")
+    if listed.is_anonymous:
+        raise UatError(f"{path} names no student. {REVEAL_IDENTITIES}, or use an export of the gradebook.")
     directory, notes = Directory(gradebook), list(listed.left_out)
     students: dict[str, tuple[Row, Student]] = {}
     participants = {}
@@ -39,11 +44,12 @@ def enrol(gradebook: Gradebook, path: Path, id_column: str = "") -> Enrolment:
         other_ids = {kind: value for kind, value in row.ids.items() if plain_id(value) != plain_id(id)}
         other_ids |= {"canvas": row.ids["canvas"]} if "canvas" in row.ids else {}
         other_ids.pop("email", None)
-        names = row.first_name or first.first_name, row.last_name or first.last_name
+        names = _names(row, first if earlier is not row else directory.roster.get(id, first))
         student = Student(first.id, *names, row.ids.get("email", first.email), first.other_ids | other_ids)
         students[plain_id(id)] = row, student
         if row.participant:
-            participants[f"Moodle {row.participant}"] = student.id
+            participants[moodle_key(row.participant)] = student.id
+            participants[moodle_key(row.participant, row.name)] = student.id
     gradebook.save_students(student for _, student in students.values())
     directory.remember(participants)
     if sheets := listed.table.other_sheets:
@@ -59,6 +65,13 @@ def enrol(gradebook: Gradebook, path: Path, id_column: str = "") -> Enrolment:
     )
 
 
+def _names(row: Row, known: Student) -> tuple[str, str]:
+    """A guess at where the last name starts never replaces what is known."""
+    if row.is_split_guessed and known.first_name and known.last_name and names_agree(row.name, known.name):
+        return known.first_name, known.last_name
+    return row.first_name or known.first_name, row.last_name or known.last_name
+
+
 def _ids(listed: ClassList, directory: Directory, notes: list[str]) -> list[str]:
     """Each row's student id. Someone already here keeps theirs, since it decides their numbers."""
     emails = {plain_id(row.ids["email"]) for row in listed.rows if "email" in row.ids}
@@ -66,11 +79,12 @@ def _ids(listed: ClassList, directory: Directory, notes: list[str]) -> list[str]
     owned = {directory.find(dict([*row.ids.items()][:1])) for row in listed.rows}
     usual = Counter(next(iter(row.ids), "") for row in listed.rows).most_common(1)[0][0]
     padded = {id.lstrip("0"): id for id in directory.roster if re.fullmatch(r"0\d+", id)}
-    ids = []
+    taken = {plain_id(id) for row in listed.rows for id in row.ids.values()} | set(mailboxes)
+    ids, respelled = [], {}
     for row in listed.rows:
         where = f"Row {row.number} of {listed.table.path}"
         if not row.ids:
-            advice = "Turn off anonymous submissions" if row.participant else "Give it one, or delete the row"
+            advice = "Use an export of the gradebook" if row.participant else "Give it one, or delete the row"
             raise UatError(f"{where} ({row.label}) has no id or email address. {advice}.")
         kind, id = next(iter(row.ids.items()))
         by_other_id = directory.find(row.ids)
@@ -81,11 +95,25 @@ def _ids(listed: ClassList, directory: Directory, notes: list[str]) -> list[str]
             mailbox = id.partition("@")[0]
             if mailboxes[plain_id(mailbox)] == 1:
                 id = directory.by_mailbox(id) or (id if directory.with_id(mailbox) else mailbox)
+        if not is_usable_id(id) and LOGIN.fullmatch(id):
+            if id not in respelled:
+                respelled[id] = _respelled(id, taken, directory)
+                taken.add(plain_id(respelled[id]))
+                notes.append(f"'{id}' cannot name a folder, so the student's id is {respelled[id]}.")
+            id = respelled[id]
         _require_usable(where, id, padded)
         if kind != usual:
             notes.append(f"Row {row.number} ({row.label}) has no {usual}, so the student's id is {id}.")
         ids.append(id)
     return ids
+
+
+def _respelled(login: str, taken: set[str], directory: Directory) -> str:
+    """An id that can name a folder and is nobody else's. The student may still type their login."""
+    id = re.sub(r"[^\w.@'-]|^\W|\.$", "_", login)
+    while plain_id(id) in taken or directory.with_id(id):
+        id += "_"
+    return id
 
 
 def _require_usable(where: str, id: str, padded: dict[str, str]) -> None:
@@ -103,14 +131,13 @@ def _require_usable(where: str, id: str, padded: dict[str, str]) -> None:
         )
     if not is_usable_id(id):
         raise UatError(
-            f"{where} has the id '{id}', which cannot name a folder. Keep to letters, digits and . _ - @, "
+            f"{where} has the id '{id}', which cannot name a folder. Keep to letters, digits and . _ - + @, "
             "or choose another column with --id-column."
         )
 
 
 def _require_one_person(path: Path, id: str, one: Row, other: Row) -> None:
-    both_named = (one.first_name or one.last_name) and (other.first_name or other.last_name)
-    if both_named and name_key(one.label) != name_key(other.label):
+    if one.name and other.name and name_key(one.name) != name_key(other.name):
         raise UatError(
             f"Rows {one.number} and {other.number} of {path} give the id '{id}' to both {one.label} and "
             f"{other.label}. Correct one, or choose another column with --id-column."

@@ -6,9 +6,14 @@ from collections.abc import Mapping, Sequence
 from autograder.course.files import is_usable_id
 from autograder.course.gradebook import Student
 from autograder.course.lms.attempts import may_be_notebook
-from autograder.course.lms.directory import Directory, name_key
+from autograder.course.lms.directory import Directory, moodle_key, name_key, names_agree
 from autograder.course.lms.downloads import Attempt
 from autograder.errors import UatError, nearest
+
+GROUP_WORK = (
+    "each student has their own numbers, so a notebook can count for one member only. Have each member hand "
+    "in their own, in an assignment without groups, or say whose this is:"
+)
 
 
 class Unmatched(Exception):
@@ -43,8 +48,10 @@ class Senders:
 
     def student(self, attempt: Attempt) -> str:
         directory, system, account = self._directory, attempt.receipt.system, attempt.receipt.account
-        if known := directory.accounts.get(self._key(attempt)):
+        if known := directory.accounts.get(self._key(attempt)) or self._by_participant_number(attempt):
             return known
+        if attempt.doubt or attempt.is_anonymous:
+            raise Unmatched(attempt.doubt or f"{system} hides who sent it.")
         if system == "Canvas":
             found, missing = directory.with_id(account, "canvas"), f"the Canvas ID {account}"
         elif attempt.ids:
@@ -55,10 +62,13 @@ class Senders:
                 raise Unmatched(f"Several senders have {missing}, and the roster has only {found.pop()}.")
         if len(found) == 1:
             return found.pop()
-        advice = " --worksheet tells Moodle's students apart." if system == "Moodle" else ""
         if found:
+            advice = " A worksheet with email addresses tells them apart." if system == "Moodle" else ""
             raise Unmatched(f"It could be from {' or '.join(sorted(found))}.{advice}")
-        if system == "Canvas":
+        advice = ""
+        if system in ("Moodle", "Brightspace"):
+            advice = f" If that is a group, note that {GROUP_WORK}"
+        elif system == "Canvas":
             advice = " Give `uat roster` a fresh export of Canvas's gradebook."
         elif self._could_be_new(attempt):
             if self._enrol:
@@ -68,11 +78,24 @@ class Senders:
             advice = " If that is a new student, add --enrol."
         raise Unmatched(f"Nobody on the roster has {missing}.{advice}")
 
+    def _by_participant_number(self, attempt: Attempt) -> str | None:
+        """Only if the name agrees, since a group's folder has the group's number in the same place."""
+        if attempt.receipt.system != "Moodle":
+            return None
+        student = self._directory.roster.get(
+            self._directory.accounts.get(moodle_key(attempt.receipt.account), "")
+        )
+        return student.id if student and names_agree(student.name, attempt.name) else None
+
     def _could_be_new(self, attempt: Attempt) -> bool:
         is_id = len(attempt.ids) == 1 and is_usable_id(attempt.ids[0]) and attempt.ids[0] != self._assignment
         return is_id and any(map(may_be_notebook, attempt.files))
 
     def _key(self, attempt: Attempt) -> str:
+        if attempt.receipt.system == "Moodle":
+            return attempt.moodle_key
+        if attempt.is_anonymous:  # Canvas draws these ids afresh for each assignment
+            return f"{self._assignment}/Canvas {attempt.receipt.account}"
         if attempt.receipt.system:
             return f"{attempt.receipt.system} {attempt.receipt.account}"
         # The next file called Untitled.ipynb will be somebody else's.
