@@ -38,7 +38,7 @@ def exam() -> None:
 def build(name: str, copies: int | None, spares: int, form: str, redraw: bool, jobs: int) -> None:
     """Write an exam's copies to exams/NAME/."""
     from autograder.course.exams.copies import Exam, exam_name
-    from autograder.course.exams.issuing import discard_drawn, issue_copies, require_not_sat
+    from autograder.course.exams.issuing import discard_drawn, draw_copies, require_not_sat
     from autograder.course.folder import Course
 
     course = Course.here()
@@ -47,11 +47,17 @@ def build(name: str, copies: int | None, spares: int, form: str, redraw: bool, j
         exam = Exam(course, name, redraw)
         if redraw:
             require_not_sat(exam)
-        personal = form in ("pdf", "notebook")
-        if personal:
-            exam.require_parts("paper" if form == "pdf" else "notebook")
-        issued = issue_copies(exam, copies, spares) if personal else exam.issue() if redraw else []
+        if not exam.is_as_described:
+            raise UatError(
+                f"course.toml lists other questions or parts for {name} than it was issued with. Undo the "
+                f"edit or, if nobody has sat it, run `uat exam build {name} --redraw`."
+            )
+        options.warn(exam.notes())
+        if form != "html":
+            options.warn(exam.require_parts("notebook" if form == "notebook" else "paper"))
+        issued = draw_copies(exam, copies, spares) if form in ("pdf", "notebook") else []
         if redraw:
+            exam.register()
             discard_drawn(exam)
         if form == "pdf":
             _build_papers(exam, issued, jobs)
@@ -67,6 +73,7 @@ def _build_papers(exam: "Exam", copies: "list[Copy]", jobs: int) -> None:
 
     press, sheets = Press(exam), Sheets(exam)
     done = sum(1 for _ in options.progress(press.run(copies, jobs), len(copies), "Typesetting"))
+    exam.register()  # only now, so that text which cannot be typeset is not frozen
     blank = sheets.write(copies)
     click.echo(
         f"Wrote {options.count(done, 'paper')} of {sum(exam.rows.values()):g} points to "
@@ -86,6 +93,7 @@ def _build_notebooks(exam: "Exam", copies: "list[Copy]") -> None:
     from autograder.course.exams.notebooks import ARCHIVE, write_notebooks
 
     done = sum(1 for _ in options.progress(write_notebooks(exam, copies), len(copies), "Writing"))
+    exam.register()
     click.echo(f"Wrote {options.count(done, 'notebook')} to {_shown(exam.folder)}/notebooks/ and {ARCHIVE}.")
     click.echo(
         f"Send each student only their own. Then `uat collect {exam.name}` and `uat grade {exam.name}`."

@@ -8,10 +8,9 @@ from functools import lru_cache
 
 from autograder.bank.edition import Edition
 from autograder.bank.results import Result
-from autograder.course.editions import built_edition
-from autograder.course.exams.copies import Exam
-from autograder.course.exams.notebooks import Handouts, NoCopy
-from autograder.course.ledger import ON_PAPER, Ledger
+from autograder.course.editions import Editions
+from autograder.course.exams.notebooks import NoCopy
+from autograder.course.ledger import ON_PAPER, Ledger, Record
 from autograder.course.outputs import is_current, write_outputs
 from autograder.course.standings import Standing, Standings
 from autograder.grading.jobs import Brief, Confinement, Job
@@ -36,20 +35,14 @@ class Batch:
     def __init__(self, ledger: Ledger, confinement: Confinement = "landlock") -> None:
         self.ledger, self.course, self.confinement = ledger, ledger.course, confinement
         self.seed = self.course.seed("hidden inputs", ledger.name)
-        is_exam = ledger.name in self.course.settings.exams
-        self._issued = (
-            Handouts(Exam(self.course, ledger.name)) if is_exam else built_edition(self.course, ledger.name)
-        )
+        self.editions = Editions(ledger)
         self.standings = Standings(ledger)
+        self.notes = self.editions.exam.notes() if self.editions.exam else []
+        self._unsaved_exam = self.editions.exam
         self._brief = lru_cache(maxsize=8)(self._brief_and_digest)
 
-    def edition_of(self, student: str, handed: str = "", basis: str = "") -> Edition:
-        """What the student answered. A paper's result has the code of its copy as its basis."""
-        if isinstance(issued := self._issued, Edition):
-            return issued
-        if handed == ON_PAPER:
-            return issued.exam.edition(issued.exam.copy(basis), "paper")
-        return issued.edition(student, self.ledger.rulings(student))
+    def edition_of(self, student: str) -> Edition:
+        return self.editions.notebook_of(student)
 
     def due_for_grading(self, student: str, force: bool = False) -> bool:
         record = self.ledger.record(student)
@@ -64,12 +57,10 @@ class Batch:
         return (record.handed, record.basis) != (ticket.handed, ticket.basis)
 
     def task(self, student: str) -> Task:
-        brief, checks = self._brief(self.edition_of(student))
+        brief, checks = self._brief(self.editions.to_grade(student))
         submission = read_folder(self.course.folder("submitted", student, self.ledger.name))
         known = self.standings.students.get(student)
-        aliases = known.aliases if known else ()
-        if isinstance(self._issued, Handouts):
-            aliases += self._issued.aliases(student)
+        aliases = (known.aliases if known else ()) + self.editions.aliases(student)
         job = Job(student, submission, aliases, self.ledger.rulings(student))
         basis = hashlib.sha256(repr((checks, job.aliases, job.rulings)).encode()).hexdigest()
         return Ticket(student, submission.digest(), basis), brief, job
@@ -90,7 +81,10 @@ class Batch:
 
     def file(self, ticket: Ticket, result: Result) -> Standing:
         """Marks first, then the files, which `refresh` redoes if we are interrupted in between."""
-        edition = self.edition_of(ticket.student, ticket.handed, ticket.basis) if result.parts else None
+        if self._unsaved_exam:
+            self._unsaved_exam.save_mends()
+            self._unsaved_exam = None
+        edition = self._marked_edition(ticket.student, Record(result, ticket.handed, ticket.basis, ""))
         self.ledger.save(ticket.student, edition, result, ticket.handed, ticket.basis)
         standing = self.standings.of(ticket.student, ticket.handed)
         with self.ledger.gradebook.transaction():
@@ -103,12 +97,12 @@ class Batch:
         with self.ledger.gradebook.transaction():
             self.standings.settle(standing)
             if not is_current(self.ledger, standing):
-                write_outputs(self.ledger, self._marked_edition(standing), standing)
+                write_outputs(
+                    self.ledger, self._marked_edition(standing.student.id, standing.record), standing
+                )
 
-    def _marked_edition(self, standing: Standing) -> Edition | None:
-        if not standing.record or not standing.record.result.parts:
-            return None
-        return self.edition_of(standing.student.id, standing.record.handed, standing.record.basis)
+    def _marked_edition(self, student: str, record: Record | None) -> Edition | None:
+        return self.editions.marked(student, record) if record and record.result.parts else None
 
     def _brief_and_digest(self, edition: Edition) -> tuple[Brief, str]:
         brief = Brief.of(edition, self.seed, self.confinement, (str(self.course.root),))

@@ -1,11 +1,16 @@
 import base64
 import json
+import shutil
 import zipfile
 import zlib
 
 import pytest
 
 from autograder.course.exams.copies import Exam
+from autograder.course.gradebook import Gradebook
+from autograder.course.ledger import Ledger
+from autograder.course.report.cohort import Cohort
+from autograder.course.standings import Standings
 
 EXAM = """
 [exams.lab]
@@ -31,6 +36,20 @@ def solution(desk, student):
 
 def handout(desk, student):
     return (desk.root / f"exams/lab/notebooks/{student}.ipynb").read_bytes()
+
+
+def numbers_of(desk, label):
+    (copy,) = (copy for copy in Exam(desk.course, "lab").copies if copy.label == label)
+    return {question.problem: question.variant for question in copy.questions}
+
+
+def reported(desk, student):
+    """The numbers that the class report takes the student to have had."""
+    desk.uat("report", "lab")
+    with Gradebook(desk.course) as gradebook:
+        cohort = Cohort(ledger := Ledger(gradebook, "lab"))
+        cohort.add(Standings(ledger).of(student))
+    return {id: attempt.variant for id, attempt in cohort.sheets[0].attempts.items()}
 
 
 def test_a_notebook_prints_its_own_numbers_and_carries_no_others(desk):
@@ -72,7 +91,10 @@ def test_a_classmates_copy_is_held_until_a_person_decides(desk):
     assert "exam copy of 'sim1'" in held["flags"][0]
     desk.uat("decide", "lab", "sim2", "--accept")
     assert desk.status("lab")["sim2"]["score"] == 20
+    assert reported(desk, "sim2") == numbers_of(desk, "sim1")
+    assert desk.edition("lab", "sim2").issued_to == "sim1"
     desk.uat("decide", "lab", "sim2", "--refuse")
+    assert reported(desk, "sim2") == numbers_of(desk, "sim2")
     assert desk.status("lab")["sim2"]["problems"]["A"] <= 6  # only the code, which is the same for everyone
 
 
@@ -86,3 +108,26 @@ def test_an_unnamed_copy_counts_for_whoever_alone_hands_it_in(desk):
     assert "No copy of lab was issued to 'stranger'" in desk.uat("grade", "lab", "--jobs", 1, ok=False)
     states = [desk.status("lab")[id]["state"] for id in ("late1", "late2", "stranger")]
     assert states == ["held", "held", "error"]
+
+
+def test_an_unnamed_copy_stays_its_students_in_the_report_after_a_build_and_without_its_file(desk):
+    code = Exam(desk.course, "lab").copies[-1].code
+    desk.submit("late1", solution(desk, code), "lab")
+    desk.uat("grade", "lab", "--jobs", 1)
+    assert reported(desk, "late1") == numbers_of(desk, code)
+    desk.uat("exam", "build", "lab", "--format", "notebook")
+    assert "0 run now" in desk.uat("grade", "lab", "--jobs", 1)
+    shutil.rmtree(desk.root / "submitted/late1")
+    desk.uat("mark", "lab", "late1", "Q1", 11)
+    assert "19 / 20" in desk.feedback("late1", "lab")
+    assert reported(desk, "late1") == numbers_of(desk, code)
+
+
+def test_an_accepted_copy_does_not_outlive_the_notebook_that_named_it(desk):
+    own = solution(desk, "sim2")
+    desk.submit("sim2", handout(desk, "sim1"), "lab")
+    desk.uat("grade", "lab", "--jobs", 1)
+    desk.uat("decide", "lab", "sim2", "--accept")
+    desk.submit("sim2", own, "lab")
+    desk.uat("grade", "lab", "--jobs", 1)
+    assert desk.status("lab")["sim2"]["score"] == 20

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 import tarfile
 import zipfile
 from pathlib import Path
@@ -90,3 +91,29 @@ def test_it_can_still_be_marked_returned_and_exported(old):
     expected = {(name, id): row["score"] for name in NAMES for id, row in stored(old, name).items()}
     expected |= {("hw", "sim4"): 18.5, ("midterm", "sim1"): 25}
     assert {key: float(score) if score else None for key, score in exported.items()} == expected
+
+
+def test_its_exams_are_frozen_when_they_are_first_opened(old):
+    added = 'parts = [Part("more", "More", [Number("t_more", "$m$", lambda v: v.m)]),'
+    old.edit("problems/T/problem.py", "parts = [", added)
+    old.edit("problems/T/text.md", "<!-- question pick", "<!-- question more -->\nAnd?\n<!-- question pick")
+    old.uat("report", "midterm")
+    shutil.rmtree(old.root / "problems")
+    shutil.rmtree(old.root / "exams")
+    old.uat("exam", "mark", "midterm", "room1.csv")
+    assert marks(old.status("midterm")) == marks(stored(old, "midterm"))
+
+
+def test_an_exam_whose_problem_is_already_gone_says_where_to_put_it(old):
+    (old.root / "problems").rename(old.root / "away")
+    assert "exams/midterm/problems/T" in old.uat("exam", "mark", "midterm", "room2.csv", ok=False)
+    (old.root / "away").rename(old.root / "exams/midterm/problems")
+    old.uat("exam", "mark", "midterm", "room2.csv")
+    assert old.status("midterm")["sim4"]["score"] == 26
+
+
+def test_a_restore_without_exams_never_puts_other_numbers_under_its_codes(old):
+    shutil.rmtree(old.root / "exams")
+    assert "issued.json is missing" in old.uat("exam", "build", "midterm", ok=False)
+    assert "cannot be drawn again" in old.uat("exam", "build", "midterm", "--redraw", ok=False)
+    assert marks(old.status("midterm")) == marks(stored(old, "midterm"))

@@ -3,6 +3,7 @@
 import shutil
 
 from autograder.course.exams.copies import Copy, Exam
+from autograder.course.exams.notebooks import Handouts
 from autograder.course.exams.sheets import Sheets
 from autograder.course.gradebook import Gradebook
 from autograder.errors import UatError
@@ -13,7 +14,7 @@ DRAWN = (
 )
 
 
-def issue_copies(exam: Exam, unnamed: int | None, spares: int) -> list[Copy]:
+def draw_copies(exam: Exam, unnamed: int | None, spares: int) -> list[Copy]:
     """A copy for each student on the roster or, instead, `unnamed` copies; and then the spares."""
     students: list[str] = []
     if not unnamed and exam.course.gradebook_path.exists():
@@ -24,7 +25,9 @@ def issue_copies(exam: Exam, unnamed: int | None, spares: int) -> list[Copy]:
             "The roster is empty. Add the class with `uat roster FILE`, or make copies without names with "
             f"`uat exam build {exam.name} --copies 30`."
         )
-    return exam.issue(students, (unnamed or 0) + spares)
+    # Someone who has handed in a copy without a name must not be moved to another.
+    claims = Handouts(exam).claims
+    return exam.draw([id for id in students if id not in claims], (unnamed or 0) + spares)
 
 
 def require_not_sat(exam: Exam) -> None:
@@ -46,3 +49,4 @@ def discard_drawn(exam: Exam) -> None:
     """Remove every format's files, so that none shows numbers that are no longer marked."""
     for path in [path for pattern in DRAWN for path in exam.folder.glob(pattern)]:
         shutil.rmtree(path) if path.is_dir() else path.unlink()
+    exam.record.update_spare()

@@ -10,7 +10,7 @@ from autograder.bank.marking import Marker, Verdict
 from autograder.bank.problem import Problem
 from autograder.bank.results import PartResult, Result
 from autograder.course.batch import Batch, Ticket
-from autograder.course.exams.copies import Copy, Exam, Question
+from autograder.course.exams.copies import Copy, Question
 from autograder.course.exams.entries import LEFT_BLANK, WRONG, read_entry, tidy
 from autograder.course.exams.scripts import AnswerSheet, Fault, Script
 from autograder.course.ledger import ON_PAPER, Ledger
@@ -23,13 +23,15 @@ QUESTIONS_TO_FIT = 2  # one question's answers may fit another copy by chance
 class PaperMarking:
     def __init__(self, ledger: Ledger, path: Path, decimal_comma: bool, reassign: bool) -> None:
         self.decimal_comma, self.reassign = decimal_comma, reassign
-        self.exam, self.batch = Exam(ledger.course, ledger.name), Batch(ledger)
+        self.batch = Batch(ledger)
+        assert self.batch.editions.exam
+        self.exam = self.batch.editions.exam
         students = self.batch.standings.students
         self.before = {id: record for id in students if (record := ledger.record(id)) and record.result.parts}
         self.sat_by = {each.basis: id for id, each in self.before.items() if each.handed == ON_PAPER}
         has_roster = any(each.name or id not in self.sat_by.values() for id, each in students.items())
         self.sheet = AnswerSheet(path, self.exam, students, enrols=not has_roster)
-        self.notes: list[str] = []
+        self.notes = list(self.batch.notes)
         self._marker = cache(self._marker_and_holders)
 
     def run(self) -> Iterator[Standing | None]:

@@ -1,11 +1,10 @@
 """An exam as notebooks: writing one for each student, and finding the copy that each is graded on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 
 from autograder.bank.answers import plain_id
-from autograder.bank.edition import Edition
 from autograder.course.exams.copies import Copy, Exam
 from autograder.course.files import write_file, zipped
 from autograder.errors import UatError
@@ -38,15 +37,20 @@ class Handouts:
     def __init__(self, exam: Exam) -> None:
         self.exam = exam
         self._copies = {plain_id(copy.student or copy.code): copy for copy in exam.copies}
-        self._edition = lru_cache(maxsize=32)(partial(exam.edition, medium="notebook"))
 
-    def edition(self, student: str, rulings: Sequence[tuple[str, bool]] = ()) -> Edition:
-        """Another's copy counts only where a TA has accepted it."""
-        for id in (*(id for id, accepted in rulings if accepted), plain_id(student)):
-            if id in self._copies:
-                return self._edition(self._copies[id])
-        if (code := self._claims.get(student)) and (code, False) not in rulings:
-            return self._edition(self._copies[code])
+    def copy(self, student: str, rulings: Mapping[str, bool], named: Sequence[str] | None = None) -> Copy:
+        """`named` holds the ids that their work names. By default it is read from submitted/.
+
+        Another's copy counts only where a TA has accepted it.
+        """
+        own = self._copies.get(plain_id(student))
+        if own and not any(rulings.values()):
+            return own
+        named = [id for id in (self._named_by(student) if named is None else named) if id in self._copies]
+        accepted = [self._copies[id] for id in named if rulings.get(id)]
+        unnamed = [self._copies[id] for id in named if id not in rulings and not self._copies[id].student]
+        if copy := next(filter(None, [*accepted, own, *unnamed]), None):
+            return copy
         raise NoCopy(
             f"No copy of {self.exam.name} was issued to '{student}'. Is the folder in submitted/ named "
             "rightly?"
@@ -54,18 +58,26 @@ class Handouts:
 
     def aliases(self, student: str) -> tuple[str, ...]:
         """The code of the student's unnamed copy, unless a classmate handed in the same one."""
-        code = self._claims.get(student)
-        return (code,) if code and list(self._claims.values()).count(code) == 1 else ()
+        code = self.claims.get(student)
+        return (code,) if code and list(self.claims.values()).count(code) == 1 else ()
 
     @cached_property
-    def _claims(self) -> dict[str, str]:
-        course, name, claims = self.exam.course, self.exam.name, {}
-        for student in (id for id in course.submitters(name) if plain_id(id) not in self._copies):
+    def claims(self) -> dict[str, str]:
+        """The code of the unnamed copy that each student without a copy of their own handed in."""
+        return {
+            student: id
+            for student in self.exam.course.submitters(self.exam.name)
+            if plain_id(student) not in self._copies
+            for id in reversed(self._named_by(student))
+            if id in self._copies and not self._copies[id].student
+        }
+
+    def _named_by(self, student: str) -> list[str]:
+        folder, ids = self.exam.course.folder("submitted", student, self.exam.name), []
+        if folder.is_dir():
             with suppress(Unreadable):
-                files, _ = unzipped(read_folder(course.folder("submitted", student, name)))
+                files, _ = unzipped(read_folder(folder))
                 for file in filter(NOTEBOOK.search, files):
                     with suppress(Unreadable):
-                        code = plain_id(read_notebook(file, files[file]).shown_id)
-                        if code in self._copies and not self._copies[code].student:
-                            claims[student] = code
-        return claims
+                        ids.append(plain_id(read_notebook(file, files[file]).shown_id))
+        return ids

@@ -33,12 +33,13 @@ def write_practice(exam: Exam, pool_size: int | None = None) -> Path:
             'away. List other problems in course.toml, like practice = ["A", "B"].'
         )
     path = exam.folder / "practice.html"
-    write_file(path, practice_page(exam.title, list(pools.values())))
+    write_file(path, practice_page(exam.title, list(pools.values())), 0o666)  # it is for publishing
     return path
 
 
 def _pool(exam: Exam, id: str, size: int) -> list[QuizQuestion]:
-    problem = exam.course.problem(id, exam.settings.parts, {})
+    frozen = exam.problems.get(id)
+    problem = frozen.problem if frozen else exam.course.problem(id, exam.settings.parts, {})
     pool = draw_pool(problem, exam.course.seed("practice", exam.name), max(size, ENOUGH_TO_TELL), "practice")
     parts = [part.name for part in problem.parts if _suits_practice(part, pool)]
     return quiz_questions(problem.only(dict.fromkeys(parts)), pool[:size]) if parts else []

@@ -1,26 +1,24 @@
 """An exam as an LMS quiz. Its variants are drawn once and stored in exams/NAME/quiz.json."""
 
-import json
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 from autograder.bank.drawing import identity, variants
-from autograder.bank.variant import Variant
 from autograder.course.exams.copies import Exam
-from autograder.course.files import read_versioned, write_file, zipped
+from autograder.course.files import write_file, zipped
 from autograder.course.pools import Pools, require_same_options
 from autograder.render.canvas import canvas_files
 from autograder.render.moodle import moodle_xml
 from autograder.render.quiz import Slot, quiz_questions
 
-FORMAT = 1
 POOL_SIZE = 30
 
 
 def write_moodle(exam: Exam, pool_size: int | None = None) -> Path:
     path = exam.folder / f"{exam.name}-moodle.xml"
     write_file(path, moodle_xml(exam.name, list(_slots(exam, pool_size))))
+    exam.save()
     return path
 
 
@@ -30,6 +28,7 @@ def write_canvas(exam: Exam, pool_size: int | None = None) -> Path:
     settings, slots = exam.settings, list(_slots(exam, pool_size))
     path = exam.folder / f"{exam.name}-canvas.zip"
     write_file(path, zipped(canvas_files(ident, exam.title, settings.instructions, settings.minutes, slots)))
+    exam.save()
     return path
 
 
@@ -44,10 +43,8 @@ def _slots(exam: Exam, pool_size: int | None) -> Iterator[Slot]:
 
 def _issued_pools(exam: Exam, pool_size: int | None) -> Pools:
     """The stored variants, then new ones up to the size. With no size, the last build's holds."""
-    path, seed = exam.folder / "quiz.json", exam.course.seed("quiz", exam.name, str(exam.redraws))
-    stored = read_versioned(path, FORMAT) if path.exists() else {}
-    size = pool_size or stored.get("size", POOL_SIZE)
-    pools = {id: [Variant(**numbers) for numbers in pool] for id, pool in stored.get("problems", {}).items()}
+    seed, pools = exam.course.seed("quiz", exam.name, str(exam.redraws)), exam.record.quiz_pools()
+    size = pool_size or exam.record.read_quiz().get("size", POOL_SIZE)
     for group in exam.groups:
         for id in group.problems:
             problem, pool = exam.problem(id, group.points, "paper"), pools.setdefault(id, [])
@@ -55,6 +52,5 @@ def _issued_pools(exam: Exam, pool_size: int | None) -> Pools:
             fresh = (each for each in variants(problem, seed, "exam") if identity(each) not in known)
             pool += islice(fresh, max(size - len(pool), 0))
             require_same_options(problem, pool[0])
-    problems = {id: list(map(vars, pool)) for id, pool in pools.items()}
-    write_file(path, json.dumps({"format": FORMAT, "size": size, "problems": problems}))
+    exam.record.write_quiz(size, pools)
     return {id: pool[:size] for id, pool in pools.items()}

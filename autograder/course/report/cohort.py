@@ -3,15 +3,13 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from autograder.bank.answers import plain_id
 from autograder.bank.marking import Verdict
 from autograder.bank.problem import Part, Problem
 from autograder.bank.results import Result
 from autograder.bank.variant import Variant
-from autograder.course.editions import built_edition
-from autograder.course.exams.copies import Exam, Medium
+from autograder.course.editions import Editions
 from autograder.course.gradebook import Student
-from autograder.course.ledger import ON_PAPER, Ledger, Record
+from autograder.course.ledger import ON_PAPER, Ledger
 from autograder.course.report.prints import Prints, prints_of
 from autograder.course.standings import Standing
 
@@ -74,14 +72,8 @@ class Cohort:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger, self.course, self.name = ledger, ledger.course, ledger.name
         self.sheets: list[Sheet] = []
-        self.exam = Exam(self.course, self.name) if self.name in self.course.settings.exams else None
-        if self.exam:
-            self._by_code = {copy.code: copy for copy in self.exam.copies}
-            self._by_owner = {plain_id(copy.student): copy for copy in self.exam.copies}
-            self.problem_ids = [id for group in self.exam.groups for id in group.problems]
-        else:
-            self._edition = built_edition(self.course, self.name)
-            self.problem_ids = list(self._edition.pools)
+        self.editions = Editions(ledger)
+        self.exam, self.problem_ids = self.editions.exam, self.editions.problem_ids
 
     @property
     def graded(self) -> list[Sheet]:
@@ -103,21 +95,13 @@ class Cohort:
             return
         sheet.other_id = record.result.other_id
         scores = {row: mark.score for row, mark in marks.rows.items() if mark.manual is not None}
-        for problem, variant in self._given_to(id, record):
-            sheet.attempts[problem.id] = self._attempt(problem, variant, record.result, scores)
+        edition = self.editions.marked(id, record)
+        variants = edition.variants(record.result.numbers_for)
+        for problem in edition.problems:
+            sheet.attempts[problem.id] = self._attempt(problem, variants[problem.id], record.result, scores)
         if record.handed != ON_PAPER:
             problems = [attempt.problem for attempt in sheet.attempts.values()]
             sheet.prints = prints_of(self.ledger.work(id), problems)
-
-    def _given_to(self, student: str, record: Record) -> list[tuple[Problem, Variant]]:
-        if not self.exam:
-            variants = self._edition.variants(record.result.numbers_for)
-            return [(problem, variants[problem.id]) for problem in self._edition.problems]
-        medium: Medium = "paper" if record.handed == ON_PAPER else "notebook"
-        copy = self._by_code[record.basis] if medium == "paper" else self._by_owner[plain_id(student)]
-        return [
-            (self.exam.problem(each.problem, each.points, medium), each.variant) for each in copy.questions
-        ]
 
     def _attempt(
         self, problem: Problem, variant: Variant, result: Result, by_hand: dict[str, float | None]

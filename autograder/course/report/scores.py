@@ -51,7 +51,7 @@ def part_scores(cohort: Cohort) -> list[PartScores]:
             for answer in attempt.answers:
                 if answer.score is not None and answer.part.points:
                     answers[id, answer.part.name].append((sheet, answer))
-    in_order = [(id, part.name) for id in cohort.problem_ids for part in cohort.course.bank[id].parts]
+    in_order = [(id, part) for id in cohort.problem_ids for part in cohort.editions.parts_of(id)]
     return [_summary(id, answers[id, part]) for id, part in in_order if (id, part) in answers]
 
 
