@@ -56,6 +56,7 @@ def grade(
         if not chosen:
             click.echo(f"submitted/ holds nothing for {ledger.name}. Run `uat collect {ledger.name}` first.")
             return
+        chosen = [id for id in chosen if id not in batch.standings.removed]
         due = [id for id in chosen if batch.due_for_grading(id, force)]
         if dry_run:
             _show_moves(batch, due, graders)
@@ -67,7 +68,7 @@ def grade(
                 batch.refresh(standing := batch.standings.of(id))
                 notes[id] = _brief(standing)
     states = Counter(state for state, _ in notes.values())
-    summary = ", ".join(f"{number} {state}" for state, number in states.most_common())
+    summary = ", ".join(f"{number} {state}" for state, number in states.most_common()) or "no work"
     click.echo(f"{ledger.name}: {summary}. {len(due)} run now, {len(chosen) - len(due)} unchanged.")
     troubled = [(id, state, flags) for id, (state, flags) in sorted(notes.items()) if state != "graded"]
     for id, state, flags in troubled[:MOST_LISTED]:
@@ -171,18 +172,16 @@ def mark(name: str, student: str, part: str, points: float, comment: str | None)
 
     with options.open_ledger(name) as ledger, ledger.course.lock(ledger.name):
         student, rows = ledger.gradebook.student(student), list(ledger.points)
-        problem, _, number = part.partition(".")
-        numbered = [row for row in rows if row.casefold().startswith(f"{problem.casefold()}-")]
-        by_number = number.isdecimal() and 0 < int(number) <= len(numbered)
-        row = (
-            numbered[int(number) - 1]
-            if by_number
-            else spelled(part.replace(".", "-"), rows, f"{name} has no part")
-        )
-        if not points <= ledger.points[row]:
-            raise UatError(f"{row} is worth only {ledger.points[row]:g} points.")
         if not (record := ledger.record(student)) or not record.result.parts:
             raise UatError(f"{student} has no graded work for {ledger.name}. Grade it first.")
+        problem, _, number = part.partition(".")
+        # In the notebook's order. The gradebook lists a part that was added later at the end.
+        numbered = [each.id for each in record.result.parts if each.problem.casefold() == problem.casefold()]
+        by_number = number.isdecimal() and 0 < int(number) <= len(numbered)
+        typed = numbered[int(number) - 1] if by_number else part.replace(".", "-")
+        row = spelled(typed, rows, f"{name} has no part")
+        if not points <= ledger.points[row]:
+            raise UatError(f"{row} is worth only {ledger.points[row]:g} points.")
         ledger.mark_by_hand(student, row, points, comment)
         batch = Batch(ledger)
         batch.refresh(batch.standings.of(student))
@@ -216,7 +215,7 @@ def extend(name: str, student: str, until: str | None, days: float | None) -> No
             deadline = due + timedelta(days=days or 0)
         else:
             raise UatError(f"{ledger.name} has no due date to extend. Set `due` in course.toml.")
-        ledger.extend(student, deadline)
+        Deadlines(ledger).extend(student, deadline)
         batch = Batch(ledger)
         batch.refresh(batch.standings.of(student))
     click.echo(f"{student} may hand in {ledger.name} until {deadline:%Y-%m-%d %H:%M %Z}.")

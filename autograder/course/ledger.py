@@ -55,9 +55,25 @@ class Ledger:
         self.essays = {row for row, cell in self._graded.items() if cell["cell_type"] == "markdown"}
 
     def record(self, student: str) -> Record | None:
+        if not self.sql(f"SELECT 1 {SUBMITTED}", self._assignment, student):
+            return None  # `nbgrader db … remove` deletes the marks, and leaves our result behind
         for summary, *digests in self._result(student, "summary, handed, basis, shown"):
             return Record(msgspec.json.decode(summary, type=Result), *digests)
         return None
+
+    def students_with_results(self) -> set[str]:
+        rows = self.sql(
+            "SELECT student FROM uat_result WHERE assignment = ? "
+            "INTERSECT SELECT student_id FROM submitted_assignment WHERE assignment_id = ?",
+            self.name,
+            self._assignment,
+        )
+        return {student for (student,) in rows}
+
+    def removed_students(self) -> set[str]:
+        """Those who have had work graded in this course, and were then taken out of the gradebook."""
+        rows = self.sql("SELECT student FROM uat_result EXCEPT SELECT id FROM student")
+        return {student for (student,) in rows}
 
     def work(self, student: str) -> list[Work]:
         return msgspec.json.decode(zlib.decompress(self._result(student, "work")[0][0]), type=list[Work])
@@ -79,7 +95,7 @@ class Ledger:
                 "SELECT cell_id, manual_comment FROM comment WHERE notebook_id = ? AND manual_comment != ''",
                 *notebook,
             ):
-                marks[names[cell].removesuffix("-answer")].comment = comment
+                marks[self._row_commented_at(names[cell])].comment = comment
         return marks
 
     def save(
@@ -136,7 +152,7 @@ class Ledger:
                 boxes = [
                     (comment, notebook, cell["id"])
                     for cell in self._cells
-                    if cell["name"] in (row, f"{row}-answer")
+                    if self._row_commented_at(cell["name"]) == row
                 ]
                 self.gradebook.each(
                     "UPDATE comment SET manual_comment = ? WHERE notebook_id = ? AND cell_id = ?", boxes
@@ -197,6 +213,10 @@ class Ledger:
                 penalty or None,
                 notebook,
             )
+
+    def _row_commented_at(self, cell: str) -> str:
+        """An essay's comment is on its grade cell. Other parts have theirs on the cell ROW-answer."""
+        return cell if cell in self.points else cell.removesuffix("-answer")
 
     def _result(self, student: str, columns: str) -> list[sqlite3.Row]:
         return self.sql(

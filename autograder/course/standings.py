@@ -43,25 +43,52 @@ class Standing:
             return "waiting for hand marks" if self.marks.waiting else ""
         return self.state
 
+    @property
+    def why_no_feedback(self) -> str:
+        if self.state == "graded":
+            return ""
+        return " ".join([f"{self.student.id} is {self.state}, so there is no feedback.", *self.flags])
+
 
 class Standings:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger, self.deadlines = ledger, Deadlines(ledger)
         self.students = ledger.gradebook.students()
-        # A hub may spell an id in another letter case than the roster does. They are one student.
         submitters = set(ledger.course.submitters(ledger.name))
+        enrolled = set(map(plain_id, self.students))
+        self.removed = {id for id in submitters & ledger.removed_students() if plain_id(id) not in enrolled}
+        submitters -= self.removed
+        # A hub may spell an id in another letter case than the roster does. They are one student,
+        # unless the roster names both.
+        self._lookalikes: list[tuple[str, str]] = []
         absent = {plain_id(id): id for id in self.students if id not in submitters}
-        for id in submitters:
-            if (twin := absent.pop(plain_id(id), None)) and not ledger.record(twin):
+        for id in sorted(submitters):
+            twin = absent.pop(plain_id(id), None)
+            if twin and self.students.get(id, Student(id)).name:
+                self._lookalikes.append((id, twin))
+            elif twin and not ledger.record(twin):
                 self.students[id] = replace(self.students.pop(twin), id=id)
         self.ids = sorted({*self.students, *submitters})
 
     def warnings(self) -> list[str]:
         """About the assignment as a whole."""
-        return self.ledger.course.stray_folders(self.ledger.name) + [
+        warnings = self.ledger.course.stray_folders(self.ledger.name)
+        warnings += [
             f"course.toml gives an extension to '{typed}', who is not a known student."
             for typed in self.deadlines.strangers
         ]
+        warnings += [
+            f"The gradebook has both {id} and {twin}, and the work of {id} stays with {id}. If they are one "
+            f"student, run `nbgrader db student remove {twin}`."
+            for id, twin in self._lookalikes
+        ]
+        return warnings + [self.removal_note(id) for id in sorted(self.removed)]
+
+    def removal_note(self, id: str) -> str:
+        return (
+            f"{id} was removed from the gradebook, so submitted/{id}/{self.ledger.name} is left out. "
+            "To count it, enrol them again with `uat roster`."
+        )
 
     def __iter__(self) -> Iterator[Standing]:
         return map(self.of, self.ids)

@@ -1,8 +1,11 @@
+import csv
 import json
+import re
 import shutil
 
 import pytest
 from damage import write
+from nbgrader.api import Gradebook
 
 from autograder.course.gradebook import Student
 
@@ -168,3 +171,89 @@ def test_a_retired_assignment_is_not_exported_as_zeros(graded):
     graded.edit("course.toml", "assignments.hw", "assignments.other")
     graded.run("nbgrader", "export")
     assert ",ann,,,,,0.0,,19.0,retired," in (graded.root / "grades.csv").read_text()
+
+
+NAMED_PARTS = """
+from autograder.bank import Essay, Number, Part, Problem, Variant, between
+
+parts = [Part(name, name, [Essay(f"n_{name}", points=3)]) for name in ESSAYS]
+parts += [Part(name, name, [Number(f"n_{name}", "$w$", lambda v: v.w)]) for name in NUMBERS]
+problem = Problem("Names", lambda rng: Variant(w=between(rng, 11, 99, 0.1)), parts)
+"""
+
+
+def write_problem(desk, essays, numbers):
+    folder = desk.root / "problems/N"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "problem.py").write_text(f"ESSAYS, NUMBERS = {essays}, {numbers}\n{NAMED_PARTS}")
+    sections = [f"{kind} {name}" for name in essays + numbers for kind in ("question", "rubric", "worked")]
+    text = "".join(f"<!-- {section} -->\nSome words on << w >>.\n" for section in ["numbers", *sections])
+    (folder / "text.md").write_text(f"<!-- lesson -->\nA lesson.\n{text}")
+
+
+@pytest.mark.parametrize(
+    ("essays", "numbers"), [(["answer", "ask", "rubric"], ["plot", "worked"]), (["plot"], ["answer", "ask"])]
+)
+def test_a_part_may_be_named_like_one_of_our_cells(desk, essays, numbers):
+    write_problem(desk, essays, numbers)
+    desk.edit("course.toml", "[assignments.hw]", '[assignments.named]\nproblems = ["N"]\n[assignments.hw]')
+    desk.uat("build", "named")
+    desk.submit("ann", desk.solved("ann", "named"), "named")
+    desk.uat("grade", "named")
+    for name in essays + numbers:
+        desk.uat("mark", "named", "ann", f"N-{name}", "0.5", "--comment", f"On {name}.")
+    assert desk.status("named")["ann"]["score"] == 0.5 * len(essays + numbers)
+    desk.uat("export", "named", "--out", "grades.csv")
+    assert re.findall(r"On (\w+)\.", desk.feedback("ann", "named")) == essays + numbers
+
+
+def test_a_parts_number_is_its_place_in_the_notebook(desk):
+    desk.edit("course.toml", "[assignments.hw]", '[assignments.named]\nproblems = ["N"]\n[assignments.hw]')
+    for essays in (["old"], ["new", "old"]):
+        write_problem(desk, essays, [])
+        desk.uat("build", "named")
+    desk.submit("ann", desk.solved("ann", "named"), "named")
+    desk.uat("grade", "named")
+    assert "for N-new" in desk.uat("mark", "named", "ann", "N.1", "1")
+
+
+def test_a_removed_student_stays_removed(graded):
+    with Gradebook(f"sqlite:///{graded.root}/gradebook.db") as gradebook:
+        gradebook.remove_student("ann")
+    assert "ann was removed from the gradebook" in graded.uat("grade", "hw", "--force")
+    assert "ann was removed" in graded.run("nbgrader", "autograde", "hw", "--student", "ann", "--force")
+    assert list(graded.status()) == ["bob"] and graded.sql("SELECT id FROM student") == [("bob",)]
+    graded.enrol("ann")
+    assert graded.status()["ann"]["state"] == "ungraded"
+    assert "1 run now" in graded.uat("grade", "hw")
+    assert graded.status()["ann"]["auto_score"] == 17
+
+
+def test_a_removed_assignment_is_graded_afresh(graded):
+    with Gradebook(f"sqlite:///{graded.root}/gradebook.db") as gradebook:
+        gradebook.remove_assignment("hw")
+    assert "uat build hw" in graded.uat("status", "hw", ok=False)
+    graded.uat("build")
+    assert graded.status()["ann"]["state"] == "ungraded"
+    assert "2 run now" in graded.uat("grade", "hw")
+    assert graded.status()["ann"]["auto_score"] == 17
+
+
+def test_a_lookalike_id_does_not_rename_a_students_grade(graded):
+    graded.enrol(Student("ann", "Ann"))
+    with Gradebook(f"sqlite:///{graded.root}/gradebook.db") as gradebook:
+        gradebook.add_student("ANN", first_name="Other")
+        gradebook.add_student("BOB", first_name="Bob")  # he had no name, so this is his row in the roster
+    assert "both ann and ANN" in graded.uat("status", "hw")
+    graded.uat("export", "hw", "--out", "grades.csv")
+    with (graded.root / "grades.csv").open(encoding="utf-8-sig") as file:
+        names = {row["student_id"]: row["first_name"] for row in csv.DictReader(file)}
+    assert names == {"ann": "Ann", "ANN": "Other", "bob": "Bob"}
+
+
+def test_plain_feedback_passes_over_held_work(graded):
+    graded.submit("bob", graded.solved("ann"))
+    graded.uat("grade", "hw")
+    said = graded.run("nbgrader", "generate_feedback", "hw", "--force")
+    assert "bob is held, so there is no feedback" in said and "Traceback" not in said
+    assert [page.parts[-3] for page in graded.root.glob("feedback/*/hw/hw.html")] == ["ann"]

@@ -61,6 +61,22 @@ class CourseExporter(Exporter):
         return batches[name]
 
 
+class SubmissionExporter(CourseExporter):
+    """Takes the work that it must pass over off the converter's list, where it would end in a traceback."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        for folder in map(Path, sorted(self.converter.assignments)):
+            is_ours = folder.name in self.course.names
+            if is_ours and (reason := self.reason_to_skip(folder.name, folder.parent.name)):
+                self.log.warning("%s", reason)
+                del self.converter.assignments[str(folder)]
+
+    def reason_to_skip(self, name: str, student: str) -> str:
+        standings = self.batch(name).standings
+        return standings.removal_note(student) if student in standings.removed else ""
+
+
 class AssignmentExporter(CourseExporter, NotebookExporter):
     def ours(self, name: str, student: str, path: Path) -> str:
         try:
@@ -75,7 +91,7 @@ class AssignmentExporter(CourseExporter, NotebookExporter):
         return notebook_text(notebook_json(edition))
 
 
-class AutogradeExporter(CourseExporter, NotebookExporter):
+class AutogradeExporter(SubmissionExporter, NotebookExporter):
     def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> Any:
         kind = import_item(preprocessor) if isinstance(preprocessor, str) else preprocessor
         return super().register_preprocessor(ConfinedExecute if kind is Execute else preprocessor, enabled)
@@ -95,7 +111,7 @@ class AutogradeExporter(CourseExporter, NotebookExporter):
         batch = self.batch(name)
         if path != (graded := output_path(batch.ledger, "autograded", student)):
             with self.course.lock(name):
-                for ticket, result in batch.results([student], _with_one_worker):
+                for ticket, result in batch.results([student], with_one_worker):
                     standing = batch.file(ticket, result)
             for flag in standing.flags:
                 self.log.warning("%s: %s", student, flag)
@@ -104,16 +120,15 @@ class AutogradeExporter(CourseExporter, NotebookExporter):
         return graded.read_text("utf-8")
 
 
-class FeedbackExporter(CourseExporter, HTMLExporter):
+class FeedbackExporter(SubmissionExporter, HTMLExporter):
+    def reason_to_skip(self, name: str, student: str) -> str:
+        return super().reason_to_skip(name, student) or self.batch(name).standings.of(student).why_no_feedback
+
     def ours(self, name: str, student: str, path: Path) -> str:
         batch = self.batch(name)
         with self.course.lock(name):
             standing = batch.standings.of(student)
             batch.refresh(standing)
-        if standing.state != "graded":
-            raise UatError(
-                f"{student} is {standing.state}, so there is no feedback. {' '.join(standing.flags)}"
-            )
         return output_path(batch.ledger, "feedback", student).read_text("utf-8")
 
 
@@ -124,7 +139,7 @@ def expect_notebook(assignment: str, student: str, notebooks: list[str]) -> None
         notebooks[:] = [str(folder / f"{folder.name}.ipynb")]
 
 
-def _with_one_worker(tasks: Iterable[Task]) -> Iterator[tuple[Ticket, Result]]:
+def with_one_worker(tasks: Iterable[Task]) -> Iterator[tuple[Ticket, Result]]:
     return ((ticket, _worker().grade(brief, job)) for ticket, brief, job in tasks)
 
 
