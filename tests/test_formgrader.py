@@ -8,43 +8,19 @@ import urllib.request
 from contextlib import contextmanager
 
 import pytest
+from essays import essay_course, hand_in
 from kit import SCRIPTS, Desk
 
 from autograder.course.gradebook import Student
-from autograder.render.notebook import answered, right_answers
 
-SETTINGS = """
-[course]
-pool_size = 10
-
-[assignments.hw]
-problems = ["Q"]
-"""
-PROBLEM = """
-from autograder.bank import Essay, Number, Part, Problem, Variant, between
-
-slope = Number("q_slope", "$s'(0)$", lambda v: v.w / 4)
-parts = [Part("slope", "The slope", [slope]), Part("why", "In words", [Essay("q_why", points=3)])]
-problem = Problem("Steepness", lambda rng: Variant(w=between(rng, 11.01, 99, 0.1)), parts)
-"""
-TEXT = r"""<!-- lesson -->
-Steps have slopes.
-<!-- numbers -->
-Let $s(x) = \sigma(<< w >>x)$, where $\sigma(z) = \frac{1}{1 + e^{-z}}$.
-<!-- question slope -->
-How steep is $\sigma(<< w >>x)$ at its center?
-<!-- question why -->
-Why is $s$ steepest at $x = 0$?
-<!-- rubric why -->
-One point for naming the parabola.
-<!-- worked why -->
-The product $\sigma(1 - \sigma)$ peaks halfway up.
-"""
 TAG = "<img src=x onerror=window.ran=1><script>window.ran=1</script>"
 TRICKS = [
     TAG,
     "[plain](javascript:window.ran=1) [cut](files/javascript:window.ran=1) <javascript:window.ran=1>",
     "&#13;&#13;![picture](/picture.png) [after a break](/files/javascript:window.ran=1)",
+    '<b onclick="window.ran=1">bold</b> </div></div> <a href="javascript:window.ran=1">a</a>',
+    '![" onerror="window.ran=1](data:image/png;base64,AAAA)',
+    '<img src="data:image/png;base64,AAAA" onerror=window.ran=1>',
     r"$\href{javascript:window.ran=1}{x}$ $\style{position:fixed}{x}$",
     r"$\text{</mtext></math><img src=x onerror=window.ran=1>}$ $\text{&lt;script&gt;window.ran=1}$",
 ]
@@ -52,20 +28,7 @@ TRICKS = [
 
 @pytest.fixture
 def essays(tmp_path):
-    desk = Desk.new(tmp_path / "course", SETTINGS)
-    folder = desk.root / "problems/Q"
-    folder.mkdir(parents=True)
-    (folder / "problem.py").write_text(PROBLEM)
-    (folder / "text.md").write_text(TEXT)
-    desk.uat("build")
-    return desk
-
-
-def hand_in(desk, student, essay, code="", typed_id=None):
-    edition = desk.edition()
-    written = right_answers(edition.problems[0], edition.variants(student)["Q"]) | {"q_why": essay}
-    written["q_slope"] += f"\n{code}"
-    desk.submit(student, answered(edition, typed_id or student, written))
+    return essay_course(tmp_path / "course")
 
 
 @contextmanager

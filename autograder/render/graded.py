@@ -9,6 +9,7 @@ from autograder.bank.results import Output, PartResult, Result, Work
 from autograder.bank.statements import staff_text
 from autograder.bank.variant import Variant
 from autograder.render.cells import personal_text
+from autograder.render.essay import essay_html
 from autograder.render.markup import to_html
 from autograder.render.notebook import Json, asked_by, cell_json, display, notebook_json, plain_cell
 from autograder.render.svg import to_svg
@@ -34,7 +35,7 @@ def graded_notebook(edition: Edition, result: Result) -> Json:
         elif cell.role == "essay":
             written = "\n\n".join(piece.source for piece in own) or "*Nothing is written in this cell.*"
             cells += [
-                cell_json(cell, _inert(written)),
+                cell_json(cell, _sealed(essay_html(written))),
                 _rubric(cell, problems[cell.problem], variants[cell.problem]),
             ]
             own = []
@@ -59,7 +60,7 @@ def graded_notebook(edition: Edition, result: Result) -> Json:
 def _extra_cells(work: list[Work], first: int) -> Iterator[Json]:
     for number, piece in enumerate(work, first):
         if piece.kind == "prose":
-            yield plain_cell(f"own-{number}", "markdown", _inert(piece.source))
+            yield plain_cell(f"own-{number}", "markdown", _sealed(essay_html(piece.source)))
         else:
             yield plain_cell(f"own-{number}", "code", piece.source, list(map(_output, piece.outputs)))
 

@@ -19,6 +19,7 @@ def render_page(template: str, /, **context: Any) -> str:
 
 @cache
 def _environment() -> jinja2.Environment:
+    from autograder.render.essay import essay_html
     from autograder.render.markup import to_html, to_inline_html
     from autograder.render.svg import to_svg
 
@@ -30,7 +31,9 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(markdown=to_html, inline=to_inline_html, svg=to_svg, points=_points)
+    environment.filters.update(
+        markdown=to_html, essay=essay_html, inline=to_inline_html, svg=to_svg, points=_points
+    )
     return environment
 
 
