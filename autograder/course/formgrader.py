@@ -3,19 +3,15 @@
 import os
 import secrets
 from collections.abc import Callable
-from html import escape
-from typing import Any
 
 from jupyter_server.serverapp import ServerApp
 
 from autograder.course.folder import Course
+from autograder.course.hooks.formgrader.handlers import OWN_SITE_ONLY
 from autograder.course.stock import configured_app
-from autograder.render.graded import typeset
-from autograder.render.pages import template_text
 
-EXTENSION = "nbgrader.server_extensions.formgrader"
-# Nothing loads from another site. The stock page would wait for MathJax from one.
-POLICY = "default-src 'self' 'unsafe-inline' data:; frame-ancestors 'self'"
+EXTENSIONS = ("nbgrader.server_extensions.formgrader", "autograder.course.hooks.formgrader")
+POLICY = f"{OWN_SITE_ONLY}; frame-ancestors 'self'"
 
 
 def serve(
@@ -39,24 +35,12 @@ def serve(
         "ServerApp.log_level": "ERROR",
     }
     # Without the notebook editor, "Open live notebook" cannot run a student's code unconfined.
-    server = ServerApp(jpserver_extensions={EXTENSION: True})
+    server = ServerApp(jpserver_extensions=dict.fromkeys(EXTENSIONS, True))
     # As arguments, the settings outrank the user's own Jupyter config.
     server.initialize([f"--{key}={value}" for key, value in settings.items()], find_extensions=False)
-    exporter = server.web_app.settings["nbgrader_exporter"]
-    exporter.raw_template = template_text("formgrade.html")
-    exporter.register_preprocessor(_prepare, enabled=True)
     server.io_loop.add_callback(lambda: announce(_address(server)))
     server.start()
 
 
 def _address(server: ServerApp) -> str:
     return f"{server.connection_url.rstrip('/')}{server.default_url}?token={server.identity_provider.token}"
-
-
-def _prepare(notebook: Any, resources: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """Runs as a marker opens a notebook, which spares grading the cost of the maths."""
-    for key in ("student", "first_name", "last_name", "notebook_path"):  # the stock page escapes none
-        resources[key] = escape(resources[key] or "")
-    if "uat" in notebook.metadata:
-        typeset(notebook)
-    return notebook, resources

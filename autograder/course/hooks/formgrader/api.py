@@ -1,0 +1,182 @@
+"""What the formgrader's tables say and what their buttons report, true to `uat status`."""
+
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from nbgrader.apps.api import NbGraderAPI
+from nbgrader.utils import as_timezone
+
+from autograder.course.batch import Batch
+from autograder.course.gradebook import Gradebook
+from autograder.course.hooks.converters import with_one_worker
+from autograder.course.ledger import Ledger
+from autograder.course.outputs import RECEIPTS
+from autograder.course.standings import Standings
+
+Row = dict[str, Any]
+SCORES = ("score", "code_score", "written_score", "task_score")
+
+
+class CourseAPI(NbGraderAPI):
+    """Serves one request. A row with no score gets a `state` and a `note`, for formgrade_tables.js."""
+
+    def __init__(self, gradebook: Gradebook, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.course, self._gradebook = gradebook.course, gradebook
+        self.ours = list(filter(gradebook.is_registered, self.course.names))
+        self.standings = cache(lambda name: Standings(Ledger(gradebook, name)))
+
+    def get_submitted_timestamp(self, assignment_id: str, student_id: str) -> datetime | None:
+        if assignment_id not in self.ours:
+            return super().get_submitted_timestamp(assignment_id, student_id)
+        sent = self.standings(assignment_id).deadlines.lateness(student_id).sent
+        return sent and sent.astimezone(UTC).replace(tzinfo=None)
+
+    def get_autograded_students(self, assignment_id: str) -> set[str]:
+        if assignment_id not in self.ours:
+            return super().get_autograded_students(assignment_id)
+        return self.standings(assignment_id).ledger.students_with_results()
+
+    def get_submission(self, assignment_id: str, student_id: str, **known: Any) -> Row:
+        return self._with_state(assignment_id, super().get_submission(assignment_id, student_id, **known))
+
+    def get_submissions(self, assignment_id: str) -> list[Row]:
+        return [self._with_state(assignment_id, row) for row in super().get_submissions(assignment_id)]
+
+    def get_notebook_submissions(self, assignment_id: str, notebook_id: str) -> list[Row]:
+        rows = super().get_notebook_submissions(assignment_id, notebook_id)
+        return [self._with_state(assignment_id, row) for row in rows]
+
+    def get_student_notebook_submissions(self, student_id: str, assignment_id: str) -> list[Row]:
+        rows = super().get_student_notebook_submissions(student_id, assignment_id)
+        return [self._with_state(assignment_id, row) for row in rows]
+
+    def get_assignment(self, assignment_id: str, released: Any = None) -> Row | None:
+        row = super().get_assignment(assignment_id, released)
+        if row and assignment_id in self.ours:
+            row |= self._averages(assignment_id) | self._due_date(assignment_id)
+        return row
+
+    def get_notebooks(self, assignment_id: str) -> list[Row]:
+        averages = self._averages(assignment_id) if assignment_id in self.ours else {}
+        return [row | averages for row in super().get_notebooks(assignment_id)]
+
+    def get_student(self, student_id: str, submitted: Any = None) -> Row | None:
+        row = super().get_student(student_id, submitted)
+        return row and self.with_total(row)
+
+    def with_total(self, student: Row) -> Row:
+        """A row of Manage Students, whose total leaves out the work that has no score, and says so."""
+        unscored = []
+        for name in self.ours:
+            standing = self.standings(name).of(student["id"])
+            counted = standing.marks.total if standing.state == "graded" else 0
+            student["score"] += counted - standing.marks.raw
+            if standing.state not in ("graded", "missing"):
+                unscored.append(f"{name} is {standing.state}")
+        return student | {"unscored": unscored}
+
+    def autograde(self, assignment_id: str, student_id: str, **options: Any) -> Row:
+        if assignment_id not in self.ours:
+            return super().autograde(assignment_id, student_id, **options)
+        with self.course.lock(assignment_id):
+            batch = Batch(Ledger(self._gradebook, assignment_id))
+            if student_id in batch.standings.removed:
+                return _report([], [batch.standings.removal_note(student_id)])
+            handed_in = student_id in self.course.submitters(assignment_id)
+            if not handed_in or not batch.due_for_grading(student_id, force=True):
+                return _report([], [f"{student_id} has no notebook to grade."])
+            ((ticket, result),) = batch.results([student_id], with_one_worker)
+            standing = batch.file(ticket, result)
+        notes = " ".join([f"{student_id} is {standing.state}.", *standing.flags])
+        return _report([notes], []) if standing.state == "graded" else _report([], [notes])
+
+    def generate_feedback(self, assignment_id: str, student_id: str | None = None, **options: Any) -> Row:
+        if assignment_id not in self.ours:
+            return super().generate_feedback(assignment_id, student_id, **options)
+        done, left_out = [], []
+        with self.course.lock(assignment_id):
+            batch = Batch(Ledger(self._gradebook, assignment_id))
+            for student in self._students(assignment_id, student_id):
+                batch.refresh(standing := batch.standings.of(student))
+                if standing.why_no_feedback:
+                    left_out.append(standing.why_no_feedback)
+                else:
+                    done.append(f"The feedback of {student} is ready.")
+        return _report(done, left_out)
+
+    def release_feedback(self, assignment_id: str, student_id: str | None = None) -> Row:
+        outcome = super().release_feedback(assignment_id, student_id)
+        students = self._students(assignment_id, student_id)
+        reasons = {student: self._why_not_released(assignment_id, student) for student in students}
+        done = [f"{student} can fetch their feedback." for student in students if not reasons[student]]
+        if done and not outcome["success"]:  # the exchange itself has failed
+            return outcome
+        return _report(done, list(filter(None, reasons.values())))
+
+    def collect(self, assignment_id: str, update: bool = True) -> Row:
+        outcome = super().collect(assignment_id, update)
+        return outcome | {"success": outcome["success"] and "[ERROR]" not in outcome.get("log", "")}
+
+    def _students(self, name: str, chosen: str | None) -> list[str]:
+        if chosen:
+            return [chosen]
+        students = self.get_submitted_students(name) | self.get_autograded_students(name)
+        return sorted(students - self.standings(name).removed if name in self.ours else students)
+
+    def _why_not_released(self, name: str, student: str) -> str:
+        if name in self.ours and (reason := self.standings(name).of(student).why_no_feedback):
+            return reason
+        folder = Path(self.coursedir.format_path(self.coursedir.feedback_directory, student, name))
+        if not any(folder.glob("*.html")):
+            return f"{student} has no feedback yet. Generate it first."
+        if not all((folder / each).exists() for each in RECEIPTS):
+            advice = f" `uat return {name}` puts it in a zip." if name in self.ours else ""
+            return f"{student} did not submit through the exchange, so cannot fetch feedback from it.{advice}"
+        return ""
+
+    def _with_state(self, name: str, row: Row) -> Row:
+        if name not in self.ours:
+            return row
+        standings, student = self.standings(name), row["student"]
+        if student in standings.removed:
+            return row | {"state": "removed", "note": standings.removal_note(student)}
+        standing = standings.of(student)
+        if standing.state == "graded":
+            return row | {"score": standing.marks.total}
+        return row | dict.fromkeys(SCORES) | {"state": standing.state, "note": " ".join(standing.flags)}
+
+    def _averages(self, name: str) -> Row:
+        """Over the work that has a score. nbgrader would count the rest as 0."""
+        with self.gradebook as gradebook:
+            rows = [self._with_state(name, row) for row in gradebook.submission_dicts(name)]
+        scored = [row for row in rows if "state" not in row]
+        return {f"average_{key}": fmean([row[key] for row in scored] or [0]) for key in SCORES}
+
+    def _due_date(self, name: str) -> Row:
+        """The one that counts, which the gradebook learns only at the next grading."""
+        if not (due := self.standings(name).deadlines.due):
+            return dict.fromkeys(("duedate", "display_duedate", "duedate_notimezone"))
+        utc = due.astimezone(UTC).replace(tzinfo=None)
+        local = as_timezone(utc, self.timezone)
+        return {
+            "duedate": utc.isoformat(),
+            "display_duedate": local.strftime(self.timestamp_format),
+            "duedate_notimezone": local.replace(tzinfo=None).isoformat(),
+            "duedate_timezone": local.strftime("%z"),
+        }
+
+
+def _report(done: list[str], left_out: list[str]) -> Row:
+    """A button's outcome, which is a success only if nobody was left out."""
+    if not done and not left_out:
+        left_out = ["Nobody has handed this in."]
+    return {
+        "success": not left_out,
+        "log": "\n".join([*left_out, *done]),
+        "done": len(done),
+        "left_out": left_out,
+    }
