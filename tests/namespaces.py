@@ -21,13 +21,20 @@ def with_private_mounts(script, cwd):
 
 
 def as_ordinary_user(command, folder):
-    """Root runs it as nobody, with a way through to Python and the folder where root's home hides them."""
+    """Root runs it as nobody."""
     if os.geteuid():
         return subprocess.run(["sh", "-ec", command], cwd=folder, capture_output=True, text=True)
+    lines = [f"chown -R {NOBODY} .", *way_through(folder), "mkdir -m 777 /mnt/home", "export HOME=/mnt/home"]
+    lines += [f"exec setpriv --reuid {NOBODY} --regid {NOBODY} --clear-groups sh -ec {shlex.quote(command)}"]
+    return with_private_mounts("\n".join(lines), folder)
+
+
+def way_through(folder):
+    """Shell lines after which any account can reach Python, this checkout and the folder."""
     needed = sorted({Path(path).resolve() for path in (sys.base_prefix, sys.prefix, ROOT, folder)})
     closed = {up for path in needed for up in path.parents if not up.stat().st_mode & stat.S_IXOTH}
     hidden = [shlex.quote(str(path)) for path in needed if closed & set(path.parents)]
-    lines = [f"chown -R {NOBODY} .", "mount -t tmpfs none /mnt"]
+    lines = ["mount -t tmpfs none /mnt"]
     lines += [f"mkdir /mnt/{number}; mount --bind {path} /mnt/{number}" for number, path in enumerate(hidden)]
     lines += [
         f"mount -t tmpfs -o mode=755 none {shlex.quote(str(up))}"
@@ -35,6 +42,4 @@ def as_ordinary_user(command, folder):
         if not closed & set(up.parents)
     ]
     lines += [f"mkdir -p {path}; mount --bind /mnt/{number} {path}" for number, path in enumerate(hidden)]
-    lines += [f"cd {shlex.quote(str(folder))}", "mkdir -m 777 /mnt/home", "export HOME=/mnt/home"]
-    lines += [f"exec setpriv --reuid {NOBODY} --regid {NOBODY} --clear-groups sh -ec {shlex.quote(command)}"]
-    return with_private_mounts("\n".join(lines), folder)
+    return [*lines, f"cd {shlex.quote(str(folder))}"]

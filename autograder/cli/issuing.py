@@ -1,5 +1,6 @@
 """Commands that set a course up and hand work out."""
 
+import stat
 from pathlib import Path
 
 import click
@@ -13,11 +14,15 @@ from autograder.errors import UatError
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def init(folder: Path) -> None:
     """Start a course with three assignments and a midterm."""
+    from autograder.course.accounts import group_name
     from autograder.course.scaffold import new_course
 
-    new_course(folder).seed()
+    course = new_course(folder)
+    course.seed()
     click.echo(f"Made a course in {folder}. Look over its course.toml, then run `uat build` there.")
     click.echo("Its secret is in .uat/, which git ignores. Back that folder up.")
+    if (secret := course.private.stat()).st_mode & stat.S_ISGID:
+        click.echo(f"The group {group_name(secret.st_gid)} can read its keys, so it must hold only staff.")
 
 
 @click.command()
@@ -57,7 +62,10 @@ def release(name: str) -> None:
         )
     built_edition(course, name)
     step = use_exchange(course, "ReleaseAssignment", name, force=True)
-    click.echo(f"Released {name} to the exchange at {getattr(step, 'root', 'your site')}.")
+    id = step.coursedir.course_id
+    click.echo(f"Released {name} as course {id} to the exchange at {getattr(step, 'root', 'your site')}.")
+    if id != course.settings.course.id:
+        options.warn(["nbgrader_config.py sets that id, which overrides the one in course.toml."])
     click.echo(
         f"Students run `nbgrader fetch_assignment {name}`. For an LMS, attach release/{name}/{name}.ipynb."
     )

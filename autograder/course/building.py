@@ -2,7 +2,7 @@
 
 from autograder.bank.edition import Edition
 from autograder.course.editions import notebook_path
-from autograder.course.files import write_file
+from autograder.course.files import PUBLIC, write_file
 from autograder.course.folder import Course
 from autograder.course.gradebook import Gradebook
 from autograder.course.pools import draw_pools, store_pools, stored_pools
@@ -47,7 +47,7 @@ def build(course: Course, name: str, redraw: bool = False) -> tuple[Edition, lis
         write_file(
             notebook_path(course, "source", name), notebook_text(notebook_json(edition, kernel=NO_KERNEL))
         )
-        write_file(before, release)
+        write_file(before, release, PUBLIC)
         write_file(notebook_path(course, "solutions", name), notebook_text(worked))
     notes = []
     if changed:

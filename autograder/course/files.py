@@ -2,27 +2,48 @@
 
 import io
 import json
-import os
 import re
+import stat
 import zipfile
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from autograder.errors import UatError
 
+PRIVATE, PUBLIC = 0o660, 0o666
 
-def write_file(path: Path, content: str | bytes, mode: int = 0o666) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
+
+def write_file(path: Path, content: str | bytes, mode: int = PRIVATE) -> None:
+    """Only a PUBLIC file follows the umask. A PRIVATE one is open to a group only in a shared folder."""
+    make_folder(path.parent, mode)
     draft = path.with_name(f".{path.name}.draft")
     try:
         draft.unlink(missing_ok=True)
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+        draft.touch(0o666 if mode == PUBLIC else 0o600, exist_ok=False)
+        _share_like_parent(draft)
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
         draft.replace(path)
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def make_folder(folder: Path, mode: int = PRIVATE) -> None:
+    """With its parents. `mode` is that of the files that it is for."""
+    if not folder.is_dir():
+        make_folder(folder.parent, mode)
+        folder.mkdir(0o777 if mode == PUBLIC else 0o700, exist_ok=True)
+        _share_like_parent(folder)
+
+
+def _share_like_parent(path: Path) -> None:
+    shared = stat.S_ISGID | stat.S_IWGRP
+    if path.parent.stat().st_mode & shared == shared:
+        mode = stat.S_IMODE(path.stat().st_mode)
+        with suppress(PermissionError):  # a colleague made it at the same moment
+            path.chmod(mode | (mode & stat.S_IRWXU) >> 3)
 
 
 def zipped(files: Mapping[str, str | bytes], executable: Collection[str] = ()) -> bytes:
@@ -49,5 +70,5 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
 
 
 def is_usable_id(student: str) -> bool:
-    """An id becomes a folder's name, and nbgrader puts it in glob patterns and between plus signs."""
-    return bool(re.fullmatch(r"\w[\w.@' -]{0,99}(?<![. ])", student))
+    """An id becomes a folder's name, and nbgrader puts it in glob patterns."""
+    return bool(re.fullmatch(r"\w[\w.@+' -]{0,99}(?<![. ])", student))

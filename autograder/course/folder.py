@@ -1,6 +1,7 @@
 """A course folder: its settings, its problems, its secret, and where everything lives."""
 
 import hmac
+import os
 import secrets
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +13,8 @@ from filelock import FileLock, Timeout
 
 from autograder.bank.finding import Bank
 from autograder.bank.problem import Problem
-from autograder.course.files import write_file
+from autograder.course.files import make_folder, write_file
+from autograder.course.permissions import protect, remedy
 from autograder.course.settings import Coursework, read_settings
 from autograder.errors import UatError, nearest
 
@@ -28,6 +30,7 @@ class Course:
     @classmethod
     def here(cls) -> "Course":
         if root := course_root():
+            protect(root)
             return cls(root)
         raise UatError(
             "This is not a course folder: it has no course.toml. Go to one, or run `uat init DIR`."
@@ -84,7 +87,13 @@ class Course:
         return self.root / step / student / name
 
     def submitters(self, name: str) -> list[str]:
-        folders = (self.root / "submitted").glob(f"*/{name}")
+        submitted = self.root / "submitted"
+        # A search passes over a folder that it cannot open, and that student would count as missing.
+        for folder in (submitted, *submitted.glob("*"), *submitted.glob(f"*/{name}")):
+            if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):  # noqa: PTH112
+                where = folder.relative_to(self.root)
+                raise UatError(f"You cannot read the work in {where}. {remedy(folder.stat().st_uid)}")
+        folders = submitted.glob(f"*/{name}")
         return sorted(
             each.parent.name for each in folders if each.is_dir() and each.parent.name.isprintable()
         )
@@ -127,13 +136,13 @@ class Course:
                     ".uat folder from a backup or from the colleague who built the course; git does not "
                     "carry it."
                 )
-            write_file(path, secrets.token_hex(32), 0o660)
+            write_file(path, secrets.token_hex(32))
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Two people may work in one course. The second waits for the first."""
-        self.private.mkdir(0o770, exist_ok=True)
-        lock = FileLock(self.private / f"{name}.lock")
+        make_folder(self.private)
+        lock = FileLock(self.private / f"{name}.lock", mode=0o660)
         try:
             lock.acquire(timeout=0)
         except Timeout:

@@ -9,6 +9,7 @@ from pathlib import Path
 from autograder.bank.edition import Edition
 from autograder.bank.results import Result
 from autograder.course.files import write_file
+from autograder.course.folder import Course
 from autograder.course.ledger import ON_PAPER, Ledger
 from autograder.course.standings import Standing
 from autograder.render.feedback import feedback_page
@@ -21,6 +22,18 @@ RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 def output_path(ledger: Ledger, step: str, student: str) -> Path:
     suffix = "html" if step == "feedback" else "ipynb"
     return ledger.course.folder(step, student, ledger.name) / f"{ledger.name}.{suffix}"
+
+
+def submitted_names(course: Course, student: str, name: str) -> set[str]:
+    """The notebooks for which the student's nbgrader looks for feedback: none in a zip or a subfolder."""
+    return {path.stem for path in course.folder("submitted", student, name).glob("[!.]*.ipynb")}
+
+
+def can_fetch(ledger: Ledger, student: str) -> bool:
+    """Whether the student's feedback can go back through the exchange."""
+    page = output_path(ledger, "feedback", student)
+    has_receipts = all(path.exists() and path.stat().st_size for path in map(page.with_name, RECEIPTS))
+    return has_receipts and bool(submitted_names(ledger.course, student, ledger.name))
 
 
 def is_current(ledger: Ledger, standing: Standing) -> bool:
@@ -58,7 +71,7 @@ def write_outputs(
 def _steps(standing: Standing) -> list[str]:
     on_paper = standing.record and standing.record.handed == ON_PAPER
     has_notebook = standing.result and standing.result.parts and not on_paper
-    return ["autograded"] * bool(has_notebook) + ["feedback"] * (standing.state == "graded")
+    return (["autograded"] if has_notebook else []) + (["feedback"] if standing.state == "graded" else [])
 
 
 def _digest(standing: Standing) -> str:

@@ -1,10 +1,15 @@
 """Starting a course, or a problem, from the files in starter/."""
 
+import contextlib
+import json
 import re
 from pathlib import Path
 
 from autograder.bank.finding import Bank
+from autograder.course.files import write_file
 from autograder.course.folder import Course
+from autograder.course.hooks import existing_course_id
+from autograder.course.permissions import protect
 from autograder.errors import UatError
 
 STARTER = Path(__file__).with_name("starter")
@@ -15,10 +20,24 @@ def new_course(root: Path) -> Course:
     if (root / "course.toml").exists():
         raise UatError(f"{root} is already a course. Choose another folder.")
     root.mkdir(parents=True, exist_ok=True)
-    for name, target in (("nbgrader_config.py",) * 2, ("gitignore", ".gitignore"), ("course.toml",) * 2):
+    settings = (STARTER / "course.toml").read_text("utf-8")
+    is_nbgrader_course = (root / "source").is_dir() or any(root.glob("nbgrader_config.*"))
+    if is_nbgrader_course and (id := _existing_id(root)):
+        settings = settings.replace('id = "uat"', f"id = {json.dumps(id, ensure_ascii=False)}", 1)
+    for name, target in (("nbgrader_config.py", "nbgrader_config.py"), ("gitignore", ".gitignore")):
         with (root / target).open("ab") as file:
-            file.write(b"\n" * bool(file.tell()) + (STARTER / name).read_bytes())
+            file.write((b"\n" if file.tell() else b"") + (STARTER / name).read_bytes())
+    write_file(root / "course.toml", settings)
+    protect(root.resolve())
     return Course(root)
+
+
+def _existing_id(root: Path) -> str:
+    try:
+        with contextlib.chdir(root):
+            return existing_course_id(Path.cwd())
+    except Exception as error:
+        raise UatError(f"The nbgrader config of {root} does not load ({error!r}). Mend it first.") from error
 
 
 def new_problem(course: Course, id: str) -> Path:
@@ -27,7 +46,6 @@ def new_problem(course: Course, id: str) -> Path:
     folder = course.root / "problems" / id
     if folder.exists() or id.casefold() in map(str.casefold, Bank(folder.parent).paths):
         raise UatError(f"There is already a problem {id}. Choose another id.")
-    folder.mkdir(parents=True)
     for file in (STARTER / "problem").glob("*.*"):
-        (folder / file.name).write_text(file.read_text("utf-8").replace("NAME", id.lower()), "utf-8")
+        write_file(folder / file.name, file.read_text("utf-8").replace("NAME", id.lower()))
     return folder

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import sys
 from functools import lru_cache
 from typing import Any
 
@@ -12,8 +13,9 @@ from nbgrader.auth import Authenticator
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 from nbgrader.preprocessors import ComputeChecksums, SaveCells
 
+from autograder.course.files import write_file
 from autograder.course.folder import Course
-from autograder.course.hooks import find_scripts, is_configured
+from autograder.course.hooks import find_scripts, gradebook_url, is_configured, sqlite_url
 from autograder.errors import UatError
 
 
@@ -22,13 +24,13 @@ def create_gradebook(course: Course) -> None:
     with course.lock("gradebook"):
         if not course.gradebook_path.exists():
             draft = course.private / "gradebook.draft"
-            draft.unlink(missing_ok=True)
-            Gradebook(f"sqlite:///{draft}", course.settings.course.id).close()
+            write_file(draft, b"")  # SQLite keeps this file's mode, and gives it to the journals
+            Gradebook(sqlite_url(draft), course.settings.course.id).close()
             draft.replace(course.gradebook_path)
 
 
 def register_cells(course: Course, name: str, notebook: dict[str, Any]) -> None:
-    url = f"sqlite:///{course.gradebook_path}"
+    url = gradebook_url(course.root)
     with Gradebook(url, course.settings.course.id) as gradebook:
         gradebook.update_or_create_assignment(name)
     cells = [{**cell, "source": "".join(cell["source"])} for cell in notebook["cells"]]
@@ -55,6 +57,8 @@ def use_exchange(course: Course, action: str, name: str, student: str = "*", **o
         step.start()
     except ExchangeError as error:
         raise UatError(f"nbgrader's exchange says: {error}") from error
+    for note in getattr(step, "notes", []):
+        print(note, file=sys.stderr)
     return step
 
 

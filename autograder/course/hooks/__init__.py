@@ -4,20 +4,30 @@ Each class serves our assignments and hands any other to stock nbgrader.
 """
 
 import os
+import re
 import sysconfig
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from jupyter_core.paths import jupyter_config_path
+from traitlets import import_item
 from traitlets.config import Config
 from traitlets.config.loader import JSONFileConfigLoader, PyFileConfigLoader
 
+from autograder.course.hooks.guard import guard
 from autograder.course.settings import CourseSettings, read_settings
 from autograder.errors import UatError
 
 HERE = __name__
 STOCK_EXCHANGE = Path("/usr/local/share/nbgrader/exchange")
-EXCHANGE_STEPS = {"release_assignment": "Release", "collect": "Collect", "release_feedback": "Return"}
+MISREAD_IN_URL = r"\?|%(?=[0-9A-Fa-f]{2})"
+EXCHANGE_STEPS = {
+    "list": "List",
+    "release_assignment": "Release",
+    "collect": "Collect",
+    "release_feedback": "Return",
+}
 
 
 def configure(c: Config, config_file: str) -> None:
@@ -28,10 +38,15 @@ def configure(c: Config, config_file: str) -> None:
         # nbgrader would drop this whole config and carry on. The hooks report the cause when they run.
         course = None
     find_scripts()
+    guard(c, root)
     c.CourseDirectory.root = str(root)
+    if re.search(MISREAD_IN_URL, str(root)) and "db_url" not in c.CourseDirectory:
+        c.CourseDirectory.db_url = gradebook_url(root)
     c.GenerateAssignment.exporter_class = f"{HERE}.converters.AssignmentExporter"
     c.Autograde.exporter_class = f"{HERE}.converters.AutogradeExporter"
-    c.Autograde.pre_convert_hook = f"{HERE}.converters.expect_notebook"
+    c.Autograde.pre_convert_hook = _after(
+        c.Autograde.get("pre_convert_hook"), f"{HERE}.converters.expect_notebook"
+    )
     c.GenerateFeedback.exporter_class = f"{HERE}.converters.FeedbackExporter"
     c.ExportApp.plugin_class = f"{HERE}.export.Export"
     if course:
@@ -42,11 +57,43 @@ def is_configured(config: Config) -> bool:
     return str(config.Autograde.get("exporter_class", "")).startswith(HERE)
 
 
+def gradebook_url(root: Path) -> str:
+    return sqlite_url(root / "gradebook.db")
+
+
+def sqlite_url(path: Path) -> str:
+    """Only what SQLAlchemy would misread is quoted, since `nbgrader db upgrade` takes the rest as a path."""
+    return "sqlite:///" + re.sub(MISREAD_IN_URL, lambda sign: quote(sign[0]), str(path))
+
+
+def existing_course_id(root: Path) -> str:
+    """The id under which an nbgrader course releases its assignments, or "" if it has none."""
+    config = _site_config()
+    config.merge(_stock_config(root))
+    # nbgrader still reads it from the first two sections, and lets them win.
+    sections = (config.Exchange, config.NbGrader, config.CourseDirectory)
+    return next((section["course_id"].strip() for section in sections if "course_id" in section), "")
+
+
 def find_scripts() -> None:
     """nbgrader runs `alembic` by name, which fails where the environment is not activated."""
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
     if scripts not in path.split(os.pathsep):
         os.environ["PATH"] = os.pathsep.join([scripts, path])
+
+
+def _after(theirs: Any, ours: str) -> Any:
+    """nbgrader takes one hook, and an existing course's own may bear on its marks."""
+    if not theirs:
+        return ours
+
+    def both(**arguments: Any) -> None:
+        try:
+            (import_item(theirs) if isinstance(theirs, str) else theirs)(**arguments)
+        finally:
+            import_item(ours)(**arguments)
+
+    return both
 
 
 def _configure_exchange(c: Config, root: Path, course: CourseSettings) -> None:
@@ -67,10 +114,17 @@ def _configure_exchange(c: Config, root: Path, course: CourseSettings) -> None:
 
 def _site_config() -> Config:
     site = Config()
-    loaders: list[tuple[Any, str]] = [(PyFileConfigLoader, "py"), (JSONFileConfigLoader, "json")]
-    for folder in jupyter_config_path():
-        for loader, suffix in loaders:
-            path = Path(folder) / f"nbgrader_config.{suffix}"
-            if path.is_file() and HERE not in path.read_text(errors="replace"):
-                site.merge(loader(str(path)).load_config())
+    for folder in reversed(jupyter_config_path()):  # the first folder has the last word
+        site.merge(_stock_config(Path(folder)))
     return site
+
+
+def _stock_config(folder: Path) -> Config:
+    """What a folder's config files set, unless they call us."""
+    config = Config()
+    loaders: list[tuple[Any, str]] = [(PyFileConfigLoader, "py"), (JSONFileConfigLoader, "json")]
+    for loader, suffix in loaders:
+        path = folder / f"nbgrader_config.{suffix}"
+        if os.access(path, os.R_OK) and HERE not in path.read_text(errors="replace"):
+            config.merge(loader(str(path)).load_config())
+    return config

@@ -18,6 +18,7 @@ from autograder.course.batch import Batch, Task, Ticket
 from autograder.course.editions import built_edition
 from autograder.course.folder import Course
 from autograder.course.gradebook import Gradebook
+from autograder.course.hooks import gradebook_url
 from autograder.course.hooks.ordinary import ConfinedExecute, drop_linked_files
 from autograder.course.ledger import Ledger
 from autograder.course.outputs import output_path
@@ -41,7 +42,7 @@ class CourseExporter(Exporter):
         where = resources["nbgrader"]
         if where["assignment"] not in self.course.names:
             return self.ordinary(filename, resources, **options)
-        if where["db_url"] != f"sqlite:///{self.course.gradebook_path}":
+        if where["db_url"] != gradebook_url(self.course.root):
             raise UatError(
                 "uatkit keeps its marks in gradebook.db. Remove CourseDirectory.db_url from the config."
             )

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from autograder.course.deadlines import sent_at
-from autograder.course.files import write_file
+from autograder.course.files import make_folder, write_file
 from autograder.course.folder import Course
 from autograder.course.lms.archive import Entry, folder_entries
 from autograder.course.lms.receipts import RECEIPT, Receipt, read_receipt
@@ -92,7 +92,7 @@ class Attempts:
         """Make this the attempt that counts."""
         self._require_no_link()
         draft = self._stage(files, version)
-        self.current.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(self.current.parent)
         if not self.current.exists():
             return "new", draft.rename(self.current)
         place = self._free_place()
@@ -116,14 +116,13 @@ class Attempts:
         if len(notebooks) == 1 and "/" not in notebooks[0]:  # give it the name that nbgrader looks for
             files = {self._notebook if name in notebooks else name: data for name, data in files.items()}
         for name, content in {**files, RECEIPT: msgspec.json.encode(version.receipt)}.items():
-            (self._draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (self._draft / name).write_bytes(content)
+            write_file(self._draft / name, content)
         if version.sent:
             write_time(self._draft, version.sent)
         return self._draft
 
     def _free_place(self) -> Path:
-        self._shelf.mkdir(parents=True, exist_ok=True)
+        make_folder(self._shelf)
         return self._shelf / str(max((int(path.name) for path in self.shelved()), default=0) + 1)
 
     def _require_no_link(self) -> None:

@@ -12,7 +12,7 @@ from autograder.course.exams.copies import Exam
 from autograder.course.files import write_file
 from autograder.course.ledger import ON_PAPER, Ledger
 from autograder.course.lms.receipts import read_receipt
-from autograder.course.outputs import RECEIPTS, output_path
+from autograder.course.outputs import can_fetch, output_path
 from autograder.course.standings import Standing
 from autograder.render.notebook import notebook_text, solved
 
@@ -52,7 +52,7 @@ class Handback:
         page, files = output_path(self.ledger, "feedback", id), {}
         if standing.marks.waiting:
             self.unfinished.append(id)
-        if not self._all_in_zip and all(page.with_name(each).exists() for each in RECEIPTS):
+        if not self._all_in_zip and can_fetch(self.ledger, id):
             self.by_exchange.append(id)
         else:
             files["feedback.html"] = page.read_bytes()
