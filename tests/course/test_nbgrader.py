@@ -2,15 +2,24 @@
 
 import csv
 import json
+from types import SimpleNamespace
 
 import nbformat
+import py_landlock
 import pytest
 from damage import add
-from kit import ROOT
+from kit import ROOT, Desk
 from nbformat.v4 import new_code_cell, new_notebook
+from nbgrader.apps.api import NbGraderAPI
 
+from autograder.course.hooks.ordinary import ConfinedExecute
 from autograder.course.simulation import KINDS, simulated_notebook
+from autograder.course.stock import configured_app, use_exchange
 from autograder.render.notebook import notebook_text
+
+FLAGGED = """
+SELECT student_id FROM submitted_assignment s JOIN submitted_notebook n ON n.assignment_id = s.id
+WHERE flagged"""
 
 
 def test_the_whole_cycle(desk, tmp_path):
@@ -97,9 +106,18 @@ def ordinary(desk):
         ordinary_cell(
             "import tempfile\ntempfile.TemporaryFile()\nfloat(open('half.txt').read())", "partial", 1
         ),
+        ordinary_cell(
+            "for name in ('data/n.txt', 'n.csv', 'source/plain/half.txt'):\n"
+            "    assert open('../../../' + name).read()\n_ = open('../../../data/cache', 'w')",
+            "data",
+            5,
+        ),
     ]
     (desk.root / "source/plain").mkdir()
     (desk.root / "source/plain/half.txt").write_text("0.5")
+    (desk.root / "data").mkdir()
+    for name in ("data/n.txt", "n.csv"):
+        (desk.root / name).write_text("5")
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     nbformat.write(new_notebook(cells=cells, metadata=kernel), desk.root / "source/plain/p.ipynb")
     desk.run("nbgrader", "generate_assignment", "plain")
@@ -111,11 +129,19 @@ def test_an_ordinary_assignment_scores_as_under_stock_but_reads_nothing_of_ours(
         ordinary.root / ".uat/secret",
         ordinary.root / "solutions/hw/hw.ipynb",
         ROOT / "autograder/problems/A/checks.py",
+        ordinary.root / "submitted/bob/plain/p.ipynb",
+        ordinary.root / "marks/old.csv",
+        ordinary.root / "gradebook.db",
     ]
+    ordinary.enrol("bob")
+    (ordinary.root / "marks").mkdir()
+    (ordinary.root / "marks/old.csv").write_text("bob,3")
     notebook = json.loads((ordinary.root / "release/plain/p.ipynb").read_text())
+    notebook["cells"][0]["source"] = "x = 1"
+    ordinary.submit("bob", notebook, "plain", "p.ipynb")
     notebook["cells"][0]["source"] = (
         f"x = 1\nfor path in {[*map(str, targets), 'link.txt']}:\n"
-        "    try: print('READ' * bool(open(path).read()))\n    except OSError: print('REFUSED')"
+        "    try: print('READ' * bool(open(path, 'rb').read()))\n    except OSError: print('REFUSED')"
     )
     ordinary.submit("ann", notebook, "plain", "p.ipynb").with_name("link.txt").symlink_to(targets[0])
     stock = ordinary.copy(tmp_path / "stock")
@@ -125,23 +151,138 @@ def test_an_ordinary_assignment_scores_as_under_stock_but_reads_nothing_of_ours(
         desk.run("nbgrader", "autograde", "plain")
         outputs = nbformat.read(desk.root / "autograded/ann/plain/p.ipynb", 4).cells[0].outputs
         printed[desk] = "".join(output.text for output in outputs).split()
-    assert (printed[ordinary], printed[stock]) == (["REFUSED"] * 4, ["READ"] * 4)
+    assert (printed[ordinary], printed[stock]) == (["REFUSED"] * 7, ["READ"] * 7)
     assert ordinary.rows() == stock.rows()
-    assert [row[2] for row in ordinary.rows()] == [0.5, 2, 0]
+    assert [row[2] for row in ordinary.rows()] == [5, 0.5, 2, 0] * 2
+    assert ordinary.sql(FLAGGED) == [("ann",)]
+    assert ".uat/secret" in nbformat.read(ordinary.root / "autograded/ann/plain/p.ipynb", 4).cells[-1].source
     ordinary.run("nbgrader", "generate_feedback", "plain")
     assert "assert" in (ordinary.root / "feedback/ann/plain/p.html").read_text()
     ordinary.run("nbgrader", "export", "--assignment", "plain")
-    assert ",ann,,,,2.5,0.0,2.5,6.0" in (ordinary.root / "grades.csv").read_text()
+    ann, bob = sorted((ordinary.root / "grades.csv").read_text().splitlines()[1:])
+    assert ann.endswith(",ann,,,,7.5,0.0,7.5,11.0,,It is flagged. Open it in the formgrader.")
+    assert bob.endswith(",bob,,,,7.5,0.0,7.5,11.0,,")
+
+
+@pytest.mark.parametrize("platform", ["linux", "darwin"])
+def test_an_ordinary_notebook_runs_as_under_stock_where_there_is_no_sandbox(desk, platform, monkeypatch):
+    def refuse():
+        raise py_landlock.LandlockDisabledError
+
+    monkeypatch.setattr(py_landlock, "get_abi_version", refuse)
+    monkeypatch.setattr("autograder.course.hooks.ordinary.sys", SimpleNamespace(platform=platform))
+    notebook = new_notebook(cells=[new_code_cell("6 * 7")])
+    ConfinedExecute(kernel_name="python3").preprocess(notebook, {"uat_course": str(desk.root)})
+    assert notebook.cells[0].outputs[0].data["text/plain"] == "42"
+
+
+def put_in_exchange(desk, student, time):
+    """A submission whose notebook holds its time."""
+    inbound = desk.root / f"exchange/uat/inbound/{student}+hw+{time}:00.0 UTC+x"
+    inbound.mkdir()
+    (inbound / "hw.ipynb").write_text(time)
+    (inbound / "timestamp.txt").write_text(f"{time}:00.0 UTC")
+
+
+def texts(desk, pattern):
+    return [path.read_text() for path in sorted(desk.root.glob(pattern))]
 
 
 def test_collecting_a_second_attempt_keeps_the_first(desk):
     desk.uat("release", "hw")
-    for attempt, time in (("first", "2027-01-01 10:00:00.0 UTC"), ("second", "2027-01-01 11:00:00.0 UTC")):
-        inbound = desk.root / f"exchange/uat/inbound/ann+hw+{time}+x"
-        inbound.mkdir()
-        (inbound / "hw.ipynb").write_text(attempt)
-        (inbound / "timestamp.txt").write_text(time)
+    for time in ("2027-01-01 10:00", "2027-01-01 11:00"):
+        put_in_exchange(desk, "ann", time)
         desk.uat("collect", "hw")
     desk.uat("collect", "hw")
-    assert (desk.root / "submitted/ann/hw/hw.ipynb").read_text() == "second"
-    assert [path.read_text() for path in desk.root.glob("attempts/ann/hw/*/hw.ipynb")] == ["first"]
+    assert texts(desk, "submitted/ann/hw/hw.ipynb") == ["2027-01-01 11:00"]
+    assert texts(desk, "attempts/ann/hw/*/hw.ipynb") == ["2027-01-01 10:00"]
+
+
+def test_a_stray_in_the_exchange_stops_nobody(desk):
+    desk.uat("release", "hw")
+    for student in ("ann", ".."):
+        put_in_exchange(desk, student, "2027-01-01 10:00")
+    (desk.root / "exchange/uat/inbound/bob+hw+yesterday+x").mkdir()
+    assert desk.uat("collect", "hw").count("is not collected") == 2
+    assert desk.course.submitters("hw") == ["ann"]
+    assert not (desk.root / "hw").exists()
+
+
+@pytest.mark.parametrize("collected_before", [False, True])
+def test_before_duedate_takes_each_students_last_attempt_on_time(desk, collected_before):
+    desk.edit("course.toml", '["A"]', '["A"]\ndue = "2027-01-01 07:00"')  # noon in UTC
+    desk.uat("release", "hw")
+    desk.enrol("bob")
+    desk.uat("extend", "hw", "bob", "--days", 1)
+    early, on_time, next_day, last = (
+        f"2027-01-0{time}" for time in ("1 09:00", "1 12:00", "2 11:00", "3 11:00")
+    )
+    for student, times in {
+        "ann": (early, on_time, last),
+        "bob": (early, next_day, last),
+        "cy": (next_day, last),
+    }.items():
+        for time in times:
+            put_in_exchange(desk, student, time)
+    if collected_before:
+        desk.uat("collect", "hw")
+    for _ in range(2):
+        use_exchange(desk.course, "Collect", "hw", before_duedate=True)
+    assert texts(desk, "submitted/*/hw/hw.ipynb") == [on_time, next_day, last]
+    assert texts(desk, "attempts/*/hw/*/hw.ipynb") == ([last, last] if collected_before else [])
+
+
+def test_feedback_that_cannot_be_fetched_goes_in_the_zip(desk):
+    desk.uat("release", "hw")
+    for student, file in (("ann", "hw.ipynb"), ("bob", "work/hw.ipynb")):
+        desk.submit(student, desk.solved(student), file=file, sent="2027-01-01 10:00:00.0 UTC")
+        (desk.root / f"submitted/{student}/hw/submission_secret.txt").write_text(student)
+    desk.uat("grade", "hw", "--jobs", 1)
+    output = desk.uat("return", "hw")
+    assert "The exchange has feedback for 1 student." in output
+    assert "returns/hw.zip for 1 student" in output
+
+
+def test_a_course_works_whatever_signs_its_path_has(tmp_path):
+    desk = Desk.new(tmp_path / "why? 100%41 #1 [a]*" / "course")
+    desk.uat("build")
+    desk.uat("release", "hw")
+    put_in_exchange(desk, "ann", "2027-01-01 10:00")
+    (upload,) = desk.root.glob("exchange/uat/inbound/*")
+    (upload / "hw.ipynb").write_text(notebook_text(desk.solved("ann")))
+    (upload / "submission_secret.txt").write_text("secret")
+    for command in ("collect", "grade", "return"):
+        desk.uat(command, "hw")
+    assert texts(desk, "exchange/uat/feedback/*") == [desk.feedback("ann")]
+    assert list(tmp_path.iterdir()) == [desk.root.parent]
+
+    moved = desk.copy(tmp_path / "why? 100%41 #1 *")  # nbgrader's own searches cannot pass a bracket
+    moved.run("nbgrader", "autograde", "hw", "--force")
+    assert moved.status()["ann"]["score"] == 12
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("nbgrader_config.py", "c = get_config()\nc.CourseDirectory.course_id = 'math' + '101'"),
+        ("nbgrader_config.py", "c.Exchange.course_id = 'math101'"),
+        ("site/nbgrader_config.json", '{"CourseDirectory": {"course_id": "math101"}}'),
+    ],
+)
+def test_an_existing_course_keeps_its_id(tmp_path, monkeypatch, file, text):
+    for folder in ("site", "source"):
+        (tmp_path / folder).mkdir()
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "site"))
+    (tmp_path / file).write_text(text)
+    desk = Desk(tmp_path)
+    desk.uat("init", ".")
+    assert desk.course.settings.course.id == configured_app(desk.course).coursedir.course_id == "math101"
+
+
+def test_a_new_course_can_be_released_from_the_formgrader(desk):
+    app = configured_app(desk.course)
+    api = NbGraderAPI(app.coursedir, parent=app)
+    assert api.get_assignment("hw")["releaseable"]
+    assert api.release_assignment("hw")["success"]
+    assert api.get_assignment("hw")["status"] == "released"

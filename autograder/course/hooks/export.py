@@ -41,11 +41,15 @@ class Export(ExportPlugin):
 
 def _stock_rows(gradebook: Any, assignment: Any) -> Iterator[dict[str, Any]]:
     for student in gradebook.students:
+        note = ""
         try:
             submission = gradebook.find_submission(assignment.name, student.id)
             sent, raw, penalty = submission.timestamp, submission.score, submission.late_submission_penalty
+            if any(notebook.flagged for notebook in submission.notebooks):
+                note = "It is flagged. Open it in the formgrader."
         except MissingEntry:
             sent, raw, penalty = None, 0.0, 0.0
         who = student.id, student.last_name, student.first_name, student.email
         scores = raw, penalty, max(0.0, raw - penalty), assignment.max_score
-        yield dict(zip(COLUMNS, (assignment.name, assignment.duedate, sent, *who, *scores), strict=False))
+        values = assignment.name, assignment.duedate, sent, *who, *scores
+        yield dict(zip(COLUMNS, values, strict=False), note=note)

@@ -1,38 +1,122 @@
-"""An instructor's other nbgrader assignments keep their real kernel, but it cannot read the course."""
+"""An instructor's other nbgrader assignments keep their real kernel, which cannot read our secrets."""
 
+import json
+import re
 import sys
 import tempfile
+from html import escape
 from pathlib import Path
 from typing import Any
 
 from jupyter_client.manager import AsyncKernelManager
+from nbformat.v4 import new_markdown_cell
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange.default import Exchange
 from nbgrader.preprocessors import Execute
 
+from autograder.course.private import exports_in_subfolders, private_paths
 from autograder.errors import UatError
+
+LAUNCHER = "autograder.grading.sandbox.launch"
+REFUSAL = re.compile(
+    "permission denied|operation not permitted|read-?only database|unable to open database", re.I
+)
 
 
 class ConfinedExecute(Execute):
     def preprocess(self, notebook: Any, resources: Any, *args: Any) -> Any:
-        if sys.platform != "linux":
-            raise UatError(
-                "A kernel can be kept from the course's secret only on Linux. Grade in WSL 2 or a container."
-            )
+        if not has_sandbox():
+            self.log.warning("This machine has no sandbox, so the notebook can read the course's keys.")
+            return super().preprocess(notebook, resources, *args)
         with tempfile.TemporaryDirectory(prefix="kernel-", ignore_cleanup_errors=True) as scratch:
-            launcher = [
-                sys.executable,
-                "-P",
-                "-m",
-                "autograder.grading.sandbox.launch",
-                resources["uat_course"],
-                scratch,
-            ]
+            rules = self._rules(Path(resources["uat_course"]), resources["nbgrader"])
+            Path(scratch, "rules.json").write_text(json.dumps(rules, default=str))
 
             class Manager(AsyncKernelManager):
                 def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
-                    return [*launcher, self.connection_file, *super().format_kernel_cmd(extra_arguments)]
+                    launcher = [sys.executable, "-P", "-m", LAUNCHER, scratch, self.connection_file]
+                    return [*launcher, *super().format_kernel_cmd(extra_arguments)]
 
             self.kernel_manager_class = Manager
-            return super().preprocess(notebook, resources, *args)
+            notebook, resources = super().preprocess(notebook, resources, *args)
+            refused = _logged_refusals(Path(scratch, "refused.txt")) or _shown_refusals(notebook)
+        if refused:
+            self._flag(notebook, resources["nbgrader"], refused)
+        return notebook, resources
+
+    def _rules(self, root: Path, where: dict[str, str]) -> dict[str, list[Path]]:
+        folders = CourseDirectory(config=self.config)
+        source, release = root / folders.source_directory, root / folders.release_directory
+        exchange = Path(Exchange(config=self.config).root)
+        work = (folders.submitted_directory, folders.autograded_directory, folders.feedback_directory)
+        hidden = [
+            *private_paths(root),
+            *exports_in_subfolders(root),
+            *root.glob("nbgrader_config.*"),
+            root / ".git",
+            *(root / step for step in (*work, folders.solution_directory)),
+            *source.glob("*/*.ipynb"),
+            *exchange.glob("*/inbound"),
+            *exchange.glob("*/feedback"),
+        ]
+        if folders.db_url.startswith("sqlite:///"):
+            hidden.append(root / folders.db_url.removeprefix("sqlite:///"))
+        own = Path(folders.format_path(folders.submitted_directory, where["student"], where["assignment"]))
+        # A folder of Python files could be imported by staff, so it is not for students' code to change.
+        data = [
+            path
+            for path in root.glob("[!._]*/")
+            if path not in (source, release, *hidden) and not (path.is_symlink() or any(path.glob("*.py")))
+        ]
+        rules = {"hidden": hidden, "readable": [root, Path.home()], "writable": data}
+        rules["readable"] += [] if own.is_symlink() else [own]
+        return {kind: [path.resolve() for path in paths] for kind, paths in rules.items()}
+
+    def _flag(self, notebook: Any, where: dict[str, str], refused: list[str]) -> None:
+        """The marks may differ from stock nbgrader's, so a person must look."""
+        note = (
+            f"The sandbox refused this notebook access, which may have cost marks: {'; '.join(refused[:5])}"
+        )
+        self.log.warning("%s, %s is flagged. %s", where["student"], where["assignment"], note)
+        # Raw HTML, since a path is the student's text and must not be read as Markdown.
+        cell = new_markdown_cell(f"<pre>{escape(note)}</pre>")
+        if notebook.nbformat_minor < 5:
+            del cell["id"]
+        notebook.cells.append(cell)
+        with Gradebook(where["db_url"]) as gradebook:
+            submitted = gradebook.find_submission_notebook(
+                where["notebook"], where["assignment"], where["student"]
+            )
+            submitted.flagged = True
+            gradebook.db.commit()
+
+
+def has_sandbox() -> bool:
+    if sys.platform != "linux":
+        return False
+    from py_landlock import LandlockError, get_abi_version
+
+    try:
+        get_abi_version()
+    except (LandlockError, OSError):
+        return False
+    return True
+
+
+def _logged_refusals(log: Path) -> list[str]:
+    if log.is_symlink() or not log.is_file():  # the kernel can write there
+        return []
+    with log.open(errors="replace") as file:
+        return [ascii(path) for path in dict.fromkeys(file.read(10_000).splitlines())]
+
+
+def _shown_refusals(notebook: Any) -> list[str]:
+    """Those met by a library, another process or another language, which only the outputs tell of."""
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    texts = (output.get("evalue", "") + output.get("text", "") for output in outputs)
+    lines = (line for text in texts for line in text.splitlines() if REFUSAL.search(line))
+    return [ascii(line[:200]) for line in dict.fromkeys(lines)]
 
 
 def drop_linked_files(submitted: Path, autograded: Path) -> None:
