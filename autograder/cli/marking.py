@@ -50,7 +50,7 @@ def grade(
         graders = partial(grade_on_cluster, scheduler=scheduler)
     with options.open_ledger(name) as ledger, ledger.course.lock(ledger.name):
         batch = Batch(ledger, "none" if unconfined else "landlock")
-        options.warn(batch.standings.warnings())
+        options.warn([*batch.notes, *batch.standings.warnings()])
         submitters = ledger.course.submitters(ledger.name)
         chosen = [spelled(id, submitters, "There is no submission by") for id in students] or submitters
         if not chosen:
@@ -175,7 +175,7 @@ def mark(name: str, student: str, part: str, points: float, comment: str | None)
         if not (record := ledger.record(student)) or not record.result.parts:
             raise UatError(f"{student} has no graded work for {ledger.name}. Grade it first.")
         problem, _, number = part.partition(".")
-        # In the notebook's order. The gradebook lists a part that was added later at the end.
+        # In the notebook's order. The gradebook keeps the order of the first build.
         numbered = [each.id for each in record.result.parts if each.problem.casefold() == problem.casefold()]
         by_number = number.isdecimal() and 0 < int(number) <= len(numbered)
         typed = numbered[int(number) - 1] if by_number else part.replace(".", "-")

@@ -209,12 +209,12 @@ def test_a_part_may_be_named_like_one_of_our_cells(desk, essays, numbers):
 
 def test_a_parts_number_is_its_place_in_the_notebook(desk):
     desk.edit("course.toml", "[assignments.hw]", '[assignments.named]\nproblems = ["N"]\n[assignments.hw]')
-    for essays in (["old"], ["new", "old"]):
+    for essays in (["why", "how"], ["how", "why"]):
         write_problem(desk, essays, [])
         desk.uat("build", "named")
     desk.submit("ann", desk.solved("ann", "named"), "named")
     desk.uat("grade", "named")
-    assert "for N-new" in desk.uat("mark", "named", "ann", "N.1", "1")
+    assert "for N-how" in desk.uat("mark", "named", "ann", "N.1", "1")
 
 
 def test_a_removed_student_stays_removed(graded):
