@@ -40,7 +40,7 @@ def gradescope(name: str, out: Path, show: str, domain: str, minutes: int, packa
         packer = Packer(Batch(ledger), domain, packages)
         for student in options.progress(packer.students, len(packer.students), f"Packing {ledger.name}"):
             packer.add(student)
-    write_file(out, packer.zip(show, minutes), 0o660)
+    write_file(out, packer.zip(show, minutes))
     click.echo(
         f"Wrote {out} for {options.count(len(packer.members), 'student')}. It holds the checks and "
         "solutions, so upload it to Gradescope and nowhere else.\n"
