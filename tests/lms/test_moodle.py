@@ -163,6 +163,15 @@ def test_the_later_of_moodles_date_and_the_staffs_counts(graded, desk, collect, 
     assert not any("late" in flag for flag in desk.status()["sim1"]["flags"])
 
 
+def test_staff_can_take_moodles_extension_back(graded, desk, collect):
+    collect(extended(4))
+    desk.uat("extend", "hw", "sim1", "--days", 0)
+    collect(extended(4))
+    assert scores(desk) == [9, 9]
+    collect(extended(5))
+    assert scores(desk) == [12, 9]
+
+
 def test_an_unreadable_extension_goes_to_a_person(collect):
     assert "uat extend hw sim1" in collect(worksheet(status=EXTENDED["en"].format("04/02/2027, 09:05")))
 
@@ -276,6 +285,11 @@ def test_anonymous_work_waits_until_identities_are_revealed(desk, save, collect,
         assert said.count("Reveal student identities") == 1
     collect(revealed, download=download)
     assert desk.course.submitters("hw") == ["sim1", "sim2"]
+
+
+def test_a_student_who_was_renamed_between_the_downloads_keeps_their_time(desk, collect):
+    collect(worksheet().replace("Sim Two", "Sim Renamed"))
+    assert "9.1 hours late" in desk.status()["sim2"]["flags"][0]
 
 
 def test_a_stranger_is_not_taken_for_the_namesake_on_the_roster(desk, save, collect):

@@ -87,6 +87,69 @@ def test_a_doubtful_roster_names_the_cause_and_adds_nobody(desk, save, content, 
     assert not students(desk)
 
 
+@pytest.mark.parametrize(
+    ("column", "typed", "id"),
+    [
+        ("email", "kim+uat@example.edu", "kim+uat"),
+        ("username", "kim+uat@example.edu", "kim+uat@example.edu"),
+        ("username", "CAMPUS\\kim", "CAMPUS_kim"),
+        ("username", "auth0|5f7c", "auth0_5f7c"),
+        ("email", "kim_example.com#EXT#@tenant.example", "kim_example.com_EXT_"),
+        ("email", "kim/lee*2@example.edu", "kim_lee_2"),
+        ("username", "kim.jr.", "kim.jr_"),
+        ("username", "-kim", "_kim"),
+    ],
+)
+def test_real_logins_and_addresses_become_students(desk, save, column, typed, id):
+    desk.uat("roster", save("roster.csv", f"{column},name\n{typed},Sim One\n"))
+    assert "1 unchanged" in desk.uat("roster", "roster.csv")
+    [student] = students(desk).values()
+    assert student.id == id and typed in (id, *student.aliases)
+
+
+def test_such_a_student_is_graded_on_the_id_that_they_type(desk, save):
+    desk.uat("roster", save("roster.csv", "username,email\n,kim+uat@example.edu\nsso|lee,\n"))
+    work = {
+        "kim+uat.ipynb": desk.solved("kim+uat@example.edu"),
+        "sso_lee.ipynb": desk.solved("sso|lee"),
+    }
+    desk.uat("collect", "hw", save("work.zip", work))
+    desk.uat("grade", "hw", "-j", 1)
+    assert {id: row["score"] for id, row in desk.status().items()} == {"kim+uat": 12, "sso_lee": 12}
+
+
+def test_a_respelled_login_never_becomes_a_classmates_id(desk, save):
+    desk.uat("roster", save("roster.csv", "id\na|b\na_b\na&b\n"))
+    assert {id: each.aliases for id, each in students(desk).items()} == {
+        "a_b": (),
+        "a_b_": ("a|b",),
+        "a_b__": ("a&b",),
+    }
+
+
+@pytest.mark.parametrize("cell", ["Sim One <sim1@example.edu>", "mailto:sim1@example.edu"])
+def test_an_address_as_a_mail_program_copies_it(desk, save, cell):
+    desk.uat("roster", save("roster.csv", f"email\n{cell}\n"))
+    assert students(desk) == {"sim1": Student("sim1", email="sim1@example.edu")}
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "First name,Last name,ID number,Email address",
+        "Vorname,Nachname,ID-Nummer,E-Mail-Adresse",
+        "Prénom,Nom,Numéro d’identification,Adresse de courriel",
+        "Nombre,Apellido(s),Número de ID,Dirección de correo",
+    ],
+)
+def test_a_full_name_does_not_replace_a_known_first_and_last_name(desk, save, headings):
+    desk.uat("roster", save("gradebook.csv", f"{headings}\nSim,de la Uno,007,a@example.edu\n"))
+    assert "1 unchanged" in desk.uat("roster", save("list.csv", "name,email\nSim de la Uno,a@example.edu\n"))
+    assert students(desk) == {"007": Student("007", "Sim", "de la Uno", "a@example.edu")}
+    desk.uat("roster", save("list.csv", "name,email\nSim Renamed,a@example.edu\n"))
+    assert students(desk)["007"].last_name == "Renamed"
+
+
 def test_a_column_can_be_named(desk, save):
     desk.uat("roster", save("roster.csv", "who,email\nsim1,a@example.edu\n"), "--id-column", "Who")
     assert list(students(desk)) == ["sim1"]

@@ -63,8 +63,8 @@ class Worksheet:
     def describe(self, attempts: Sequence[Attempt]) -> list[Attempt]:
         """Give each attempt its time and status, and remember whose it is. Returns those that have no row."""
         students, accounts, without_row = self.students(), {}, []
-        for attempt in attempts:
-            if not (sender := self._sender(attempt)):
+        for attempt, sender in zip(attempts, self._senders(attempts), strict=True):
+            if not sender:
                 without_row.append(attempt)
                 continue
             attempt.time, attempt.is_draft = sender.time, sender.is_draft
@@ -81,19 +81,24 @@ class Worksheet:
         self._directory.remember(accounts)
         return without_row
 
-    def _sender(self, attempt: Attempt) -> Participant | None:
-        """The row of whoever sent it, or of a member of the group that did."""
-        if attempt.receipt.system != "Moodle":
-            return None
-        if member := self.groups.get(name_key(attempt.name)):
-            return member
-        # A group's folder has the group's number, which may be some participant's too.
-        found = self._by_number.get(attempt.receipt.account)
-        if found and (
-            attempt.is_anonymous or not found.row.name or names_agree(found.row.name, attempt.name)
-        ):
-            return found
-        return None
+    def _senders(self, attempts: Sequence[Attempt]) -> list[Participant | None]:
+        """For each attempt, the row of whoever sent it, or of a member of the group that did."""
+        by_number = [
+            self._by_number.get(each.receipt.account) if each.receipt.system == "Moodle" else None
+            for each in attempts
+        ]
+        # A group's folder has the group's number, which may be some participant's too, so the names must
+        # agree. Where most do, these are no groups, and a student has been renamed between the downloads.
+        agreeing = [
+            found is not None
+            and (attempt.is_anonymous or not found.row.name or names_agree(found.row.name, attempt.name))
+            for attempt, found in zip(attempts, by_number, strict=True)
+        ]
+        most_agree = 2 * sum(agreeing) >= len(attempts)
+        return [
+            self.groups.get(name_key(attempt.name)) or (found if agrees or most_agree else None)
+            for attempt, found, agrees in zip(attempts, by_number, agreeing, strict=True)
+        ]
 
     def students(self) -> dict[str, str]:
         """By participant number. A name decides only if nobody else could be meant by it."""
