@@ -104,7 +104,7 @@ def desk(graded, hub):
         closing(sqlite3.connect(served.course.gradebook_path)) as target,
     ):
         source.backup(target)
-    for folder in ("submitted", "autograded"):
+    for folder in ("submitted", "autograded", "feedback"):
         shutil.copytree(graded.root / folder, served.root / folder, dirs_exist_ok=True)
     shutil.copy(graded.root / "course.toml", served.root)
     return served
@@ -291,15 +291,18 @@ def test_the_tables_give_no_score_to_work_that_has_none(ta, desk):
 
 
 def test_a_button_says_who_was_left_out(ta, desk):
-    (desk.root / "exchange").mkdir(exist_ok=True)
     dialog = ta.page.locator(".modal")
     ta.row("manage_assignments", "hw").locator(".generate-feedback a").click()
     expect(dialog).to_contain_text("Done for 2 of 4")
     assert "hal is held" in dialog.text_content() and "Traceback" not in dialog.text_content()
     ta.row("manage_assignments", "hw").locator(".release-feedback a").click()
     expect(dialog).to_contain_text("Done for 1 of 4")
-    expect(dialog).to_contain_text("bob did not submit through the exchange")
+    expect(dialog).to_contain_text("bob did not submit a notebook through the exchange")
     assert len(list(desk.root.glob("exchange/*/feedback/*.html"))) == 1
+    (desk.root / "exchange/uat/inbound/bob+hw+by hand").mkdir(parents=True)
+    desk.uat("release", "hw")
+    ta.row("manage_assignments", "hw").locator(".collect a").click()
+    expect(ta.page.locator("#error-modal")).to_contain_text("is not collected")
     for student, button, said in (
         ("ann", "release-feedback", "Success"),
         ("bob", "release-feedback", "Not done"),

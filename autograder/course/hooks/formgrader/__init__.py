@@ -5,12 +5,13 @@ Installing uatkit enables it (jupyter-config/uatkit.json), so it serves a hub's 
 """
 
 import re
+from pathlib import Path
 from typing import Any
 
 from tornado.httputil import HTTPServerRequest
 from tornado.routing import PathMatches, Router, Rule
 
-from autograder.course.hooks import is_configured
+from autograder.course.hooks import gradebook_url, is_configured
 
 
 class CourseRouter(Router):
@@ -20,7 +21,7 @@ class CourseRouter(Router):
     def find_handler(self, request: HTTPServerRequest, **_: Any) -> Any:
         # A formgrader can move from course to course, so this is asked at each request.
         formgrader = self.application.settings.get("nbgrader_formgrader")
-        if not formgrader or not is_configured(formgrader.config):
+        if not formgrader or not _is_in_our_course(formgrader):
             return None
         from autograder.course.hooks.formgrader.handlers import ROUTES  # students' servers never load these
 
@@ -28,6 +29,11 @@ class CourseRouter(Router):
             if (arguments := PathMatches(self.prefix + pattern).match(request)) is not None:
                 return self.application.get_handler_delegate(request, handler, **arguments)
         return None
+
+
+def _is_in_our_course(formgrader: Any) -> bool:
+    folders = formgrader.coursedir
+    return is_configured(formgrader.config) and folders.db_url == gradebook_url(Path(folders.root))
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:

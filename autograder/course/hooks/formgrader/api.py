@@ -13,7 +13,7 @@ from autograder.course.batch import Batch
 from autograder.course.gradebook import Gradebook
 from autograder.course.hooks.converters import with_one_worker
 from autograder.course.ledger import Ledger
-from autograder.course.outputs import RECEIPTS
+from autograder.course.outputs import RECEIPTS, can_fetch
 from autograder.course.standings import Standings
 
 Row = dict[str, Any]
@@ -119,7 +119,9 @@ class CourseAPI(NbGraderAPI):
 
     def collect(self, assignment_id: str, update: bool = True) -> Row:
         outcome = super().collect(assignment_id, update)
-        return outcome | {"success": outcome["success"] and "[ERROR]" not in outcome.get("log", "")}
+        # The exchange warns of each submission that it refuses, and carries on.
+        refused = "is not collected" in outcome.get("log", "")
+        return outcome | {"success": outcome["success"] and not refused}
 
     def _students(self, name: str, chosen: str | None) -> list[str]:
         if chosen:
@@ -128,15 +130,17 @@ class CourseAPI(NbGraderAPI):
         return sorted(students - self.standings(name).removed if name in self.ours else students)
 
     def _why_not_released(self, name: str, student: str) -> str:
-        if name in self.ours and (reason := self.standings(name).of(student).why_no_feedback):
-            return reason
+        unreachable = f"{student} did not submit a notebook through the exchange, so cannot fetch feedback."
+        if name in self.ours:
+            standings = self.standings(name)
+            if reason := standings.of(student).why_no_feedback:
+                return reason
+            is_served = can_fetch(standings.ledger, student)
+            return "" if is_served else f"{unreachable} `uat return {name}` puts it in a zip."
         folder = Path(self.coursedir.format_path(self.coursedir.feedback_directory, student, name))
         if not any(folder.glob("*.html")):
             return f"{student} has no feedback yet. Generate it first."
-        if not all((folder / each).exists() for each in RECEIPTS):
-            advice = f" `uat return {name}` puts it in a zip." if name in self.ours else ""
-            return f"{student} did not submit through the exchange, so cannot fetch feedback from it.{advice}"
-        return ""
+        return "" if all((folder / each).exists() for each in RECEIPTS) else unreachable
 
     def _with_state(self, name: str, row: Row) -> Row:
         if name not in self.ours:
