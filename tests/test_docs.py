@@ -44,20 +44,30 @@ def test_every_command_is_in_the_reference():
     assert set(re.findall(r"`uat ([a-z-]+)", (ROOT / "docs/settings.md").read_text())) == set(main.commands)
 
 
-def test_the_stated_limits_are_the_real_ones():
+@pytest.mark.parametrize(
+    ("words", "limit"),
+    [
+        ("| one file, also once unzipped | {} MB |", limits.FILE_BYTES // limits.MB),
+        ("| the submission | {} MB,", limits.SUBMISSION_BYTES // limits.MB),
+        ("MB, {} files |\n| the notebook", limits.FILES),
+        ("| the notebook | {} cells,", limits.CELLS),
+        ("cells, {} statements,", limits.STATEMENTS),
+        ("statements, {} MB of the student's", limits.SOURCE_BYTES // limits.MB),
+        ("smallest first, up to {} MB", limits.BESIDE_BYTES // limits.MB),
+        ("up to {} MB of pictures", limits.PICTURE_BYTES // limits.MB),
+        ("| memory | {} MB |", limits.MEMORY_BYTES // limits.MB),
+        ("| scratch folder | {} MB", limits.SCRATCH_BYTES // limits.MB),
+        ("MB and {} files, besides", limits.SCRATCH_FILES),
+        ("After {} stops", limits.STOPS),
+        ("or {} minutes of CPU time", limits.NOTEBOOK_SECONDS // 60),
+        ("no answer in {} seconds", limits.WALL_SECONDS),
+        ("cut at {} characters", limits.OUTPUT_CHARACTERS),
+        ("and {} figures", limits.FIGURES),
+    ],
+)
+def test_the_stated_limits_are_the_real_ones(words, limit):
     page = (ROOT / "docs/sandbox.md").read_text()
-    for name in ("FILE_BYTES", "SUBMISSION_BYTES", "SOURCE_BYTES", "MEMORY_BYTES", "SCRATCH_BYTES"):
-        assert f" {getattr(limits, name) // limits.MB:,} MB" in page
-    for name in (
-        "FILES",
-        "CELLS",
-        "STATEMENTS",
-        "SCRATCH_FILES",
-        "STOPS",
-        "WALL_SECONDS",
-        "OUTPUT_CHARACTERS",
-    ):
-        assert re.search(rf" {getattr(limits, name):,}\s", page)
+    assert words.format(f"{limit:,}").replace("\n", " ") in " ".join(page.split())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -4,10 +4,11 @@ import hashlib
 import math
 import re
 import unicodedata
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
+
+DECIMAL = r"(?:\d+\.?\d*|\.\d+)"
 
 
 def plain_id(student: object) -> str:
@@ -29,16 +30,49 @@ def read_number(value: Any) -> float:
         return read_number(next(iter(value)))
     if isinstance(value, bool | np.bool_):
         raise ValueError("True or False where a number is needed")
+    if isinstance(value, str):
+        value = number_from_text(value)
     try:
-        if isinstance(value, str):
-            text = value.replace("−", "-").strip()
-            value = Fraction(text.replace(" ", "")) if "/" in text else text
         number = float(value)
     except (TypeError, ValueError, ArithmeticError):
         raise ValueError("something that is not a number") from None
     if not math.isfinite(number):
         raise ValueError(f"{number}, which is not a finite number")
     return number
+
+
+def plain_signs(text: str) -> str:
+    """In lower case and plain signs, with 1½ as 1 1/2 and 10⁻⁵ as 10^-5."""
+    text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
+    text = re.sub(r"[⁺⁻]?[⁰¹²³⁴-⁹]+(?![⁰¹²³⁴-⁹⁄])", r"^\g<0>", text)
+    text = unicodedata.normalize("NFKC", text).casefold()
+    text = re.sub(r"[−‐-―]", "-", text).replace("⁄", "/").replace("∕", "/")
+    return " ".join(text.split()).lstrip("'≈~ ")
+
+
+def number_from_text(text: str, decimal_comma: bool = False) -> float:
+    """A number as people write it: 0.88, 0,88, 1/7, 1 1/2, 4.5×10^-5 or 25%. Nothing is evaluated."""
+    text = re.sub(r"[\d.,]+", lambda found: _with_point(found[0], decimal_comma), plain_signs(text[:500]))
+    text = re.sub(r" ?[x×*·⋅] ?10 ?(?:\^|\*\*) ?\(?([-+]?\d+)\)?$", r"e\1", text)
+    text = re.sub(r"(?<=\d)_(?=\d)", "", re.sub(r" ?([-+/%]) ?", r"\1", text))
+    if re.fullmatch(rf"[-+]?{DECIMAL}(e[-+]?\d+)?", text):
+        return float(text)
+    if re.fullmatch(rf"[-+]?{DECIMAL}%", text):
+        return float(text[:-1]) / 100
+    if (found := re.fullmatch(rf"([-+]?)(?:(\d+) )?({DECIMAL})/(-?{DECIMAL})", text)) and float(found[4]):
+        sign, whole, above, below = found.groups()
+        return (float(whole or 0) + float(above) / float(below)) * (-1 if sign == "-" else 1)
+    raise ValueError("something that is not a number")
+
+
+def _with_point(digits: str, decimal_comma: bool) -> str:
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits) and not decimal_comma:
+        raise ValueError(f"{digits}, which could be {digits.replace(',', '.')} or {digits.replace(',', '')}")
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+\.\d+", digits):
+        return digits.replace(",", "")
+    if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+,\d+", digits):
+        digits = digits.replace(".", "")
+    return digits.replace(",", ".")
 
 
 def read_letters(value: Any, options: int, multiple: bool) -> str:

@@ -5,7 +5,8 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,7 +18,9 @@ from uatkit.sketch import Sketch
 NO_ID = "Type your id in the STUDENT_ID cell near the top, then run the notebook again from there."
 
 # Filled by the setup cell. `pools` holds, by problem, each variant's "numbers" and "text".
-_notebook = SimpleNamespace(pools={}, blanks={}, student="", issued_to="")
+_notebook = SimpleNamespace(
+    pools={}, blanks={}, student="", issued_to="", ids=[], handed_out=[], on_screen={}
+)
 
 
 class _NoNumbers:
@@ -30,26 +33,75 @@ def load(pools: dict[str, Any], blanks: dict[str, Any], issued_to: str = "") -> 
 
 
 def start(student_id: object = "") -> None:
-    """Choose your numbers, by your JupyterHub login or else by the id you typed."""
-    typed = "" if is_blank(student_id) else student_id
-    _notebook.student = plain_id(_notebook.issued_to or os.environ.get("JUPYTERHUB_USER") or typed)
-    _report(f"Numbers for {_notebook.student}" if _notebook.student else NO_ID, bool(_notebook.student))
+    """Choose your numbers, by the id that you typed or else by your JupyterHub login."""
+    typed = "" if is_blank(student_id) else plain_id(student_id)
+    hub = plain_id(os.environ.get("JUPYTERHUB_USER", ""))
+    before, _notebook.student = _notebook.student, plain_id(_notebook.issued_to) or typed or hub
+    if not _notebook.student:
+        _report(NO_ID, False)
+        return
+    print(f"Numbers for {_notebook.student}")
+    if _notebook.issued_to:
+        return
+    if hub:
+        which = (
+            "The id that you typed is the one that counts." if typed else "It is used until you type an id."
+        )
+        print(f"Your JupyterHub login is {hub}. {which}")
+    print("Each id has its own questions, so make sure that this one is yours before you answer.")
+    if earlier := _earlier_ids():
+        print(
+            f"\n⚠ THE QUESTIONS HAVE CHANGED. You used {' and '.join(earlier)} before. Answers that you "
+            "worked out then are wrong now. Choose Run All, read your questions again, and redo them."
+        )
+    if before and before != _notebook.student:
+        _show_again()
+
+
+def _earlier_ids() -> list[str]:
+    """The other ids used in this folder. A small file remembers them when the kernel is restarted."""
+    file = Path(f".uat-ids-{'-'.join(_notebook.pools)}"[:200])
+    with suppress(OSError, ValueError):
+        _notebook.ids[:0] = file.read_text("utf-8").split()
+    _notebook.ids = list(dict.fromkeys([*_notebook.ids, _notebook.student]))
+    with suppress(OSError):
+        file.write_text("\n".join(_notebook.ids), "utf-8")
+    return [id for id in _notebook.ids if id != _notebook.student][-3:]
+
+
+def _show_again() -> None:
+    """Replace the numbers and questions that are on the screen, and those that code holds."""
+    for problem, held in _notebook.handed_out:
+        vars(held).update(copy.deepcopy(_mine(problem)["numbers"]))
+    for part, handle in _notebook.on_screen.items():
+        handle.update(_block(part))
 
 
 def numbers(problem: str) -> Any:
     """Show your numbers for a problem, and return them for use in code."""
     ask(problem)
-    return SimpleNamespace(**copy.deepcopy(_mine(problem)["numbers"])) if _notebook.student else _NoNumbers()
+    if not _notebook.student:
+        return _NoNumbers()
+    mine = SimpleNamespace(**copy.deepcopy(_mine(problem)["numbers"]))
+    _notebook.handed_out.append((problem, mine))
+    return mine
 
 
 def ask(part: str) -> None:
     """Show a question with your numbers in it."""
-    from IPython.display import Markdown, display
+    from IPython.display import display
 
     if not _notebook.student:
         print(NO_ID)
-    elif text := _mine(part.partition(".")[0])["text"].get(part):
-        display(Markdown(text))
+    elif block := _block(part):
+        _notebook.on_screen[part] = display(block, display_id=f"uat-{part}")
+
+
+def _block(part: str) -> Any:
+    from IPython.display import Markdown
+
+    text = _mine(part.partition(".")[0])["text"].get(part)
+    return text and Markdown(f"{text}\n\n*For the id* `{_notebook.student.replace('`', '')}`")
 
 
 def _mine(problem: str) -> dict[str, Any]:

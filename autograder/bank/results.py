@@ -1,7 +1,7 @@
 """What grading found in one submission. The gradebook stores it, and every page is drawn from it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Literal
 
@@ -60,9 +60,17 @@ class Result:
     flags: list[str] = field(default_factory=list)
     numbers_for: str = ""  # the id whose variants were marked
     other_id: str = ""  # an id inside the notebook that is not the student's
+    hub_id_trusted: bool = False  # marked on `other_id`, the student's second name on a JupyterHub
     parts: list[PartResult] = field(default_factory=list)
     fits: dict[str, list[int]] = field(default_factory=dict)  # other variants that a problem's numbers fit
     work: list[Work] = field(default_factory=list)
+
+    def held_if_shared(self, classmates_ids: Container[str]) -> "Result":
+        """A second name on a hub is trusted only while no classmate has it, or is marked on its numbers."""
+        if not self.hub_id_trusted or self.other_id not in classmates_ids:
+            return self
+        flag = f"The notebook uses the id '{self.other_id}', and so does a classmate. One may be a copy."
+        return replace(self, state="held", flags=[*self.flags, flag])
 
     @property
     def score(self) -> float:

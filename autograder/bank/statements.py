@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from string import ascii_lowercase
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -57,10 +56,19 @@ def statement(problem: Problem, part: Part, variant: Variant) -> Statement:
     return Statement(problem.number_of(part), part.title, part.points, text, prompts)
 
 
+class _Keys:
+    """Works out a key only when a text uses it, since a part added later may not suit stored numbers."""
+
+    def __init__(self, problem: Problem, variant: Variant) -> None:
+        self._blanks, self._variant = {blank.name: blank for blank in problem.short_blanks}, variant
+
+    def __getitem__(self, name: str) -> Any:
+        return key_of(self._blanks[name], self._variant)
+
+
 def staff_text(problem: Problem, section: str, variant: Variant) -> str:
     """A `worked` or `rubric` section, which may use private numbers and `key.NAME`. It may be empty."""
-    whole = problem.folder.module.problem
-    key = SimpleNamespace(**{blank.name: key_of(blank, variant) for blank in whole.short_blanks})
+    key = _Keys(problem.folder.module.problem, variant)
     return fill(problem.folder.sections.get(section, ""), {**tools(problem), **vars(variant), "key": key})
 
 

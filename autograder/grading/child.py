@@ -1,6 +1,7 @@
 """The trusted end of one confined child. Its limits are enforced from out here."""
 
 import contextlib
+import errno
 import os
 import select
 import signal
@@ -11,10 +12,11 @@ from typing import Any
 
 import msgspec
 
-from autograder.grading import limits
+from autograder.grading import limits, machine
 from autograder.grading.sandbox import confine, wire
 
 TICK = 0.05
+FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGXCPU)
 TOO_MUCH_MEMORY = f"it used more than {limits.MEMORY_BYTES // limits.MB} MB of memory"
 TOO_LARGE = "its result is too large to be an answer"
 
@@ -38,6 +40,7 @@ class Child:
         self.pid, self.requests, self.replies = pid, requests, replies
         self.scratch, self.inherited_memory = scratch, inherited_memory
         self.serial = 0
+        self.handed_in = 0, 0  # the files and bytes that the scratch folder started with
         self.used = 0.0  # seconds charged for the last request
         os.set_blocking(requests, False)
 
@@ -57,6 +60,7 @@ class Child:
             raise Stopped(TOO_LARGE if failure.kind == "TooLarge" else TOO_MUCH_MEMORY)
         self._check_space()
         if failure:
+            machine.require_not_exhausted(failure.message)
             raise failure
         return value
 
@@ -93,16 +97,22 @@ class Child:
                 self.used = max(self._cpu() - started, blocked)
                 if self.used > seconds:
                     raise Stopped(f"it ran for more than {seconds:g} seconds, perhaps in an endless loop")
-                if last_look - began > limits.WALL_SECONDS:
-                    raise TimeoutError("this machine is too busy to give the student's code its CPU time")
+                if last_look - began > max(limits.WALL_SECONDS, 10 * seconds):
+                    raise machine.MachineFault(
+                        "this machine is too busy to give the student's code its CPU time"
+                    )
                 self._check_space()
+        self.used = max(self._cpu() - started, blocked)
         return bytes(received)
 
     def _ending(self) -> Exception:
         """Student code cannot send a signal, so a kill is the machine's doing and must cost no mark."""
         exit_status = int(_stat_field(Path(f"/proc/{self.pid}/stat"), 52))
-        if exit_status == signal.SIGKILL:
-            return ChildProcessError("the sandbox was killed from outside, perhaps for want of memory")
+        if os.WIFSIGNALED(exit_status) and os.WTERMSIG(exit_status) in FROM_OUTSIDE:
+            return machine.MachineFault(
+                "the sandbox was killed, perhaps for want of memory or by `ulimit -t`"
+            )
+        machine.require_free_space(self.scratch)
         return Stopped("it ended or crashed the Python process")
 
     def _cpu(self) -> float:
@@ -118,8 +128,9 @@ class Child:
     def _check_space(self) -> None:
         if confine.address_space(self.pid) - self.inherited_memory > limits.MEMORY_BYTES:
             raise Stopped(TOO_MUCH_MEMORY)
-        if _overfull(self.scratch):
+        if _overfull(self.scratch, *self.handed_in):
             raise Stopped("it wrote too much to disk")
+        machine.require_free_space(self.scratch)
 
 
 def _stat_field(stat: Path, number: int) -> bytes:
@@ -127,8 +138,8 @@ def _stat_field(stat: Path, number: int) -> bytes:
     return stat.read_bytes().rpartition(b") ")[2].split()[number - 3]
 
 
-def _overfull(scratch: Path) -> bool:
-    folders, files, size = [str(scratch)], 0, 0
+def _overfull(scratch: Path, free_files: int, free_bytes: int) -> bool:
+    folders, files, size = [str(scratch)], -free_files, -free_bytes
     while folders:
         try:
             with os.scandir(folders.pop()) as entries:
@@ -140,6 +151,8 @@ def _overfull(scratch: Path) -> bool:
                         folders.append(entry.path)
         except FileNotFoundError:  # removed while we looked
             continue
-        except OSError:  # made too deep or too private to measure
-            return True
+        except OSError as error:
+            if error.errno in (errno.ENAMETOOLONG, errno.EACCES):  # made too deep or too private to measure
+                return True
+            raise
     return False

@@ -2,7 +2,8 @@
 
 import re
 
-from autograder.grading.placing import MARKER, PASTED_PICTURE, Layout, Piece
+from autograder.grading.pictures import LEFT_OUT
+from autograder.grading.placing import MARKER, Layout, Piece
 
 FEWEST_WORDS = 8  # for prose outside the essay's problem
 
@@ -24,14 +25,13 @@ def find_essays(layout: Layout, pieces: list[Piece]) -> tuple[dict[str, str], li
             ]
             flags += [f"The cell for {number} is empty, but text elsewhere may be the essay."] * bool(found)
         essays[cell.id] = "\n\n".join(dict.fromkeys(piece.source for piece in found))
-        if PASTED_PICTURE in essays[cell.id]:
-            flags.append(f"The essay {number} has a pasted picture. Open the submitted file to see it.")
+        if LEFT_OUT in essays[cell.id]:
+            flags.append(f"A picture in the essay {number} is missing or too large. Look in submitted/.")
     return essays, flags
 
 
 def _could_be(piece: Piece, number: str, same_problem: bool) -> bool:
     if re.search(rf"\b{re.escape(number)}\b", piece.source):
         return True
-    return not piece.is_code and (
-        same_problem or len(piece.source.split()) >= FEWEST_WORDS or PASTED_PICTURE in piece.source
-    )
+    has_picture = "![" in piece.source or LEFT_OUT in piece.source
+    return not piece.is_code and (same_problem or has_picture or len(piece.source.split()) >= FEWEST_WORDS)

@@ -1,5 +1,6 @@
 """The trusted end of the fork server, and the test of its confinement."""
 
+import errno
 import json
 import os
 import socket
@@ -14,6 +15,7 @@ import numpy
 
 from autograder.errors import UatError
 from autograder.grading.child import Child, Failure, Stopped
+from autograder.grading.machine import require_free_space, require_generous_limits
 from autograder.grading.sandbox.confine import NOBODY, our_files
 
 WAYS_OUT = (
@@ -24,6 +26,7 @@ WAYS_OUT_AS_NOBODY = (
     "Grading as another user needs root and libseccomp. The user nobody must be able to read Python and its "
     "libraries, and unable to enter the folders that hold uatkit and the course."
 )
+IMPOSSIBLE_PATH = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 
 class ForkServer:
@@ -32,6 +35,8 @@ class ForkServer:
         self.ways_out = WAYS_OUT_AS_NOBODY if self.as_nobody else WAYS_OUT
         if self.as_nobody and os.geteuid():
             raise UatError(self.ways_out)
+        require_generous_limits()
+        require_free_space(Path(tempfile.gettempdir()))
         self.home = Path(tempfile.mkdtemp(prefix="uat-"))
         self.scratch = self.home / "scratch"
         self.scratch.mkdir()
@@ -73,11 +78,27 @@ class ForkServer:
         os.close(their_replies)
         child = Child(self._receive(), requests, replies, self.scratch, self.inherited_memory)
         _empty(self.scratch)  # only now is the last child surely dead
-        for name, content in files.items():
-            (self.scratch / name).write_bytes(content)
-            if self.as_nobody:
-                os.chown(self.scratch / name, NOBODY, NOBODY)
+        try:
+            if files:
+                child.handed_in = self._fill_scratch(files)
+        except OSError:
+            child.close()
+            raise
         return child
+
+    def _fill_scratch(self, files: Mapping[str, bytes]) -> tuple[int, int]:
+        """Returns how many files and folders the scratch folder now holds, and their size."""
+        for name, content in files.items():
+            try:
+                (self.scratch / name).parent.mkdir(parents=True, exist_ok=True)
+                (self.scratch / name).write_bytes(content)
+            except OSError as error:
+                if error.errno not in IMPOSSIBLE_PATH:
+                    raise
+        paths = list(self.scratch.rglob("*"))
+        for path in paths if self.as_nobody else []:
+            os.chown(path, NOBODY, NOBODY)
+        return len(paths), sum(path.stat().st_size for path in paths)
 
     def close(self) -> None:
         self.control.close()

@@ -1,25 +1,44 @@
 """The one grading function: from the files that a student handed in to a result."""
 
 from contextlib import closing
+from dataclasses import dataclass
 from types import ModuleType
-from typing import Any
 
-from autograder.bank.answers import plain_id
 from autograder.bank.blanks import Blank, Code
 from autograder.bank.checks import Undecided, Wrong
 from autograder.bank.edition import Edition
 from autograder.bank.marking import Marker, Verdict
 from autograder.bank.problem import Part, Problem
 from autograder.bank.results import PartResult, Result
+from autograder.grading.beside import Workspace, workspace
+from autograder.grading.doubts import Doubts
 from autograder.grading.forks import ForkServer
+from autograder.grading.functions import StudentFunction, earlier_moments
+from autograder.grading.identity import settle_id
 from autograder.grading.jobs import Job
 from autograder.grading.judge import Judge
 from autograder.grading.placing import Layout
-from autograder.grading.rebuild import Program, Rebuilder
+from autograder.grading.program import Dependencies, Program
+from autograder.grading.rebuild import Rebuilder
 from autograder.grading.running import Run
-from autograder.grading.submission import NOTEBOOK, Unreadable, helper_modules, read_notebook, unzipped
+from autograder.grading.submission import NOTEBOOK, Notebook, Unreadable, read_notebook, unzipped
+from autograder.grading.workers import our_fault
 
 MOST_NOTEBOOKS = 20
+ENOUGH_TO_FLAG = 4  # wrong numbers that are right for another variant; a slip or two can be by chance
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A notebook that was handed in and could be rebuilt."""
+
+    notebook: Notebook
+    workspace: Workspace
+    program: Program
+
+    @property
+    def answers(self) -> int:
+        return len(self.program.answered) + sum(map(bool, self.program.essays.values()))
 
 
 class Grader:
@@ -33,154 +52,157 @@ class Grader:
         }
 
     def grade(self, job: Job) -> Result:
+        if job.submission.is_forbidden:
+            return our_fault(job.submission.refusal)
         try:
-            files, faults = unzipped(job.submission)
-            program = self._choose_notebook(job, files, faults)
+            chosen = self._choose_notebook(job)
         except Unreadable as cause:
             return Result("unreadable", [str(cause)])
-        result = self._settle_id(job, program, helper_modules(files))
-        if not program.answered and not any(program.essays.values()):
+
+        def mark(id: str) -> Result:
+            with closing(Run(self.server, self.edition, chosen.program, id, chosen.workspace)) as run:
+                return self._mark(run, Doubts(run, chosen.notebook))
+
+        result = settle_id(job, chosen.notebook, bool(self.edition.issued_to), mark)
+        if not chosen.answers and not result.score:
             result.flags.append("The notebook holds no answers. Was it saved before it was handed in?")
-        result.flags[:0] = program.flags
+        if self._numbers_that_fit_others(result) >= ENOUGH_TO_FLAG and not result.other_id:
+            result.flags.append(
+                f"The numbers given in {', '.join(result.fits)} are right for another variant. The student "
+                "may have changed their id after answering, or copied."
+            )
+        result.flags[:0] = chosen.program.flags
         return result
 
-    def _choose_notebook(self, job: Job, files: dict[str, bytes], faults: list[str]) -> Program:
+    def _numbers_that_fit_others(self, result: Result) -> int:
+        numbers = {blank.name for id in result.fits for blank in self.markers[id].numbers}
+        verdicts = [verdict for part in result.parts for verdict in part.verdicts]
+        return sum(verdict.blank in numbers and verdict.outcome == "wrong" for verdict in verdicts)
+
+    def _choose_notebook(self, job: Job) -> Candidate:
         """Of several, the one with most answers; then the one with the expected name."""
         if job.submission.refusal:
             raise Unreadable(job.submission.refusal)
+        files, faults = unzipped(job.submission)
         expected = f"{self.edition.name}.ipynb"
         names = sorted(
             filter(NOTEBOOK.search, files), key=lambda name: (name != expected, ".ipynb" not in name)
         )
-        programs: dict[str, Program] = {}
-        damaged = list(faults)
+        candidates, damaged = [], list(faults)
         for name in names[:MOST_NOTEBOOKS]:
             notebook = None
             try:
-                notebook = read_notebook(name, files[name])
-                programs[name] = Rebuilder(self.edition, self.layout, notebook).rebuild()
+                notebook, beside = read_notebook(name, files[name]), workspace(files, name)
+                program = Rebuilder(self.edition, self.layout, notebook, beside).rebuild()
+                candidates.append(Candidate(notebook, beside, program))
             except Unreadable as cause:
                 faults.append(str(cause))
                 damaged += [str(cause)] if notebook is None and ".ipynb" in name.lower() else []
-        if not programs:
+        if not candidates:
             others = ", ".join([*files, *job.submission.ignored][:5]) or "no files"
             raise Unreadable(
                 " ".join(faults[:3]) or f"No notebook was handed in. The submission holds: {others}."
             )
-        chosen = max(programs, key=lambda name: _answers_in(programs[name]))
-        program = programs[chosen]
-        if damaged and not _answers_in(program):
-            raise Unreadable(f"{damaged[0]} {chosen} holds no answers.")
-        if len(programs) > 1:
-            program.flags.append(
-                f"{len(programs)} notebooks were handed in. {chosen} has most answers and was graded."
+        chosen = max(candidates, key=lambda each: each.answers)
+        name, flags = chosen.notebook.name, chosen.program.flags
+        if damaged and not chosen.answers:
+            raise Unreadable(f"{damaged[0]} {name} holds no answers.")
+        if len(candidates) > 1:
+            flags.append(
+                f"{len(candidates)} notebooks were handed in. {name} has most answers and was graded."
             )
-        elif chosen != expected:
-            program.flags.append(f"The notebook graded is {chosen}.")
-        program.flags += damaged[:3]
-        return program
+        elif name != expected:
+            flags.append(f"The notebook graded is {name}.")
+        flags += damaged[:3]
+        return chosen
 
-    def _settle_id(self, job: Job, program: Program, files: dict[str, bytes]) -> Result:
-        """Mark on the student's own numbers, and on those of any other id that the notebook names."""
-
-        def mark(id: str) -> Result:
-            with closing(Run(self.server, self.edition, program, id, files)) as run:
-                return self._mark(run, program)
-
-        login, rulings = plain_id(job.student), dict(job.rulings)
-        own = {login, *map(plain_id, job.aliases)}
-        allowed = [id for id in program.claimed_ids if id in own or rulings.get(id)]
-        result = max(map(mark, dict.fromkeys([*allowed, login])), key=lambda each: each.score)
-        for id in program.claimed_ids:
-            if id in own:
-                continue
-            result.other_id = result.other_id or id
-            if id in rulings:
-                result.flags.append(
-                    f"The notebook uses the id '{id}', which a TA {'accepted' if rulings[id] else 'refused'}."
-                )
-            elif self.edition.issued_to:  # an exam: the other copy's numbers are not here to try
-                result.state, result.other_id = "held", id
-                result.flags.append(f"The notebook is the exam copy of '{id}'. It may be a mix-up or a copy.")
-            elif (theirs := mark(id).score) > result.score:
-                result.state, result.other_id = "held", id
-                result.flags.append(
-                    f"The notebook uses the id '{id}'. It scores {theirs:g} on that id's numbers and "
-                    f"{result.score:g} on the student's own. It may be a typo or a copy."
-                )
-            else:
-                result.flags.append(
-                    f"The notebook uses the id '{id}'. It was marked on the student's own numbers."
-                )
-        return result
-
-    def _mark(self, run: Run, program: Program) -> Result:
+    def _mark(self, run: Run, doubts: Doubts) -> Result:
         result = Result("graded", numbers_for=run.student, work=run.work)
+        unfinished = ""
         try:
             run.run_cells()
         except Undecided as cause:
-            result.flags.append(str(cause))
+            result.flags.append(unfinished := str(cause))
         for problem in self.edition.problems:
-            verdicts = self._mark_short_answers(run, problem, result)
-            for code in problem.code_blanks:
-                verdicts[code.name] = self._mark_code(run, problem, code)
-            result.parts += [_total(problem, part, verdicts, program) for part in problem.parts]
-        failures = [each.reason for part in result.parts for each in part.verdicts if each.outcome == "wrong"]
-        if failures and (
-            imports := [each for each in (*run.troubles.values(), *failures) if "ModuleNotFound" in each]
-        ):
-            result.flags.append(
-                f"A missing package may have cost marks ({imports[0]}). To allow it, install it and use "
-                "--force."
-            )
+            if all(blank.name in run.values for blank in (*problem.short_blanks, *problem.code_blanks)):
+                verdicts = self._mark_short_answers(run, doubts, problem, result)
+                verdicts |= {
+                    code.name: self._mark_code(run, doubts, problem, code) for code in problem.code_blanks
+                }
+            else:
+                verdicts = {blank.name: [_undecided(blank, unfinished)] for blank in problem.blanks}
+            result.parts += [_total(run, problem, part, verdicts) for part in problem.parts]
+        result.flags += [*run.flags, *doubts.flags]
         return result
 
-    def _mark_short_answers(self, run: Run, problem: Problem, result: Result) -> dict[str, list[Verdict]]:
+    def _mark_short_answers(
+        self, run: Run, doubts: Doubts, problem: Problem, result: Result
+    ) -> dict[str, list[Verdict]]:
         variant, marker = run.variants[problem.id], self.markers[problem.id]
-        answers: dict[str, Any] = {}
-        unread = {}
+        values = {blank.name: run.values[blank.name] for blank in problem.short_blanks}
+        answers = {name: value for name, value in values.items() if not isinstance(value, Wrong)}
+        verdicts = marker.mark(variant, answers)
         for blank in problem.short_blanks:
-            try:
-                answers[blank.name] = run.ask(problem.id, "read", name=blank.name)
-            except (Wrong, Undecided) as cause:
-                unread[blank.name] = Verdict(blank.name, blank.points, _outcome(cause), reason=str(cause))
-        verdicts = marker.mark(variant, answers) | unread
-        for blank in problem.short_blanks:
-            if verdicts[blank.name].outcome == "blank":
-                verdicts[blank.name] = _missing(run, blank)
+            if blank.name not in answers:
+                verdicts[blank.name] = Verdict(
+                    blank.name, blank.points, "wrong", reason=str(values[blank.name])
+                )
+            elif verdicts[blank.name].outcome == "blank":
+                verdicts[blank.name] = _missing(run, problem, blank)
+            if not verdicts[blank.name].score:
+                _hold([verdicts[blank.name]], doubts.about(problem.id, blank.name))
         if fits := marker.other_fits(variant, answers):
             result.fits[problem.id] = fits
         return {name: [verdict] for name, verdict in verdicts.items()}
 
-    def _mark_code(self, run: Run, problem: Problem, code: Code) -> list[Verdict]:
+    def _mark_code(self, run: Run, doubts: Doubts, problem: Problem, code: Code) -> list[Verdict]:
+        function = None
+        verdicts = [_missing(run, problem, code)]
         try:
-            if run.ask(problem.id, "defines", name=code.name) is not True:
-                return [_missing(run, code)]
-        except (Wrong, Undecided) as cause:
-            return [Verdict(code.name, code.points, _outcome(cause), reason=str(cause))]
-        return self.judge.judge(run, problem, code, self.seed, self.uat)
+            if run.values[code.name]:
+                function = StudentFunction(run, problem, code.name, run.ends[problem.id])
+                verdicts = self.judge.judge(function, code, self.seed, self.uat)
+            for moment in earlier_moments(run, problem, code.name) if function and _lost(verdicts) else []:
+                earlier = StudentFunction(run, problem, code.name, moment)
+                verdicts = min(verdicts, self.judge.judge(earlier, code, self.seed, self.uat), key=_lost)
+            if _lost(verdicts):
+                _hold(verdicts, doubts.about(problem.id, code.name, function))
+        except Undecided as cause:
+            return [_undecided(code, str(cause))]
+        if run.dependencies.has_side_effects(code.name):  # our calls must not reach the next function
+            run.close()
+        return verdicts
 
 
-def _total(problem: Problem, part: Part, verdicts: dict[str, list[Verdict]], program: Program) -> PartResult:
+def _total(run: Run, problem: Problem, part: Part, verdicts: dict[str, list[Verdict]]) -> PartResult:
     if part.is_essay:
-        return PartResult.of(problem, part, [], [program.essays[problem.row_of(part)]])
-    behind = [index for blank in part.blanks for index in program.behind(problem.id, blank.name)]
-    written = [program.steps[problem.id][index].statement.source for index in behind]
+        return PartResult.of(problem, part, [], [run.program.essays[problem.row_of(part)]])
+    own = Dependencies(
+        step for step in run.ran[problem.id] if not step.statement.is_starter(run.answer_names)
+    )
+    written = [step.statement.source for blank in part.blanks for step in own.behind([blank.name])[0]]
     return PartResult.of(
         problem, part, [each for blank in part.blanks for each in verdicts[blank.name]], written
     )
 
 
-def _answers_in(program: Program) -> int:
-    return len(program.answered) + sum(map(bool, program.essays.values()))
+def _lost(verdicts: list[Verdict]) -> float:
+    return sum(verdict.points for verdict in verdicts if verdict.outcome in ("wrong", "blank"))
 
 
-def _outcome(cause: Exception) -> str:
-    return "undecided" if isinstance(cause, Undecided) else "wrong"
+def _hold(verdicts: list[Verdict], reason: str) -> None:
+    """Leave the lost marks to a person, if there is a reason to."""
+    for verdict in verdicts:
+        if reason and not verdict.score:
+            verdict.outcome, verdict.reason = "undecided", f"{verdict.reason} {reason}".strip()
 
 
-def _missing(run: Run, blank: Blank) -> Verdict:
-    if trouble := run.trouble_with(blank.name):
+def _undecided(blank: Blank, reason: str) -> Verdict:
+    return Verdict(blank.name, blank.points, "undecided", reason=reason)
+
+
+def _missing(run: Run, problem: Problem, blank: Blank) -> Verdict:
+    if trouble := run.trouble_with(blank.name, problem.id):
         return Verdict(
             blank.name, blank.points, "wrong", reason=f"The code that sets it did not finish. {trouble}"
         )

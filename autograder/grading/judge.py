@@ -13,46 +13,13 @@ from autograder.bank.checks import Check, Undecided, Wrong
 from autograder.bank.marking import Verdict
 from autograder.bank.problem import Problem
 from autograder.bank.variant import Variant
-from autograder.grading.diagnosis import RAISED, Call, matching_mistakes
-from autograder.grading.running import Run
-from autograder.grading.sandbox import wire
+from autograder.grading.diagnosis import matching_mistakes
+from autograder.grading.functions import StudentFunction
+from autograder.grading.machine import MachineFault
 
 UNUSED_PLUGINS = (
     "terminal cacheprovider capture logging warnings faulthandler unraisableexception threadexception"
 )
-
-
-class StudentFunction:
-    """Implements `bank.Student`, and records each call for diagnosis."""
-
-    def __init__(self, run: Run, problem: str, name: str) -> None:
-        self.run, self.problem, self.name = run, problem, name
-        self.calls: list[Call] = []
-        self.overflowed = False
-
-    def __call__(self, *args: Any) -> Any:
-        packed, returned = wire.pack(args), RAISED
-        self.overflowed = False
-        try:
-            returned = self._call(args, figure=False)
-        finally:
-            self.calls.append(Call(packed, returned, self.overflowed))
-        if returned is None or returned is ...:
-            raise Wrong("It returned nothing. Check its `return` line.")
-        return returned
-
-    def figure(self, *args: Any) -> list[dict[str, Any]]:
-        drawn = self._call(args, figure=True)
-        if not isinstance(drawn, list) or not drawn:
-            raise Wrong("It drew no figure.")
-        return drawn
-
-    def _call(self, args: tuple[Any, ...], figure: bool) -> Any:
-        reply = self.run.ask(self.problem, "call", name=self.name, args=args, figure=figure)
-        if not isinstance(reply, dict):
-            raise Wrong("Your code interfered with the grader.")
-        self.overflowed = reply.get("overflowed") is not False
-        return reply.get("returned")
 
 
 class Judge:
@@ -60,7 +27,7 @@ class Judge:
 
     def __init__(self, work: "Callable[[Judge], None]") -> None:
         self._work = work
-        self._items: dict[ModuleType | None, dict[str, pytest.Item]] = {}
+        self._items: dict[ModuleType | None, dict[str, list[pytest.Function]]] = {}
         self._fixtures: dict[str, Any] = {}
         self._raised: BaseException | None = None
 
@@ -68,9 +35,9 @@ class Judge:
         options = ["-c", "/dev/null", "--rootdir", root, "--noconftest", "--assert=plain"]
         return pytest.main([*options, *(f"-pno:{name}" for name in UNUSED_PLUGINS.split())], plugins=[self])
 
-    def judge(self, run: Run, problem: Problem, code: Code, seed: str, uat: ModuleType) -> list[Verdict]:
-        variant = run.variants[problem.id]
-        student = StudentFunction(run, problem.id, code.name)
+    def judge(self, student: StudentFunction, code: Code, seed: str, uat: ModuleType) -> list[Verdict]:
+        problem = student.problem
+        variant = student.run.variants[problem.id]
         verdicts = [
             self._verdict(problem, check, student, variant, seed)
             for check in problem.folder.checks_of(code.name)
@@ -85,36 +52,42 @@ class Judge:
     def _verdict(
         self, problem: Problem, check: Check, student: StudentFunction, variant: Variant, seed: str
     ) -> Verdict:
-        digest = hashlib.sha256(f"{seed}/{problem.id}/{check.test}".encode()).digest()
-        self._fixtures = {"student": student, "v": variant, "rng": np.random.default_rng(list(digest))}
+        """A parametrized check earns its points when every case passes."""
         self._raised = None
-        item = self._collected(problem)[check.test]
-        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        for item in self._collected(problem)[check.test]:
+            digest = hashlib.sha256(f"{seed}/{problem.id}/{item.name}".encode()).digest()
+            self._fixtures = {"student": student, "v": variant, "rng": np.random.default_rng(list(digest))}
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+            if self._raised:
+                break
         verdict = Verdict(check.function, check.points, "right", check.line)
         match self._raised:
             case None:
                 pass
             case Undecided() as held:
                 verdict.outcome, verdict.reason = "undecided", str(held)
-            case AssertionError() as failure:
+            case AssertionError() | pytest.fail.Exception() as failure:
                 verdict.outcome, verdict.reason = "wrong", str(failure)
                 if isinstance(failure, Wrong):
                     verdict.sketch = failure.sketch
                     verdict.mistakes = [failure.mistake] if failure.mistake else []
+            case MachineFault() as fault:
+                raise fault
             case fault:
                 raise RuntimeError(f"{check.test} of problem {problem.id} raised {fault!r}") from fault
         return verdict
 
-    def _collected(self, problem: Problem) -> dict[str, pytest.Item]:
+    def _collected(self, problem: Problem) -> dict[str, list[pytest.Function]]:
         loaded = problem.folder.checks_module
         if loaded not in self._items:
             module = pytest.Module.from_parent(
                 self._session, path=problem.folder.path / "checks.py", nodeid=problem.id
             )
             module.obj = loaded
-            self._items[loaded] = {
-                item.name: item for item in module.collect() if isinstance(item, pytest.Item)
-            }
+            self._items[loaded] = {}
+            for item in module.collect():
+                if isinstance(item, pytest.Function):
+                    self._items[loaded].setdefault(item.originalname, []).append(item)
         return self._items[loaded]
 
     @pytest.fixture
@@ -142,7 +115,8 @@ class Judge:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
         # The stock report formats a traceback of the check, which is slow and which nobody may see.
-        if call.excinfo and not self._raised:
+        skipped = call.excinfo and call.excinfo.errisinstance((pytest.skip.Exception, pytest.xfail.Exception))
+        if call.excinfo and not skipped and not self._raised:
             self._raised = call.excinfo.value
         return pytest.TestReport(
             item.nodeid, ("", 0, ""), {}, "failed" if call.excinfo else "passed", None, "call"

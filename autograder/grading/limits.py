@@ -9,6 +9,8 @@ FILES = 2000
 CELLS = 3000
 SOURCE_BYTES = MB
 STATEMENTS = 10_000
+BESIDE_BYTES = 64 * MB  # of other files, which its code can read
+PICTURE_BYTES = 20 * MB  # in its essays
 
 # What it does when it runs. CPU time is each problem's own `cpu_seconds`.
 MEMORY_BYTES = 1024 * MB
@@ -20,6 +22,6 @@ OUTPUT_CHARACTERS = 4000  # kept for each cell
 FIGURES = 40
 PICTURE_SECONDS = 5  # for one of our picture cells, which carry no marks
 IMAGE_BYTES = MB
-FULL_ALLOWANCES = 6  # once a problem has used this many times its CPU limit, its steps get a fifth each
 STOPS = 60  # after this many, a person marks what is left
+NOTEBOOK_SECONDS = 3600  # of CPU time; after this too, a person marks what is left
 WALL_SECONDS = 600  # for one step: only an overloaded machine gets here, so it is our error

@@ -12,13 +12,15 @@ from itertools import accumulate
 
 from autograder.bank.edition import Edition
 from autograder.grading import limits
-from autograder.grading.statements import Statement, continues, split
+from autograder.grading.beside import Workspace
+from autograder.grading.pictures import Pictures, without_picture_data
+from autograder.grading.saved_outputs import CellRun
+from autograder.grading.statements import Statement, continues, is_cell_magic, split
 from autograder.grading.submission import HandedCell, Notebook, Unreadable
 
 MARKER = re.compile(r"^(?:# Answer|\*\*Answer) \w+\.\d+(?:\*\*)?", re.MULTILINE)
 FENCE = re.compile(r"^\s*```\w*\s*$", re.MULTILINE)
-PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\((?:attachment|data):[^)]*\)")
-PASTED_PICTURE = "(a picture: see the submitted file)"
+PACKED_SETUP = re.compile(r"^_UAT = json\.loads\(zlib.*", re.MULTILINE)
 SHORTEST_TELLING_LINE = 12
 
 
@@ -27,6 +29,8 @@ class Piece:
     at: int  # an index into the released cells
     source: str
     is_code: bool
+    saved: CellRun
+    is_copy: bool  # of an answer cell, and outside its problem
     retyped: bool = False  # an answer cell that is no longer a code cell
     statements: tuple[Statement, ...] = ()
 
@@ -45,6 +49,13 @@ class Layout:
                 initial=edition.problems[0].id,
             )
         )[1:]
+        self.setup_lines = {
+            line
+            for cell in cells
+            if cell.role == "setup"
+            for line in cell.source.split("\n")
+            if 0 < len(line) < 200
+        }
         self.by_id = {cell.id: index for index, cell in enumerate(cells)}
         self.by_source = _unique([(cell.source.strip(), index) for index, cell in enumerate(cells)])
         self.by_marker = {
@@ -70,6 +81,14 @@ class Layout:
             ]
         )
 
+    def without_setup(self, source: str) -> str:
+        """The student's own lines of a cell. The packed line of the setup differs from build to build."""
+        if "_UAT" not in source:
+            return source
+        is_whole = PACKED_SETUP.search(source)
+        ours = {line for line in self.setup_lines if is_whole or "_UAT" in line}
+        return "\n".join(line for line in PACKED_SETUP.sub("", source).split("\n") if line not in ours)
+
     def identify(self, cell: HandedCell) -> int | None:
         by_id = next((self.by_id[id] for id in cell.ids if id in self.by_id), None)
         return by_id if by_id is not None else self.by_source.get(cell.source.strip())
@@ -87,26 +106,27 @@ def _is_quoted(source: str, position: int) -> bool:
 
 
 class Placing:
-    def __init__(self, layout: Layout, notebook: Notebook) -> None:
+    def __init__(self, layout: Layout, notebook: Notebook, workspace: Workspace) -> None:
         self.layout = layout
         self.at = 0
         self.recognised: set[int] = set()
-        self.pasted: set[str] = set()  # answer cells of which another problem holds a copy
         self.pieces: list[Piece] = []
         self._size = 0
+        attachments = {name: data for cell in notebook.cells for name, data in cell.attachments.items()}
+        self._pictures = Pictures(attachments, workspace)
         cells = list(self._segments(notebook))
         strays = self._stray_copies(cells)
         for position, (known, cell) in enumerate(cells):
-            if position in strays and known is not None:
-                self.pasted.add(layout.cells[known].id)
-                known = None
+            self._cell, self._is_copy = cell, position in strays
+            known = None if self._is_copy else known
             self._move_to(known)
             role = layout.cells[known].role if known is not None else None
             if role == "essay" or (cell.kind != "code" and role != "answer"):
                 self._add_prose(cell.source)
             else:
                 self._add_code(cell.source, retyped=cell.kind != "code")
-        self.pieces.sort(key=lambda piece: piece.at)
+        # Within a problem the cells keep the student's own order, as they do under Run All.
+        self.pieces.sort(key=lambda piece: layout.homes.index(layout.homes[piece.at]))
 
     def _segments(self, notebook: Notebook) -> Iterator[tuple[int | None, HandedCell]]:
         """Each cell with its identity, cut wherever another answer cell was merged into it."""
@@ -116,7 +136,11 @@ class Placing:
             if released and released.source == cell.source and released.role != "id":
                 yield known, replace(cell, source=cell.source if released.role == "answer" else "")
                 continue
-            source = "\n".join(line for line in cell.source.split("\n") if "_UAT" not in line)
+            source = self.layout.without_setup(cell.source)
+            if cell.kind == "code" and is_cell_magic(source):
+                marked = (self.layout.by_marker.get(found[0]) for found in MARKER.finditer(source))
+                yield next(marked, None) if known is None else known, replace(cell, source=source)
+                continue
             starts = [
                 found
                 for found in MARKER.finditer(source)
@@ -139,14 +163,14 @@ class Placing:
         return whole
 
     def _stray_copies(self, cells: list[tuple[int | None, HandedCell]]) -> set[int]:
-        """Copies of a cell pasted into another problem, while the cell itself is still in its own."""
+        """Copies of a cell pasted outside its problem, while the cell itself is still in its own."""
         released, previous = self.layout.cells, 0
         at_home, away = set(), {}
         for position, (known, _) in enumerate(cells):
             if known is None:
                 continue
             elsewhere = (
-                self.layout.homes[previous] != released[known].problem and previous != len(released) - 1
+                self.layout.homes[previous] != released[known].problem or previous == len(released) - 1
             )
             if released[known].role == "answer" and elsewhere:
                 away[position] = known
@@ -155,7 +179,13 @@ class Placing:
         return {position for position, known in away.items() if known in at_home}
 
     def _move_to(self, index: int | None) -> None:
-        if index is not None:
+        if index is None:
+            return
+        # A second copy of one of our own cells does not take the student's next cells to its problem.
+        is_ours = self.layout.cells[index].role not in ("answer", "essay")
+        if not (
+            is_ours and index in self.recognised and self.layout.homes[index] != self.layout.homes[self.at]
+        ):
             self.at = index
             self.recognised.add(index)
 
@@ -176,25 +206,28 @@ class Placing:
         self._keep_prose(own)
 
     def _keep_prose(self, lines: list[str]) -> None:
-        if text := PICTURE.sub(PASTED_PICTURE, MARKER.sub("", "\n".join(lines))).strip():
-            self._count(text)
+        if text := MARKER.sub("", "\n".join(lines)).strip():
+            words = without_picture_data(text)
+            self._count(words)
             # Code in a Markdown cell is used only for an answer that no code cell gives.
-            has_answer = any(name in text for name in self.layout.answers)
-            self.pieces.append(
-                Piece(self.at, text, False, statements=split(FENCE.sub("", text)) if has_answer else ())
-            )
+            has_answer = any(name in words for name in self.layout.answers)
+            statements = split(FENCE.sub("", words)) if has_answer else ()
+            text = self._pictures.inline(text, self._cell.attachments)
+            self.pieces.append(Piece(self.at, text, False, CellRun(), self._is_copy, statements=statements))
 
     def _add_code(self, source: str, retyped: bool) -> None:
-        lines = FENCE.sub("", source).split("\n")
-        ours = self.layout.by_line
-        source = "\n".join(line for line in lines if len(line) < 40 or line not in ours).strip("\n")
+        self._count(source)
+        if retyped or any(statement.error for statement in split(source)):  # it may hold Markdown
+            lines, ours = FENCE.sub("", source).split("\n"), self.layout.by_line
+            source = "\n".join(line for line in lines if len(line) < 40 or line not in ours)
+        source = source.strip("\n")
         if not source.strip():
             return
-        self._count(source)
         own: list[Statement] = []
         whole = True
         for statement in split(source):
-            if statement.source in self.layout.by_statement:
+            # A student may repeat our line `my_A = …` to get their numbers back, so that one is run.
+            if statement.source in self.layout.by_statement and not statement.source.startswith("my_"):
                 self._keep_code(own, None, retyped)
                 own, whole = [], False
                 self._move_to(self.layout.by_statement[statement.source])
@@ -205,7 +238,9 @@ class Placing:
     def _keep_code(self, statements: list[Statement], source: str | None, retyped: bool) -> None:
         if statements or source:
             source = source or "\n".join(statement.source for statement in statements)
-            self.pieces.append(Piece(self.at, source, True, retyped, tuple(statements)))
+            self.pieces.append(
+                Piece(self.at, source, True, self._cell.saved, self._is_copy, retyped, tuple(statements))
+            )
 
     def _count(self, text: str) -> None:
         self._size += len(text)

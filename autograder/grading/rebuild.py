@@ -3,91 +3,40 @@
 Every choice here is made from the text alone, without looking at a key.
 """
 
-import builtins
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from typing import Literal
 
-from autograder.bank.answers import plain_id
-from autograder.bank.edition import Edition, numbers_name
+from autograder.bank.edition import Edition
 from autograder.bank.problem import Problem
 from autograder.bank.results import Work
 from autograder.grading import limits
+from autograder.grading.beside import Workspace
 from autograder.grading.essays import find_essays
 from autograder.grading.placing import Layout, Piece, Placing
+from autograder.grading.program import Program, Step, StepKind
 from autograder.grading.statements import Statement, split
 from autograder.grading.submission import Notebook, Unreadable
 
-TYPED_ID = re.compile(
-    r"""^\s*(?:STUDENT_ID\s*=|uat\.start\()\s*(?:["']+([^"'\n]*)["']|(\d+))""", re.MULTILINE
-)
+SELF_CHECK = re.compile(r'with uat\.self_check\("(\w+)"\)')
 FEWEST_ANSWERS_ALONE = 3  # to believe that a notebook with none of our cells is this assignment
 
 
-@dataclass(frozen=True)
-class Step:
-    statement: Statement
-    work: int | None = None  # where its output is shown; None for one borrowed from elsewhere
-    part: str = ""  # the part that it stands in
-
-
-@dataclass
-class Program:
-    steps: dict[str, list[Step]] = field(default_factory=dict)  # by problem, in order
-    work: list[Work] = field(default_factory=list)
-    essays: dict[str, str] = field(default_factory=dict)  # by the essay cell's id
-    answered: set[str] = field(default_factory=set)
-    claimed_ids: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
-
-    def behind(self, problem: str, name: str) -> list[int]:
-        """The problem's steps that set a name, or anything that it relies on."""
-        steps, names = self.steps[problem], {name}
-        found: list[int] = []
-        while (now := [index for index, step in enumerate(steps) if step.statement.binds & names]) != found:
-            found = now
-            names = names.union(*(steps[index].statement.needs for index in found))
-        return found
-
-    def checkpoint(self, problem: Problem, function: str) -> int | None:
-        """The step after which a function is checked: where its self-check runs under Run All.
-
-        So a later part may reuse a helper's name. A later answer to a part that it relies on still counts.
-        """
-        steps, answers = self.steps[problem.id], {blank.name for blank in problem.blanks}
-        setters = [
-            index for index in self.behind(problem.id, function) if steps[index].statement.binds & answers
-        ]
-        if not setters:
-            return None
-        last = max(setters)
-        while last + 1 < len(steps) and steps[last + 1].part == steps[last].part:
-            last += 1
-        return last
-
-
 class Rebuilder:
-    def __init__(self, edition: Edition, layout: Layout, notebook: Notebook) -> None:
-        self.edition, self.layout, self.notebook = edition, layout, notebook
+    def __init__(self, edition: Edition, layout: Layout, notebook: Notebook, workspace: Workspace) -> None:
+        self.edition, self.layout, self.notebook, self.workspace = edition, layout, notebook, workspace
         self.program = Program()
-        self.bound = {"np", "plt", "math", "uat", *vars(builtins), *map(numbers_name, edition.pools)}
 
     def rebuild(self) -> Program:
         if self.notebook.assignment not in ("", self.edition.name):
             raise Unreadable(f"{self.notebook.name} is the notebook of '{self.notebook.assignment}'.")
         self._require_same_build()
-        placing = Placing(self.layout, self.notebook)
-        for id in sorted(placing.pasted):
-            self.program.flags.append(
-                f"Another problem holds a copy of {id}. The one in its own problem counts."
-            )
+        placing = Placing(self.layout, self.notebook, self.workspace)
         self.pieces = self._without_disabled_copies(placing.pieces)
         if sum(len(piece.statements) for piece in self.pieces) > limits.STATEMENTS:
             raise Unreadable(f"{self.notebook.name} has more than {limits.STATEMENTS} statements.")
-        self.givers: dict[str, list[Piece]] = {}
-        for piece in self.pieces:
-            for name in self._gives(piece):
-                self.givers.setdefault(name, []).append(piece)
+        self.program.answered = set().union(*map(self._answers_in, self.pieces))
+        self._note_rivals()
         for problem in self.edition.problems:
             self._add_problem(problem)
         self.program.essays, flags = find_essays(self.layout, self.pieces)
@@ -96,12 +45,6 @@ class Rebuilder:
             if len(self.program.answered) < FEWEST_ANSWERS_ALONE:
                 raise Unreadable(f"{self.notebook.name} is not the notebook of '{self.edition.name}'.")
             self.program.flags = ["The notebook has none of the released cells. Answers were found by name."]
-        typed = [
-            found[1] or found[2] for cell in self.notebook.cells for found in TYPED_ID.finditer(cell.source)
-        ]
-        last_typed = next((id for id in reversed(typed) if id and id.strip(" .")), "")
-        claimed = (plain_id(id)[:200] for id in (self.notebook.shown_id, last_typed) if id)
-        self.program.claimed_ids = list(dict.fromkeys(claimed))
         return self.program
 
     def _require_same_build(self) -> None:
@@ -115,14 +58,9 @@ class Rebuilder:
         if theirs.keys() != ours.keys():
             self.program.flags.append("The notebook is from another build, which has other problems.")
 
-    def _live(self, piece: Piece) -> list[Statement]:
-        return [each for each in piece.statements if not each.is_starter(self.layout.answers)]
-
-    def _sets(self, statement: Statement) -> frozenset[str]:
-        return statement.binds - (statement.clears & self.layout.answers)
-
-    def _gives(self, piece: Piece) -> set[str]:
-        return {name for each in self._live(piece) if not each.error for name in self._sets(each)}
+    def _answers_in(self, piece: Piece) -> set[str]:
+        valid = [each for each in piece.statements if not each.error]
+        return {name for each in valid for name in each.binds - each.clears if name in self.layout.answers}
 
     def _without_disabled_copies(self, pieces: list[Piece]) -> list[Piece]:
         """A retyped answer cell is run, unless a code cell gives its answers: then it was switched off."""
@@ -130,71 +68,81 @@ class Rebuilder:
             (self.layout.cells[piece.at].problem, name)
             for piece in pieces
             if piece.is_code and not piece.retyped
-            for name in self._gives(piece) & self.layout.answers
+            for name in self._answers_in(piece)
         }
-        for piece in pieces:
-            cell = self.layout.cells[piece.at]
-            if piece.retyped and any((cell.problem, name) in in_code for name in self._gives(piece)):
+        for piece in (piece for piece in pieces if piece.retyped):
+            cell, answers = self.layout.cells[piece.at], self._answers_in(piece)
+            if any((cell.problem, name) in in_code for name in answers):
                 piece.is_code = False
-            elif piece.retyped and self._gives(piece):
+            elif answers:
                 self.program.flags.append(
                     f"The cell {cell.id} was no longer a code cell. It was run as code."
                 )
         return pieces
 
+    def _note_rivals(self) -> None:
+        """Find what may be a correction that was made outside its problem, and so does not count."""
+        code = [piece for piece in self.pieces if piece.is_code]
+        inside = [piece for piece in code if not piece.is_copy and not self._is_closing(piece)]
+        known = {each.source for piece in inside for each in piece.statements}
+        given = set().union(*map(self._answers_in, inside))
+        last = {blank.name for blank in self.edition.problems[-1].blanks}
+        for piece in code:
+            if piece.is_copy or self._is_closing(piece):
+                rivalled = self._answers_in(piece) & given & (self.layout.answers if piece.is_copy else last)
+                if rivalled and any(each.source not in known for each in piece.statements):
+                    self.program.rivalled |= rivalled
+                    self.program.flags.append(
+                        f"A cell outside the problem sets {', '.join(sorted(rivalled))} again. The answer "
+                        "inside the problem counts."
+                    )
+
     def _add_problem(self, problem: Problem) -> None:
         cells = self.layout.cells
-        steps = self.program.steps[problem.id] = []
         own = [piece for piece in self.pieces if self.layout.homes[piece.at] == problem.id]
-        names = [blank.name for part in problem.parts if not part.is_essay for blank in part.blanks]
-        given: Counter[str] = Counter()
+        released = [cell for cell in cells if cell.problem == problem.id]
+        checks = {
+            found[1]: (cell.part, statement)
+            for cell in released
+            if cell.role == "check"
+            for statement in split(cell.source)
+            if (found := SELF_CHECK.match(statement.source))
+        }
+        self.program.self_checks |= {name: statement for name, (_, statement) in checks.items()}
+        # A self-check follows the last cell of the student's that stands before it.
+        last_before = {
+            cells[each.at].part: each for each in own if cells[each.at].role in ("question", "answer")
+        }
         for piece in own:
-            self.program.work.append(
-                Work(cells[piece.at].id, "code" if piece.is_code else "prose", piece.source)
-            )
-            if piece.is_code:
-                for statement in self._live(piece):
-                    self._add_step(steps, Step(statement, len(self.program.work) - 1, cells[piece.at].part))
-                given.update(self._gives(piece) & set(names))
-        if repeated := [name for name in names if given[name] > 1]:
+            self._add_piece(problem, piece)
+            for part, statement in checks.values():
+                if last_before.get(part) is piece:
+                    self._add_own_step("self-check", statement, problem, None)
+        for cell in (cell for cell in released if cell.role == "picture"):
+            self.program.work.append(Work(cell.id, "picture", ""))
+            for statement in split(cell.source):
+                self._add_own_step("picture", statement, problem, len(self.program.work) - 1)
+        inside = [piece for piece in own if piece.is_code and not self._is_closing(piece)]
+        given = Counter(name for piece in inside for name in self._answers_in(piece))
+        if repeated := [blank.name for blank in problem.blanks if given[blank.name] > 1]:
             self.program.flags.append(f"Several cells set {', '.join(repeated)}. The last one counts.")
-        for name in names:
-            if name not in self.bound and self._borrow(steps, name, self.layout.answers & self.bound, name):
-                self.program.flags.append(
-                    f"{name} was not in a code cell of problem {problem.id}, but was found."
+
+    def _add_piece(self, problem: Problem, piece: Piece) -> None:
+        cell, steps, work = self.layout.cells[piece.at], self.program.steps, self.program.work
+        kind: Literal["code", "prose"] = "code" if piece.is_code else "prose"
+        work.append(Work(cell.id, kind, piece.source))
+        is_closing = self._is_closing(piece)
+        for each in piece.statements:
+            # An empty function would count as an answer, and replace the one that was given.
+            if not (each.is_starter(self.layout.answers) and each.source.startswith("def")):
+                steps.append(
+                    Step(
+                        len(steps), kind, each, problem.id, cell.part, len(work) - 1, piece.saved, is_closing
+                    )
                 )
-        self.program.answered |= self.bound & set(names)
-        for cell in cells:
-            if cell.role == "picture" and cell.problem == problem.id:
-                self.program.work.append(Work(cell.id, "picture", ""))
-                steps += [
-                    Step(statement, len(self.program.work) - 1, cell.id) for statement in split(cell.source)
-                ]
 
-    def _add_step(self, steps: list[Step], step: Step, depth: int = 0) -> None:
-        statement = step.statement
-        # In Jupyter a helper may sit below the cell that uses it.
-        for name in sorted(statement.needs - statement.binds - self.bound):
-            if name not in self.bound and depth < 50:
-                self._borrow(steps, name, None, step.part, depth + 1)
-        if not statement.error:
-            self.bound |= self._sets(statement)
-        steps.append(step)
+    def _add_own_step(self, kind: StepKind, statement: Statement, problem: Problem, work: int | None) -> None:
+        self.program.steps.append(Step(len(self.program.steps), kind, statement, problem.id, "", work))
 
-    def _borrow(self, steps: list[Step], name: str, keep: set[str] | None, part: str, depth: int = 0) -> bool:
-        """Run here the cell that gives a name, without changing the names in `keep`.
-
-        An answer comes from the last cell that gives it. A helper (`keep` is None) comes from the first,
-        and changes nothing that is already defined.
-        """
-        givers = self.givers.get(name, [])
-        in_code = [piece for piece in givers if piece.is_code]
-        if not (candidates := in_code if keep is None else in_code or givers):
-            return False
-        statements = [each for each in self._live(candidates[0 if keep is None else -1]) if not each.error]
-        untouchable = (set(self.bound) if keep is None else keep) - {name}
-        self.bound.add(name)  # so that two helpers that use each other do not borrow for ever
-        for statement in statements:
-            if name in statement.binds or not statement.binds & untouchable:
-                self._add_step(steps, Step(statement, None, part), depth)
-        return True
+    def _is_closing(self, piece: Piece) -> bool:
+        return piece.at == len(self.layout.cells) - 1

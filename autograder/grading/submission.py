@@ -6,16 +6,19 @@ import json
 import os
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
-from typing import Any
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, TypeVar
 
 from autograder.grading import limits
+from autograder.grading.saved_outputs import CellRun, SavedOutputs
 
 NOTEBOOK = re.compile(r"\.ipynb\b|\.json$", re.IGNORECASE)
 CLUTTER = re.compile(r"(^|/)(\.|__MACOSX|__pycache__|feedback/|venv/|node_modules/)")
+
+File = TypeVar("File")
 
 
 class Unreadable(Exception):
@@ -26,15 +29,25 @@ class Unreadable(Exception):
 class Submission:
     """The files that can matter to a grade. `refusal` says why there are none."""
 
-    files: dict[str, bytes] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)  # notebooks, Python files and zips
+    data: dict[str, bytes] = field(default_factory=dict)  # the other files, which code or an essay may use
     ignored: list[str] = field(default_factory=list)
     refusal: str = ""
+    is_forbidden: bool = False  # the refusal comes from a file's permissions, and is no fault of the student
 
     def digest(self) -> str:
-        digest = hashlib.sha256(self.refusal.encode())
-        for name, content in self.files.items():
-            digest.update(repr((name, len(content))).encode() + content)
-        return digest.hexdigest()
+        """It leaves `data` out, so that a stray file never makes graded work count as handed in anew."""
+        return _digest(self.refusal, self.files)
+
+    def data_digest(self) -> str:
+        return _digest("", self.data)
+
+
+def _digest(start: str, files: dict[str, bytes]) -> str:
+    digest = hashlib.sha256(start.encode())
+    for name, content in files.items():
+        digest.update(repr((name, len(content))).encode() + content)
+    return digest.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -42,6 +55,8 @@ class HandedCell:
     kind: str
     source: str
     ids: tuple[str, ...]  # in order of trust
+    attachments: dict[str, str]  # pictures in base64, by name
+    saved: CellRun
 
 
 @dataclass(frozen=True)
@@ -51,12 +66,14 @@ class Notebook:
     assignment: str  # that it says it belongs to, if it says
     shown_id: str  # whose numbers it last showed
     pools: dict[str, Any]  # a digest of each pool that it was built with, if it says
+    python: tuple[int, ...]  # the major and minor version that it was run on, if it says
+    saved: SavedOutputs
 
 
 def read_folder(folder: Path) -> Submission:
     """Never follows a link, and never reads past the limits."""
     submission = Submission()
-    total = 0
+    total, others = 0, []
     try:
         for count, (name, entry) in enumerate(_walk(folder)):
             if count >= limits.FILES:
@@ -67,12 +84,22 @@ def read_folder(folder: Path) -> Submission:
                 total = _within_limits(name, entry.stat().st_size, total)
                 submission.files[name] = Path(entry.path).read_bytes()
             elif name not in ("timestamp.txt", "submission_secret.txt"):
-                submission.ignored.append(name)
+                others.append((entry.stat().st_size, name, Path(entry.path)))
+        fitting = _smallest(others)
+        submission.data = {name: path.read_bytes() for _, name, path in fitting}
+        submission.ignored += [name for _, name, _ in sorted(others)[len(fitting) :]]
     except Unreadable as refusal:
         return Submission(refusal=str(refusal))
     except PermissionError as error:
-        return Submission(refusal=f"A file of the submission cannot be opened: {error.strerror}.")
+        return Submission(refusal=f"this account may not read {error.filename}", is_forbidden=True)
     return submission
+
+
+def _smallest(files: list[tuple[int, str, File]]) -> list[tuple[int, str, File]]:
+    """As many data files as the limit allows. A large one that nothing reads must not cost a grade."""
+    files = sorted(files, key=lambda file: file[:2])[: limits.FILES]
+    totals = accumulate(size for size, _, _ in files)
+    return [file for file, total in zip(files, totals, strict=True) if total <= limits.BESIDE_BYTES]
 
 
 def _walk(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -100,33 +127,29 @@ def _within_limits(name: str, size: int, total: int) -> int:
 
 
 def unzipped(submission: Submission) -> tuple[dict[str, bytes], list[str]]:
-    """The files with each zip opened, and a sentence for each zip that would not open."""
-    files, faults, total = {}, [], 0
-    for name, content in submission.files.items():
-        if not name.lower().endswith(".zip"):
-            files[name] = content
-            continue
+    """The files and each zip's contents, and a sentence for each zip that would not open."""
+    files, faults, total = {**submission.files, **submission.data}, [], 0
+    for name in (name for name in submission.files if name.lower().endswith(".zip")):
         try:
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                wanted = [
+            with zipfile.ZipFile(io.BytesIO(submission.files[name])) as archive:
+                entries = [
                     each
                     for each in archive.infolist()
-                    if not CLUTTER.search(each.filename.removeprefix("./"))
+                    if not each.is_dir() and not CLUTTER.search(each.filename.removeprefix("./"))
                 ]
-                for entry in [each for each in wanted if _matters(each.filename)][: limits.FILES]:
+                data = [
+                    (each.file_size, each.filename, each) for each in entries if not _matters(each.filename)
+                ]
+                wanted = [each for each in entries if _matters(each.filename)][: limits.FILES]
+                for entry in wanted + [each for _, _, each in _smallest(data)]:
                     total = _within_limits(entry.filename, entry.file_size, total)
                     with archive.open(entry) as member:
                         files[f"{name}/{entry.filename}"] = member.read(entry.file_size)
-        except (zipfile.BadZipFile, zlib.error, RuntimeError, OSError, EOFError, ValueError) as error:
+        except (Unreadable, MemoryError):
+            raise
+        except Exception as error:  # each method of compression has errors of its own
             faults.append(f"{name} cannot be opened as a zip ({error}).")
     return files, faults
-
-
-def helper_modules(files: dict[str, bytes]) -> dict[str, bytes]:
-    """Small Python files handed in beside the notebook, which it may import."""
-    named = {PurePosixPath(name).name: content for name, content in files.items()}
-    small = [name for name in named if re.fullmatch(r"\w{1,50}\.py", name) and len(named[name]) < limits.MB]
-    return {name: named[name] for name in small[:20]}
 
 
 def read_notebook(name: str, content: bytes) -> Notebook:
@@ -142,25 +165,42 @@ def read_notebook(name: str, content: bytes) -> Notebook:
         raise Unreadable(f"{name} is not a notebook.")
     if len(cells) > limits.CELLS:
         raise Unreadable(f"{name} has more than {limits.CELLS} cells.")
-    handed, shown = [], ""
-    for cell in cells:
-        ids = _get(cell, "metadata", "nbgrader", "grade_id"), _get(cell, "id"), _get(cell, "metadata", "id")
-        source = re.sub(r"\r\n?", "\n", _valid_text(_joined(_get(cell, "source"))))
-        handed.append(HandedCell(str(_get(cell, "cell_type")), source, tuple(map(str, filter(None, ids)))))
-        outputs = _get(cell, "outputs")
-        if "uat.start(" in source and isinstance(outputs, list):
-            printed = "".join(_joined(_get(output, "text")) for output in outputs)
-            shown = found[1] if (found := re.search(r"^Numbers for (\S{1,200})$", printed, re.M)) else shown
+    saved = SavedOutputs()
+    handed = [_read_cell(cell, saved) for cell in cells]
     assignment = _joined(_get(data, "metadata", "uat", "assignment"))
-    shown = shown or _joined(_get(data, "metadata", "uat", "issued_to"))
+    shown = saved.shown_id or _joined(_get(data, "metadata", "uat", "issued_to"))
     pools = _get(data, "metadata", "uat", "pools")
+    version = re.findall(r"\d{1,3}", _joined(_get(data, "metadata", "language_info", "version")))
     return Notebook(
         name,
         handed,
-        _valid_text(assignment)[:80],
-        _valid_text(shown),
+        assignment[:80],
+        shown,
         pools if isinstance(pools, dict) else {},
+        tuple(map(int, version[:2])),
+        saved,
     )
+
+
+def _read_cell(cell: Any, saved: SavedOutputs) -> HandedCell:
+    ids = _get(cell, "metadata", "nbgrader", "grade_id"), _get(cell, "id"), _get(cell, "metadata", "id")
+    source = re.sub(r"\r\n?", "\n", _joined(_get(cell, "source")))
+    outputs, bundles = _get(cell, "outputs"), _get(cell, "attachments")
+    outputs = outputs if isinstance(outputs, list) else []
+    if "uat." in source:
+        printed = "".join(_joined(_get(output, "text")) for output in outputs)
+        displayed = "\n".join(_joined(_get(output, "data", "text/markdown")) for output in outputs)
+        saved.read(source, printed, displayed)
+    attachments = {
+        name: _joined(content)
+        for name, bundle in (bundles.items() if isinstance(bundles, dict) else ())
+        for content in (bundle.values() if isinstance(bundle, dict) else ())
+    }
+    # Colab can save a cell that was run with no count.
+    was_run = bool(_get(cell, "execution_count") or outputs or _get(cell, "metadata", "executionInfo"))
+    error = next(filter(None, (_joined(_get(output, "ename")) for output in outputs)), "")
+    kind = str(_get(cell, "cell_type"))
+    return HandedCell(kind, source, tuple(map(str, filter(None, ids))), attachments, CellRun(was_run, error))
 
 
 def _get(data: Any, *path: str) -> Any:
@@ -170,7 +210,8 @@ def _get(data: Any, *path: str) -> Any:
 
 
 def _joined(text: Any) -> str:
-    return "".join(line for line in (text if isinstance(text, list) else [text]) if isinstance(line, str))
+    lines = text if isinstance(text, list) else [text]
+    return _valid_text("".join(line for line in lines if isinstance(line, str)))
 
 
 def _valid_text(text: str) -> str:

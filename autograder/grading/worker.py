@@ -20,6 +20,7 @@ from autograder.grading.forks import ForkServer
 from autograder.grading.grade import Grader
 from autograder.grading.jobs import Brief, Job
 from autograder.grading.judge import Judge
+from autograder.grading.machine import MachineFault
 from autograder.unpack import unpack
 
 MOST_SERVERS = 3
@@ -54,6 +55,8 @@ class Service:
             return refusal
         except Exception as fault:
             self.close()  # a fork server may be what failed
+            if isinstance(fault, MachineFault):
+                return fault
             place = traceback.extract_tb((fault.__cause__ or fault).__traceback__)[-1]
             return RuntimeError(
                 f"{type(fault).__name__}: {fault} ({Path(place.filename).name}, line {place.lineno})"

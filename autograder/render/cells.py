@@ -34,7 +34,7 @@ uat = _UAT["unpack"](_UAT["code"])
 uat.load(**_UAT["data"])"""
 
 ID = """\
-STUDENT_ID = ""  # your course login, between the quotes; on JupyterHub it is filled in for you
+STUDENT_ID = ""  # your course login, between the quotes; on JupyterHub, leave it empty to use that login
 uat.start(STUDENT_ID)"""
 
 

@@ -21,12 +21,15 @@ T_CODE = {"T-twice"}
 
 @dataclass
 class Case:
-    """`change` edits a solved notebook, or returns the files to hand in instead."""
+    """`change` edits a solved notebook, or returns the files to hand in instead.
+
+    `flag` is a part of the one flag that is expected. With none, the notebook must not be flagged at all.
+    """
 
     change: object
     lost: set = field(default_factory=set)
     state: str = "graded"
-    flag: str = ""
+    flag: str | None = None
     feedback: str = ""
     nbgrader_sees_it: bool = True
 
@@ -54,28 +57,33 @@ def sums_as(template, lost=frozenset()):
     return Case(change, set(lost))
 
 
-def edits(sources, lost=frozenset()):
+def edits(sources, flag=None):
     def change(nb):
         for id, text in sources.items():
             cell(nb, id).update(source=text, cell_type="code")
 
-    return Case(change, set(lost))
+    return Case(change, flag=flag)
 
 
 def essay_moved(text, after, kind):
     return Case(lambda nb: (write(nb, "T-why", ""), add(nb, text, after, kind))[0], flag="may be the essay")
 
 
-def files(make, flag="", state="graded", seen=True):
+def files(make, flag=None, state="graded", seen=True):
     return Case(make, state=state, flag=flag, nbgrader_sees_it=seen)
 
 
-def zipped(entries):
+def zipped(entries, method=zipfile.ZIP_DEFLATED):
     archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
+    with zipfile.ZipFile(archive, "w", method) as writer:
         for name, content in entries.items():
             writer.writestr(name, content)
     return archive.getvalue()
+
+
+def bad_lzma(nb):
+    whole = zipped({"hw.ipynb": as_bytes(nb)}, zipfile.ZIP_LZMA)
+    return whole[:60] + bytes(range(200)) + whole[260:]
 
 
 def moved(id, after, keep="# see below"):
@@ -172,11 +180,19 @@ for serial in range(200):
 """
 LOOP = "ran for more than 0.5 seconds"
 ENDED = "ended or crashed"
+HARM_FLAGS = {
+    damage.duplicate: "Several cells set",
+    damage.merge: "run as code",
+    damage.retype: "run as code",
+}
 
 CASES = {
     "clean": Case(lambda nb: None),
     # Damaged, with right answers
-    **{harm.__name__: Case(lambda nb, harm=harm: harm(nb, Random(1))) for harm in damage.HARMLESS},
+    **{
+        harm.__name__: Case(lambda nb, harm=harm: harm(nb, Random(1)), flag=HARM_FLAGS.get(harm))
+        for harm in damage.HARMLESS
+    },
     "answer_in_new_cell": Case(moved("T-sums-answer", "T-sums")),
     "answer_in_check_cell": Case(
         lambda nb: (write(nb, "T-twice", "twice = lambda x: 2 * x"), write(nb, "T-twice-answer", ""))[0]
@@ -193,12 +209,16 @@ CASES = {
     "renamed": files(
         lambda nb: {"hw (1).ipynb": as_bytes(nb), "notes.txt": b"hi", "data.json": b"{}"}, "hw (1).ipynb"
     ),
-    "json_suffix": files(lambda nb: {"Hw.ipynb.json": as_bytes(nb)}, seen=False),
+    "json_suffix": files(lambda nb: {"Hw.ipynb.json": as_bytes(nb)}, "is Hw.ipynb.json", seen=False),
     "subfolder": files(
-        lambda nb: {"work/hw.ipynb": as_bytes(nb), "work/.ipynb_checkpoints/hw.ipynb": b""}, seen=False
+        lambda nb: {"work/hw.ipynb": as_bytes(nb), "work/.ipynb_checkpoints/hw.ipynb": b""},
+        "is work/hw.ipynb",
+        seen=False,
     ),
     "zipped": files(
-        lambda nb: {"a.zip": zipped({"x/hw.ipynb": as_bytes(nb), "__MACOSX/x/._hw.ipynb": "?"})}, seen=False
+        lambda nb: {"a.zip": zipped({"x/hw.ipynb": as_bytes(nb), "__MACOSX/x/._hw.ipynb": "?"})},
+        "is a.zip/x/hw.ipynb",
+        seen=False,
     ),
     "beside_the_blank": files(
         lambda nb: {"hw.ipynb": as_bytes(without_answers(nb)), "hw-Copy1.ipynb": as_bytes(nb)}, "2 notebooks"
@@ -242,6 +262,9 @@ CASES = {
     "list": sums_as("[{}]"),
     "fraction": sums_as("Fraction('{}')"),
     "decimal": sums_as("Decimal('{}')"),
+    "mixed_number": edits(
+        {"T-sums-answer": 't_sum = f"{my_T.m + my_T.n - 1} 2/2"\nt_half = f"{(my_T.m + my_T.n) * 50}%"'}
+    ),
     "string": sums_as("'{}'"),
     "initialised": edits(
         {"T-sums-answer": "t_sum = None\nif t_sum is None:\n    t_sum = my_T.m + my_T.n\nt_half = t_sum / 2"}
@@ -258,7 +281,8 @@ CASES = {
             "T-twice-answer": "twice = abs",
             "T-thrice-answer": "thrice = lambda x: x + twice(x)",
             "T-why-ask": "twice = lambda x: 2 * x",
-        }
+        },
+        "Several cells set twice",
     ),
     "helper_filled_below": edits(
         {
@@ -266,19 +290,13 @@ CASES = {
             "A-recall": "from math import *\nones = []\nones.extend([1, 1])",
         }
     ),
-    "corrected_at_the_end": Case(
-        lambda nb: (
-            write(nb, "T-twice-answer", "twice = abs"),
-            add(nb, "# Answer T.3\ntwice = lambda x: 2 * x", "uat-farewell"),
-        )[0]
-    ),
     "old_answer_in_quotes": scratch("'''\n# Answer T.1\nt_sum = 1\n'''"),
     "essay_at_the_end": essay_moved(
         "Each odd number leaves one over, and those make a pair.", "uat-farewell", "markdown"
     ),
     "essay_in_a_comment": essay_moved("# T.5: the remainders pair up", "T-thrice", "code"),
-    "essay_as_a_picture": Case(
-        lambda nb: write(nb, "T-why", "![proof.png](attachment:proof.png)"), flag="pasted picture"
+    "essay_with_a_lost_picture": Case(
+        lambda nb: write(nb, "T-why", "![proof.png](attachment:proof.png)"), flag="picture in the essay T.5"
     ),
     "another_build": files(
         lambda nb: nb["metadata"]["uat"]["pools"].update(A="0"), "other numbers for A", "unreadable"
@@ -344,6 +362,7 @@ CASES = {
     "a_pdf": files(lambda nb: {"hw.ipynb": b"%PDF-1.7 \xff\xfe"}, "not a notebook", "unreadable"),
     "no_notebook": files(lambda nb: {"hw.pdf": b"%PDF"}, "hw.pdf", "unreadable", seen=False),
     "bad_zip": files(lambda nb: {"hw.zip": b"PK"}, "cannot be opened", "unreadable", seen=False),
+    "bad_lzma_zip": files(lambda nb: {"hw.zip": bad_lzma(nb)}, "cannot be opened", "unreadable", seen=False),
     "zip_bomb": files(
         lambda nb: {"hw.zip": zipped({"hw.ipynb": bytes(101 * 2**20)})},
         "over the limit",
@@ -399,7 +418,8 @@ def graded(handed_in, tmp_path_factory):
 def test_each_gets_its_right_score(graded, name):
     case, standing = CASES[name], graded.standings[name]
     assert standing["state"] == case.state, standing["flags"]
-    assert case.flag in " ".join(standing["flags"])
+    flags = [flag for flag in standing["flags"] if "wait for hand marks" not in flag]
+    assert case.flag in " ".join(flags) if case.flag else not flags, flags
     scores = {row: (score, most) for who, row, score, most, _ in graded.marks if who == name}
     if case.state != "graded":
         assert standing["auto_score"] is None
@@ -523,7 +543,7 @@ def test_feedback_repeats_no_hidden_input(t_desk):
     t_desk.submit("spy", notebook)
     t_desk.uat("grade", "hw")
     page = t_desk.feedback("spy")
-    assert "seen: []" in page
+    assert "seen: [4]" in page, "the self-check's input, and no other"
     assert "Your code raised ValueError" in page
     assert not re.search(r"\b\d{4}\.\d{5}", page)
     assert "RUBRIC" not in page

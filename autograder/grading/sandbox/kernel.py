@@ -2,14 +2,21 @@
 
 import __future__
 
+import base64
+import builtins
 import gc
+import importlib.util
 import io
+import json
+import linecache
 import math
 import os
 import random
 import sys
 import traceback
+import zlib
 from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -44,11 +51,16 @@ class Kernel:
         self.sketches: list[Any] = []
         vars(sys.modules["uat.companion"]).update(_draw=self.sketches.append)
         self.names = make_shell().user_ns
-        self.names.update(math=math, np=np, plt=plt, uat=self.uat)
-        self.kept: dict[str, dict[str, Any]] = {}
+        self.is_blank = self.uat.is_blank
+        # What the setup cell defines.
+        self.provided: dict[str, Any] = {"math": math, "np": np, "plt": plt, "uat": self.uat}
+        self.provided |= {"base64": base64, "json": json, "zlib": zlib}
         self.given: dict[str, Any] = {}
         self.printed = Printed()
-        sys.path.append(os.curdir)
+        # As in Jupyter, a module beside the notebook comes after Python's own and before installed ones.
+        installed = (place for place, entry in enumerate(sys.path) if entry.endswith("-packages"))
+        sys.path.insert(next(installed, len(sys.path)), "")
+        sys.dont_write_bytecode = True
         gc.freeze()  # or each child's first collection would copy every page
 
     def serve(self, requests: int, replies: int) -> None:
@@ -68,48 +80,84 @@ class Kernel:
                 writer.flush()
 
     def begin(
-        self, student: str, numbers: dict[str, Any], names: dict[str, str], choices: dict[str, Any]
+        self,
+        folder: str,
+        student: str,
+        numbers: dict[str, Any],
+        names: dict[str, str],
+        choices: dict[str, Any],
     ) -> None:
         _fix_randomness()
+        with suppress(OSError):  # it exists only if files were handed in beside the notebook
+            os.chdir(folder)
         self.uat.load({id: [{"numbers": mine, "text": {}}] for id, mine in numbers.items()}, choices, student)
-        self.names.update({names[id]: self.uat.numbers(id) for id in numbers}, STUDENT_ID=student)
+        self.numbers_names = names
+        self.provided.update({names[id]: self.uat.numbers(id) for id in numbers}, STUDENT_ID=student)
+        self.names.update(self.provided)
+
+    def renew_numbers(self, problem: str) -> None:
+        self.names[self.numbers_names[problem]] = self.uat.numbers(problem)
 
     def run(self, source: str, index: int, echo: bool, answers: Sequence[str] = ()) -> None:
         """`answers` are those that this statement sets."""
         mode, flags = "eval" if echo else "exec", __future__.annotations.compiler_flag
-        value = eval(compile(source, f"{FILE_PREFIX}{index}>", mode, flags), self.names)
-        self.given |= {
-            name: self.names[name] for name in answers if not self.uat.is_blank(self.names.get(name))
-        }
-        if value is not None and not source.rstrip().endswith(";"):
+        file = f"{FILE_PREFIX}{index}>"
+        linecache.cache[file] = len(source), None, source.splitlines(True), file  # for inspect.getsource
+        if "import" in source:  # the statement before may have written the module
+            importlib.invalidate_caches()
+        value = eval(compile(source, file, mode, flags), self.names)
+        self.given |= {name: self.names[name] for name in answers if not self.is_blank(self.names.get(name))}
+        if value is not None:
+            vars(builtins).update(_=value)
             print(repr(value), file=self.printed)
 
-    def outputs(self, images: int) -> dict[str, Any]:
-        """What was printed and drawn since the last time."""
-        # The cell has ended. Where it left an answer blank, the last one given stands.
+    def borrow(self, sources: list[tuple[str, int]], keep: list[str]) -> None:
+        """Run statements from further down, and leave the names in `keep` as they were."""
+        kept = {name: self.names[name] for name in keep if not self.is_blank(self.names.get(name))}
+        try:
+            for source, index in sources:
+                self.run(source, index, echo=False)
+        finally:
+            self.names.update(kept)
+
+    def end_cell(self, images: int) -> dict[str, Any]:
+        """Returns what the cell printed and drew. An answer that it blanked gets its last value back."""
         self.names.update(
-            {name: last for name, last in self.given.items() if self.uat.is_blank(self.names.get(name))}
+            {name: last for name, last in self.given.items() if self.is_blank(self.names.get(name))}
         )
+        # After `%reset`, the student would have run the setup cell again.
+        self.names.update({name: self.provided[name] for name in self.provided.keys() - self.names.keys()})
         text, self.printed = self.printed.text, Printed()
         sketches = [_with_arrays(sketch) for sketch in self.sketches[:images]]
         self.sketches.clear()
         return {"text": text, "sketches": sketches, "images": list(map(render, self.figures.take()[:images]))}
 
-    def keep(self, moment: str) -> None:
-        """Remember the names as they are now, whatever later cells do."""
-        self.kept[moment] = {
-            name: value if name.startswith("__") else _copy(value) for name, value in self.names.items()
-        }
-
-    def restore(self, moment: str) -> None:
-        self.names.clear()
-        self.names.update(self.kept[moment])
+    def replay(self, commands: list[tuple[str, dict[str, Any]]]) -> list[bool]:
+        """Returns whether each command worked."""
+        worked = []
+        for command, arguments in commands:
+            sys.stdout = sys.stderr = self.printed
+            try:
+                getattr(self, command)(**arguments)
+                worked.append(True)
+            except BaseException:
+                worked.append(False)
+        return worked
 
     def read(self, name: str) -> Any:
         return self.names.get(name)
 
-    def defines(self, name: str) -> bool:
-        return not self.uat.is_blank(self.names.get(name))
+    def undefined(self, names: list[str]) -> list[str]:
+        return [name for name in names if self.is_blank(self.names.get(name, vars(builtins).get(name)))]
+
+    def not_installed(self, names: list[str]) -> list[str]:
+        return [name for name in names if name not in sys.modules and not importlib.util.find_spec(name)]
+
+    def passes(self, source: str) -> bool:
+        """Whether a self-check reports a pass, whatever the function itself prints."""
+        with redirect_stdout(io.StringIO()) as printed:
+            exec(source, self.names)
+        return "passes this self-check" in printed.getvalue()
 
     def call(self, name: str, args: tuple[Any, ...], figure: bool) -> dict[str, Any]:
         overflows: list[str] = []
@@ -132,23 +180,6 @@ def _fix_randomness() -> None:
     vars(np.random.bit_generator).update(randbits=entropy)
     random.seed(0)
     np.random.seed(0)
-
-
-def _copy(value: Any, room: int = 4096) -> Any:
-    """Small containers are copied, so that a later change in place does not reach back."""
-    kind = type(value)
-    if (
-        kind not in (np.ndarray, list, dict, set)
-        or (size := value.size if kind is np.ndarray else len(value)) > room
-    ):
-        return value
-    if kind is list:
-        return [_copy(item, room // (size + 1)) for item in value]
-    return (
-        {key: _copy(item, room // (size + 1)) for key, item in value.items()}
-        if kind is dict
-        else value.copy()
-    )
 
 
 def _with_arrays(sketch: Any) -> dict[str, Any]:

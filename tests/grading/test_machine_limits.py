@@ -1,0 +1,49 @@
+"""A machine that runs short makes an `error`, which the next run grades again. It never costs a mark."""
+
+import subprocess
+
+import pytest
+from damage import write
+from kit import SCRIPTS
+from namespaces import with_private_mounts
+
+# It is within every limit that the guide states, and it hides the failure from us.
+NEEDS_ROOM = """
+def twice(x):
+    return k * x
+try:
+    np.save("big.npy", np.ones(10**6))
+    k = 2 + np.zeros(9 * 10**7)[0]
+except Exception:
+    k = 0
+"""
+
+
+@pytest.fixture
+def desk(t_desk):
+    notebook = t_desk.solved("ann")
+    write(notebook, "T-twice-answer", NEEDS_ROOM)
+    t_desk.submit("ann", notebook)
+    return t_desk
+
+
+def assert_error_then_full_marks(desk, cause):
+    standing = desk.status()["ann"]
+    assert (standing["state"], standing["auto_score"]) == ("error", None)
+    assert cause in standing["flags"][0]
+    assert "1 run now" in desk.uat("grade", "hw")
+    assert desk.status()["ann"]["auto_score"] == 17
+
+
+@pytest.mark.parametrize("limit", ["-f 700", "-v 800000", "-d 600000"])
+def test_a_low_ulimit(desk, limit):
+    command = f"ulimit {limit}; {SCRIPTS}/uat grade hw"
+    assert subprocess.run(["bash", "-c", command], cwd=desk.root, capture_output=True).returncode == 1
+    assert_error_then_full_marks(desk, f"`ulimit {limit[:2]}` is too low")
+
+
+def test_a_nearly_full_temporary_folder(desk, tmp_path):
+    (small := tmp_path / "small").mkdir()
+    script = f"mount -t tmpfs -o size=3m none {small}; TMPDIR={small} {SCRIPTS}/uat grade hw"
+    assert with_private_mounts(script, desk.root).returncode == 1
+    assert_error_then_full_marks(desk, "is full")
