@@ -4,8 +4,10 @@ import importlib
 import inspect
 import math
 import re
+from collections import ChainMap
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import mpmath
 import numpy as np
@@ -49,9 +51,10 @@ def run_check(problem, check, function):
 
     def student(*args):
         try:
-            return wire.unpack(wire.pack(function(*args)))
-        except Exception:
+            answer = function(*args)
+        except Exception:  # only the function's own: a fault in the wire or the check must fail the test
             raise Wrong("It raised an exception.") from None
+        return wire.unpack(wire.pack(answer))
 
     test = getattr(problem.folder.checks_module, check.test)
     fixtures = {"student": student, "v": pool(problem.id)[0], "rng": np.random.default_rng(0)}
@@ -164,6 +167,17 @@ def test_x5_keys():
 
         assert key["x5_slope"] == pytest.approx(float(mpmath.diff(loss, 0)))
         assert key["x5_loss"] == pytest.approx(min(loss(c / 8) for c in range(-16, 33)))
+
+
+@pytest.mark.parametrize(("problem", "check"), CHECKS)
+def test_the_solution_passes_by_the_route_on_which_wrong_answers_fail(problem, check):
+    public = [vars(importlib.import_module(f"uatkit.{name}")) for name in problem.public]
+    names = {"np": np, "math": math, "uat": SimpleNamespace(**ChainMap(*public))}
+    for solutions in problem.folder.solutions.values():
+        exec(solutions.reference, names)
+    run_check(problem, check, names[check.function])
+    with pytest.raises(AssertionError):
+        run_check(problem, check, lambda *_: None)
 
 
 def public_callables():

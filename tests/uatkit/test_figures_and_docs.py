@@ -1,10 +1,11 @@
 import ast
-import io
 import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import uatkit
 from uatkit import Target, plots, staircases, steps
@@ -32,9 +33,43 @@ PUBLIC = {
 }
 
 
+def pixels(figure):
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return np.array(canvas.buffer_rgba())
+
+
+def logistic(z):
+    return 1 / (1 + np.exp(-z))
+
+
 @pytest.mark.parametrize("name", FIGURES)
 def test_figure_renders(name):
-    getattr(plots, name)(*FIGURES[name]).savefig(io.BytesIO(), format="png", dpi=40)
+    """Each panel shows its curves: the picture changes when they are taken out."""
+    figure = getattr(plots, name)(*FIGURES[name])
+    figure.set_dpi(40)
+    drawn = pixels(figure)
+    figure.set_layout_engine("none")
+    assert figure.axes
+    for axes in figure.axes:
+        for line in axes.lines:
+            assert np.isfinite(line.get_xydata()).all()
+            line.set_visible(False)
+        before, drawn = drawn, pixels(figure)
+        assert (before != drawn).any(axis=2).sum() > 50
+
+
+def test_figures_show_the_functions_that_they_name():
+    step, bump, ramp = (axes.lines[0].get_xydata().T for axes in plots.step_bump_ramp().axes)
+    x = step[0]
+    assert step[1] == pytest.approx(logistic(4 * (x - 2)))
+    assert bump[1] == pytest.approx(logistic(10 * (x - 1)) - logistic(10 * (x - 3)))
+    assert ramp[1] == pytest.approx(np.clip((x - 1) / 2, 0, 1))
+    first, second, difference = (line.get_ydata() for axes in plots.two_steps().axes for line in axes.lines)
+    assert difference == pytest.approx(first - second)
+    target, _, heights = plots.staircase_fit(SQUARE, M=2).axes[0].lines
+    assert target.get_ydata() == pytest.approx(target.get_xdata() ** 2)
+    assert heights.get_xydata().tolist() == [[1 / 4, 1 / 16], [3 / 4, 9 / 16]]
 
 
 def test_a_narrow_spike_is_drawn():

@@ -23,7 +23,8 @@ from uatkit.steps import logit
 def defeats_guesses(x0: ArrayLike, B: ArrayLike) -> bool:
     """Neither an axis nor the direction of B's centroid separates x0 from B."""
     offsets = np.subtract(B, x0)
-    along = offsets @ np.column_stack([np.eye(2), offsets.mean(axis=0)])
+    # A sum of halves is exact where their mean is not, so a tie is a tie on every processor.
+    along = offsets @ np.column_stack([np.eye(2), offsets.sum(axis=0)])
     return bool(np.all((along.min(axis=0) < 0) & (along.max(axis=0) > 0)))
 
 
@@ -40,7 +41,7 @@ def draw(rng: Random) -> Variant:
     return Variant(
         B=B.tolist(),
         outside=outside.tolist(),
-        inside=(weights @ B).round(6).tolist(),
+        inside=((weights @ B).round(6) + 0.0).tolist(),  # some processors would give -0.0
         w=w.tolist(),
         eps=rng.choice([0.01, 0.02, 0.05, 0.1]),
         left=left,

@@ -57,8 +57,12 @@ def draw(rng: Random) -> Variant:
         z=round(float(logit(p)) + rng.choice([-1, 1]) * between(rng, 0.2, 0.6), 1),
         k=rng.choice([0.5, 1.6, 2, 2.5, 5]),
         max_neurons=MAX_NEURONS,
-        _p=p,
     )
+
+
+def height(v: Variant) -> float:
+    """T(x0). It is not stored with the draw, since its last digit depends on the processor."""
+    return float(Target(**v.target)(v.x0))
 
 
 def lift_figure() -> Any:
@@ -115,19 +119,19 @@ mistakes = {
 lift = Number(
     "x1_lift",
     r"the value that $f(<< x0 >>)$ would need, for the output to equal $T(<< x0 >>)$ exactly",
-    lambda v: logit(v._p),
+    lambda v: logit(height(v)),
     wrong={
-        "sigma_lift": lambda v: sigmoid(v._p),
-        "log_lift": lambda v: math.log(v._p),
-        "reversed_logit": lambda v: -logit(v._p),
-        "no_lift": lambda v: v._p,
+        "sigma_lift": lambda v: sigmoid(height(v)),
+        "log_lift": lambda v: math.log(height(v)),
+        "reversed_logit": lambda v: -logit(height(v)),
+        "no_lift": lambda v: height(v),
     },
 )
 error = Number(
     "x1_error",
     "the absolute error of the output at $x = << x0 >>$, if in fact $f(<< x0 >>) = << z >>$",
-    lambda v: abs(sigmoid(v.z) - v._p),
-    wrong={"no_squash": lambda v: abs(v.z - v._p)},
+    lambda v: abs(sigmoid(v.z) - height(v)),
+    wrong={"no_squash": lambda v: abs(v.z - height(v))},
 )
 inner = Number(
     "x1_inner",
