@@ -6,6 +6,8 @@ import pytest
 from pypdf import PdfReader
 
 from autograder.bank.finding import Bank
+from autograder.course.settings import read_settings
+from autograder.errors import UatError
 
 
 @pytest.mark.parametrize("id", Bank().paths)
@@ -72,6 +74,126 @@ def test_a_new_problem_is_short_and_appears_everywhere(author):
 def test_check_says_what_is_wrong_and_where(author, file, old, new, complaint):
     author.edit(f"problems/Slope/{file}", old, new)
     assert re.search(complaint, author.uat("check", "Slope", "--draws", 1, "--jobs", 1, ok=False), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "complaint"),
+    [
+        ("problem.py", "cpu_seconds", 'public=["netwrk"], cpu_seconds', "Did you mean 'network'"),
+        ("problem.py", "cpu_seconds", 'public="network", cpu_seconds', "`public` must be a list"),
+        ("problem.py", "cpu_seconds", 'withheld=["step"], cpu_seconds', "Did you mean 'steps'"),
+        ("problem.py", "cpu_seconds", 'withheld=["sketch"], cpu_seconds', "its own notebook carries"),
+        ("problem.py", 'Follow("t_sum"', 'Follow("t_smu"', "Did you mean 't_sum'"),
+        ("problem.py", "lambda v, s: s / 2", "lambda v: v / 2", "takes 1 positional argument"),
+        ("problem.py", '"5"}, "two"', '"5"}, "a"', "no option named 'a'"),
+        ("problem.py", '"5"}, "two"', '"5"}, ["two", "five"]', "multiple=True"),
+        ("problem.py", '"5"}, "two"', '"5"}, lambda v: None', "must be one option"),
+        ("problem.py", "lambda v: v.m + v.n", "7", "must be a function"),
+        ("problem.py", "return Variant(", "return dict(", "must return a Variant"),
+        ("problem.py", "problem = P", "mine = P", "must end with `problem ="),
+        ("problem.py", '[Code("twice")]', 'Code("twice")', "needs a list of one or more blanks"),
+        ("problem.py", 'Code("twice")', "Code(twice)", "not defined (problem.py, line 26)"),
+        ("problem.py", '[Essay("t_why")]', '[Essay("t_why"), Essay("t_how")]', "a part of its own"),
+        ("problem.py", 'Part("thrice"', 'Part("twice"', "two parts are called twice"),
+        ("problem.py", '"t_pick"', '"lambda"', "cannot be called lambda"),
+        ("solutions.py", "total = x", "total = = x", "line 3 of the solution of twice"),
+        ("text.md", "Addition joins", "<< oops >>", "'oops' is undefined"),
+    ],
+)
+def test_an_authors_slip_gets_a_sentence(t_desk, file, old, new, complaint):
+    t_desk.edit("problems/T/problem.py", "0.5)", "0.5, min_variants=3)")
+    t_desk.edit(f"problems/T/{file}", old, new)
+    assert complaint in t_desk.uat("check", "T", "--draws", 1, "--jobs", 1, ok=False)
+
+
+@pytest.mark.parametrize("form", ["pdf", "notebook", "moodle", "html"])
+def test_broken_text_gets_a_sentence_in_every_format_of_an_exam(t_desk, form):
+    t_desk.edit("course.toml", "[assignments.hw]", '[exams.quiz]\nquestions = ["T"]\n[assignments.hw]')
+    t_desk.edit("problems/T/text.md", "Add << m >>", "Add << m | nosuch >>")
+    said = t_desk.uat("exam", "build", "quiz", "--copies", 1, "--format", form, ok=False)
+    assert "No filter named 'nosuch'" in said and "uat check" in said
+
+
+@pytest.mark.parametrize(
+    ("path", "complaint"),
+    [
+        ("A/text.md", "replaces the whole built-in problem A, but it has no problem.py"),
+        ("A/A/problem.py", "has no problem.py"),
+        ("a/text.md", "does not replace the built-in problem A"),
+        ("A.md", "does not replace the built-in problem A"),
+    ],
+)
+def test_part_of_a_problem_is_not_ignored_in_silence(desk, path, complaint):
+    (desk.root / "problems/figures").mkdir(parents=True)
+    (desk.root / "problems/figures/plot.png").touch()
+    assert "A: Reading one soft step" in desk.uat("problems")
+    (desk.root / "problems" / path).parent.mkdir(parents=True, exist_ok=True)
+    (desk.root / "problems" / path).write_text("<!-- lesson -->\nMy own words.")
+    assert complaint in desk.uat("build", ok=False)
+    assert "B: " in desk.uat("problems", "B")
+
+
+@pytest.mark.parametrize(
+    ("setting", "complaint"),
+    [
+        ('[assignments."Homework 2.2"]\nproblems = ["A"]', "as in [assignments.homework-2-2], and put"),
+        ('[assignments.Homework 2.2]\nproblems = ["A"]', "A name cannot hold a space"),
+        ('[assignments.hw2.2]\nproblems = ["A"]', 'needs quotes: [assignments."hw2.2"]'),
+        ('[exams."../up"]\nquestions = ["A"]', "the name '../up' cannot be used"),
+        ('[assignments.hw]\ntitle = "Week 1"', "[assignments.hw] needs problems, which is a list"),
+        ("[assignments.hw]\nproblems = []", "assignments.hw.problems is empty"),
+        (
+            '[[assignments.hw]]\nproblems = ["A"]',
+            "is a list, but it must be a table, headed [assignments.hw]",
+        ),
+        (
+            "[course]\npool_size = 0",
+            "is 0, but it must be a whole number that is at least 1 and at most 5000",
+        ),
+        ('[course]\nid = "a/b"', "with no slash"),
+        ('[exams.x]\nquestions = ["A", { problem = "B", points = "ten" }]', "questions[2].points is 'ten'"),
+        ('[exams.x]\nquestions = ["A"]\nshuffle = "yes"', "true or false"),
+        ('[assignments.hw]\nproblems = "A"\npoints = { A = 1, "A.x" = 2 }', "assignments.hw.points.A.NAME"),
+    ],
+)
+def test_a_setting_that_does_not_fit_gets_a_sentence(tmp_path, setting, complaint):
+    (tmp_path / "course.toml").write_text(setting)
+    with pytest.raises(UatError, match=re.escape(complaint)):
+        read_settings(tmp_path / "course.toml")
+
+
+EVERY_SETTING = """
+format = 1
+course.id = "CS 101"
+course.title = "Networks"
+course.pool_size = 5
+late.percent_per_day = 2.5
+assignments."hw2.2".problems = ["A"]
+assignments."hw2.2".parts.A = ["values"]
+assignments."hw2.2".points.A.values = 4
+assignments."hw2.2".late = { grace_minutes = 5 }
+assignments."hw2.2".extensions = {}
+exams.quiz.questions = [{ pick = 1, of = ["B"], points = 5 }]
+exams.quiz.minutes = 5
+exams.quiz.shuffle = true
+"""
+ODD_VALUES = ['"x y/"', '""', "-1", "2.5", "nan", "1e99", "9" * 30, "true", "2027-01-01", "[]", "[[1]]", "{}"]
+
+
+def test_no_value_of_any_setting_gets_a_librarys_message(tmp_path):
+    path = tmp_path / "course.toml"
+    path.write_text(EVERY_SETTING)
+    assert read_settings(path).assignments["hw2.2"].points == {"A": {"values": 4}}
+    refusals = []
+    for line in EVERY_SETTING.strip().splitlines():
+        for value in ODD_VALUES:
+            path.write_text(EVERY_SETTING.replace(line, f"{line.partition(' = ')[0]} = {value}"))
+            try:
+                read_settings(path)
+            except UatError as refusal:
+                refusals.append(str(refusal))
+    assert len(refusals) > 100
+    assert [said for said in refusals if not re.search("but it must be|newer uatkit", said)] == []
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from hashlib import sha256
 from itertools import islice
 from random import Random
@@ -47,8 +48,7 @@ def variants(problem: Problem, seed: str, use: Use | None = None) -> Iterator[Va
         fruitless += 1
         variant = None
         try:
-            # Through JSON, so that a fresh variant is exactly what a stored one will be.
-            variant = Variant(**json.loads(json.dumps(vars(problem.draw(rng)), allow_nan=False)))
+            variant = _draw(problem, rng)
             if use and use_of(variant) != use:
                 continue
             _order_options(whole, variant, rng)
@@ -70,6 +70,14 @@ def variants(problem: Problem, seed: str, use: Use | None = None) -> Iterator[Va
         raise UatError(f"Problem {problem.id} has no usable draw: {reason}. Widen its ranges.")
 
 
+def _draw(problem: Problem, rng: Random) -> Variant:
+    drawn = problem.draw(rng)
+    if not hasattr(drawn, "__dict__"):
+        raise TypeError(f"it must return a Variant(name=value, …), not {type(drawn).__name__}")
+    # Through JSON, so that a fresh variant is exactly what a stored one will be.
+    return Variant(**json.loads(json.dumps(vars(drawn), allow_nan=False)))
+
+
 def _order_options(problem: Problem, variant: Variant, rng: Random) -> None:
     shared: dict[tuple[str, ...], list[str]] = {}  # blanks with the same options letter them alike
     variant._orders = {}
@@ -82,8 +90,11 @@ def _order_options(problem: Problem, variant: Variant, rng: Random) -> None:
 
 
 def _validate(problem: Problem, variant: Variant) -> None:
+    keys = {}
     for blank in problem.short_blanks:
-        key = key_of(blank, variant)
+        key = keys[blank.name] = key_of(blank, variant)
+        if isinstance(blank, Choice) and (key is None or (len(key) != 1 and not blank.multiple)):
+            raise ValueError(f"the key of {blank.name} must be one option or, with multiple=True, a list")
         if isinstance(blank, Number):
             require(math.isfinite(key), f"the key of {blank.name} is not finite")
             require(blank.tolerance or key == round(key), f"{blank.name} has tolerance 0 but is not whole")
@@ -92,3 +103,7 @@ def _validate(problem: Problem, variant: Variant) -> None:
                 abs(value - key) > 3 * blank.tolerance + 1e-6 if isinstance(blank, Number) else value != key
             )
             require(clear, f"the mistake '{mistake}' gives the right answer to {blank.name}")
+    for blank in problem.short_blanks:
+        if isinstance(blank, Number) and blank.follows:  # a broken rule would otherwise first fail in marking
+            with suppress(ValueError, ArithmeticError):
+                blank.follows.rule(variant, keys[blank.follows.earlier])

@@ -3,6 +3,7 @@
 import importlib
 import re
 import sys
+import traceback
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from itertools import takewhile
@@ -11,6 +12,7 @@ from types import ModuleType
 
 from autograder.bank.blanks import Blank, Code
 from autograder.bank.checks import Check
+from autograder.bank.faults import problem_faults, type_faults
 from autograder.bank.problem import Problem
 from autograder.bank.solutions import Solutions, read_solutions
 from autograder.bank.text import read_sections
@@ -49,26 +51,43 @@ def folder_files(path: Path) -> dict[str, bytes]:
 def load_problem(path: Path) -> Problem:
     try:
         problem = _load(path)
-        faults = _faults(problem)
+        faults = list(problem_faults(problem))
     except Exception as error:
-        cause = str(error) if isinstance(error, UatError) else f"{type(error).__name__}: {error}"
-        raise UatError(f"Problem {path.name} does not load from {path}. {cause}") from error
+        raise UatError(f"Problem {path.name} does not load from {path}. {_cause(error, path)}") from error
     if faults:
         raise UatError(f"Problem {path.name} in {path} needs mending: {'; '.join(faults)}.")
     return problem
 
 
+def _cause(error: Exception, path: Path) -> str:
+    """The error, and the last line of the author's own that it passed through."""
+    if isinstance(error, UatError):
+        return str(error)
+    frames = [
+        each for each in traceback.extract_tb(error.__traceback__) if Path(each.filename).parent == path
+    ]
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"
+
+
 def _load(path: Path) -> Problem:
+    needed = ["problem.py", "text.md", *(["solutions.py"] if (path / "checks.py").exists() else [])]
+    if missing := [name for name in needed if not (path / name).exists()]:
+        raise UatError(f"It has no {' and no '.join(missing)}. `uat new-problem` shows what a folder holds.")
     # The folder becomes a package of its own, so that checks.py can import from .problem.
     package = f"uat_problem_{sha256(repr((path, folder_files(path))).encode()).hexdigest()[:16]}"
     sys.modules.setdefault(package, ModuleType(package)).__path__ = [str(path)]
-    module = importlib.import_module(f"{package}.problem")
+    module = _import(f"{package}.problem")
+    if not isinstance(getattr(module, "problem", None), Problem):
+        raise UatError("problem.py must end with `problem = Problem(title, draw, parts, mistakes)`.")
+    if faults := list(type_faults(module.problem)):
+        raise UatError(f"In problem.py, {'; '.join(faults)}.")
     checks_module, checks, solutions = None, [], {}
     if (path / "checks.py").exists():
-        checks_module = importlib.import_module(f"{package}.checks")
+        checks_module = _import(f"{package}.checks")
         checks = [test.check for test in vars(checks_module).values() if hasattr(test, "check")]
-        solutions = read_solutions((path / "solutions.py").read_text("utf-8-sig"))
-    sections = read_sections((path / "text.md").read_text("utf-8-sig"))
+        solutions = read_solutions(_read(path / "solutions.py"))
+    sections = read_sections(_read(path / "text.md"))
     folder = Folder(path, module, sections, solutions, checks_module, checks)
 
     def priced(blank: Blank) -> Blank:
@@ -80,36 +99,17 @@ def _load(path: Path) -> Problem:
     return replace(module.problem, parts=parts, loaded_from=folder)
 
 
-def _faults(problem: Problem) -> list[str]:
-    folder = problem.folder
-    names = [blank.name for blank in problem.blanks]
-    needed = ["lesson", "numbers", *(f"question {part.name}" for part in problem.parts)]
-    needed += [
-        f"{kind} {part.name}" for part in problem.parts if part.is_essay for kind in ("rubric", "worked")
-    ]
-    faults = [
-        f"text.md has no <!-- {section} --> section" for section in needed if section not in folder.sections
-    ]
-    faults += [f"two blanks are called {name}" for name in set(names) if names.count(name) > 1]
-    for name in (problem.id, *names, *(part.name for part in problem.parts)):
-        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,27}", name):
-            faults.append(f"'{name}' must be a letter and up to 27 more letters, digits or underscores")
-    for blank in problem.blanks:
-        if blank.points <= 0:
-            faults.append(f"{blank.name} has no points (a function gets them from a @check in checks.py)")
-        if isinstance(blank, Code) and not folder.solutions.get(blank.name, Solutions("")).reference:
-            faults.append(f"solutions.py has no '# %% {blank.name}: solution' cell")
-    faults += [
-        f"{check.test} checks {check.function}, which no part asks for"
-        for check in folder.checks
-        if check.function not in names
-    ]
-    used = {name for blank in problem.short_blanks for name in blank.wrong}
-    used |= {name for solutions in folder.solutions.values() for name, _ in solutions.mistakes}
-    faults += [
-        f"the mistake '{name}' is used but not listed" for name in sorted(used - set(problem.mistakes))
-    ]
-    faults += [
-        f"the mistake '{name}' is listed but not used" for name in sorted(set(problem.mistakes) - used)
-    ]
-    return faults
+def _import(name: str) -> ModuleType:
+    """Without a bytecode cache, which would hide an edit that keeps a file's size and second."""
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        return importlib.import_module(name)
+    finally:
+        sys.dont_write_bytecode = before
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UatError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from None

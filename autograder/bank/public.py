@@ -23,7 +23,12 @@ def public_sources(problems: Sequence[Problem]) -> dict[str, str]:
         paths |= {name: Path(uatkit.__file__).with_name(f"{name}.py") for name in problem.public}
     for problem in problems:
         if leaked := sorted(set(problem.withheld) & set(paths)):
-            giver = next(other.id for other in problems if leaked[0] in other.public)
+            giver = next((other.id for other in problems if leaked[0] in other.public), problem.id)
+            if giver == problem.id:
+                raise UatError(
+                    f"Problem {giver} withholds uatkit.{leaked[0]}, which its own notebook carries. Take it "
+                    "out of `withheld` or `public`."
+                )
             raise UatError(
                 f"Problem {giver} gives students uatkit.{leaked[0]}, which would do a task of problem "
                 f"{problem.id} for them. Put the two in different assignments."

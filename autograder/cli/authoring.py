@@ -23,13 +23,15 @@ MOST_FAULTS_SHOWN = 8
 @options.jobs
 def check(problems: tuple[str, ...], draws: int, seed: str, jobs: int) -> None:
     """Test problems: their draws, solutions and mistakes."""
+    from autograder.bank.faults import rendering
     from autograder.course.checking import Findings, check_problem
 
     bank = _bank()
     failed = []
     for id in problems or bank.paths:
         try:
-            found = check_problem(bank[id], draws, jobs, seed)
+            with rendering(f"problem {id}", "Look at its lesson, self-checks and pictures in text.md."):
+                found = check_problem(bank[id], draws, jobs, seed)
         except UatError as error:
             found = Findings(id, faults=[str(error)])
         if found.faults:

@@ -90,9 +90,11 @@ def _build_papers(exam: "Exam", copies: "list[Copy]", jobs: int) -> None:
 
 
 def _build_notebooks(exam: "Exam", copies: "list[Copy]") -> None:
+    from autograder.bank.faults import rendering
     from autograder.course.exams.notebooks import ARCHIVE, write_notebooks
 
-    done = sum(1 for _ in options.progress(write_notebooks(exam, copies), len(copies), "Writing"))
+    with rendering(exam.name):
+        done = sum(1 for _ in options.progress(write_notebooks(exam, copies), len(copies), "Writing"))
     exam.register()
     click.echo(f"Wrote {options.count(done, 'notebook')} to {_shown(exam.folder)}/notebooks/ and {ARCHIVE}.")
     click.echo(
@@ -101,11 +103,13 @@ def _build_notebooks(exam: "Exam", copies: "list[Copy]") -> None:
 
 
 def _build_pool(exam: "Exam", form: str, size: int | None) -> None:
+    from autograder.bank.faults import rendering
     from autograder.course.exams.practice import write_practice
     from autograder.course.exams.quizzes import write_canvas, write_moodle
 
     write = {"moodle": write_moodle, "canvas": write_canvas, "html": write_practice}[form]
-    click.echo(f"Wrote {_shown(write(exam, size))}.")
+    with rendering(exam.name):
+        click.echo(f"Wrote {_shown(write(exam, size))}.")
 
 
 def _shown(path: Path) -> str:

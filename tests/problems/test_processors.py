@@ -29,12 +29,14 @@ def here():
     return pools()
 
 
-def test_draws_are_the_same_with_the_plainest_blas_and_numpy_kernels(here):
+def test_draws_are_the_same_with_other_blas_and_numpy_kernels(here):
     found = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
-    plain = {"OPENBLAS_CORETYPE": "Nehalem", "NPY_DISABLE_CPU_FEATURES": " ".join(found)}
-    done = subprocess.run([sys.executable, __file__], env=os.environ | plain, capture_output=True, check=True)
-    there = json.loads(done.stdout)
-    assert [id for id in here if there[id] != here[id]] == []
+    machines = [{"OPENBLAS_CORETYPE": "Nehalem", "NPY_DISABLE_CPU_FEATURES": " ".join(found)}]
+    if {"X86_V4", "AVX512_SKX"} & set(found):
+        machines.append({"OPENBLAS_CORETYPE": "SkylakeX"})
+    for machine in machines:
+        there = json.loads(subprocess.check_output([sys.executable, __file__], env=os.environ | machine))
+        assert [id for id in here if there[id] != here[id]] == []
 
 
 @pytest.mark.parametrize("towards", [-math.inf, math.inf])

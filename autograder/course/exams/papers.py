@@ -7,11 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from pypdf import PdfWriter
 
+from autograder.bank.faults import rendering
 from autograder.course.exams.copies import Copy, Exam
 from autograder.course.files import write_file
 from autograder.course.folder import spelled
 from autograder.course.gradebook import Gradebook
-from autograder.errors import UatError
 from autograder.render.paper import Cover, Document, paper_and_key
 from autograder.render.typeset import MissingGlyph, to_pdf, typst_sources
 
@@ -82,10 +82,5 @@ class Press:
             course, copy.code, copy.student, name, settings.minutes, settings.instructions, self.size
         )
         edition = exam.edition(copy, "paper")
-        try:
+        with rendering(f"{' or '.join(edition.pools)} on copy {copy.code}"):
             return paper_and_key(edition, cover)
-        except Exception as error:
-            raise UatError(
-                f"The text or figure of one of {', '.join(edition.pools)} fails on copy {copy.code} "
-                f"({type(error).__name__}: {error}). Run `uat check`."
-            ) from error
