@@ -43,13 +43,17 @@ def outcome_of(edition: Edition, result: Result, show: str) -> Outcome:
         )
     # Until marks are shown, held work looks like any other: being held says something about the marks.
     receipt = "Your notebook was read."
-    if result.other_id:
+    is_foreign = bool(result.other_id) and (result.state == "held" or not result.hub_id_trusted)
+    if is_foreign:
         receipt += f" It uses the id '{result.other_id}', which is not yours. Mend that and hand it in again."
-    tests = [_test("Submission", receipt, "visible", status="failed" if result.other_id else "passed")]
+    tests = [_test("Submission", receipt, "visible", status="failed" if is_foreign else "passed")]
     parts, guides = list(_part_tests(edition, result, show)), list(_marking_guides(edition, result))
     undecided = [part.id for part in result.parts if part.score is None and not part.essay]
     if result.state != "held" and not undecided:
-        return Outcome(_results(result.score, "", show, tests + parts), _staff_text(result.flags, guides))
+        notes = list(result.flags)
+        if result.hub_id_trusted:  # an autograder cannot see whether a classmate used the same one
+            notes.append(f"It was marked on the numbers for the JupyterHub login '{result.other_id}'.")
+        return Outcome(_results(result.score, "", show, tests + parts), _staff_text(notes, guides))
     text = f"A person has to look at this submission first. {NOT_A_SCORE}"
     tests.append(_test("NOT GRADED: held for course staff", text, show, status="failed"))
     notes = [*result.flags, *(f"{row} could not be decided." for row in undecided)]

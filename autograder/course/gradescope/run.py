@@ -38,6 +38,8 @@ def grade(root: Path) -> Outcome:
         result = worker.grade(brief, Job(member.id, read_folder(root / "submission"), member.aliases))
     if not known:  # the flags say what the id inside the notebook would score
         return ungraded(stranger, result.flags)
+    classmates = [each for each in bundle.members if each is not member]
+    result = result.held_if_shared({plain_id(id) for each in classmates for id in (each.id, *each.aliases)})
     with tempfile.TemporaryDirectory() as folder:
         return outcome_of(brief.edition(Path(folder)), result, bundle.show)
 
