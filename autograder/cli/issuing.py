@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options
+from autograder.cli.backup import backup
 from autograder.cli.demo import demo
 from autograder.errors import UatError
 
@@ -88,4 +89,4 @@ def solution(name: str, student: str, out: Path) -> None:
     click.echo(f"Wrote {out}.")
 
 
-COMMANDS = [demo, init, build, release, solution]
+COMMANDS = [demo, init, build, release, solution, backup]

@@ -62,7 +62,8 @@ class Batch:
         known = self.standings.students.get(student)
         aliases = (known.aliases if known else ()) + self.editions.aliases(student)
         job = Job(student, submission, aliases, self.ledger.rulings(student))
-        basis = hashlib.sha256(repr((checks, job.aliases, job.rulings)).encode()).hexdigest()
+        facts = checks, job.aliases, job.rulings, submission.data_digest()
+        basis = hashlib.sha256(repr(facts).encode()).hexdigest()
         return Ticket(student, submission.digest(), basis), brief, job
 
     def results(self, students: Iterable[str], graders: Graders) -> Iterator[tuple[Ticket, Result]]:

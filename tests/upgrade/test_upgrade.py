@@ -3,23 +3,12 @@
 import csv
 import json
 import shutil
-import tarfile
 import zipfile
-from pathlib import Path
 
 import pytest
-from kit import Desk
 
-ARCHIVE = Path(__file__).with_name("course-0.1.0.tar.xz")
 NAMES = ["hw", "midterm", "lab"]
 MARKS = ("state", "auto_score", "auto_max", "problems", "score", "max_score")
-
-
-@pytest.fixture
-def old(tmp_path):
-    with tarfile.open(ARCHIVE) as archive:
-        archive.extractall(tmp_path, filter="data")
-    return Desk(tmp_path / "course")
 
 
 def stored(desk, name):

@@ -7,7 +7,7 @@ from autograder.bank.drawing import draw_pool
 from autograder.bank.problem import Part
 from autograder.bank.variant import Variant
 from autograder.course.exams.copies import Exam
-from autograder.course.files import write_file
+from autograder.course.files import PUBLIC, write_file
 from autograder.errors import UatError
 from autograder.render.practice import practice_page
 from autograder.render.quiz import QuizQuestion, quiz_questions
@@ -33,7 +33,7 @@ def write_practice(exam: Exam, pool_size: int | None = None) -> Path:
             'away. List other problems in course.toml, like practice = ["A", "B"].'
         )
     path = exam.folder / "practice.html"
-    write_file(path, practice_page(exam.title, list(pools.values())), 0o666)  # it is for publishing
+    write_file(path, practice_page(exam.title, list(pools.values())), PUBLIC)
     return path
 
 

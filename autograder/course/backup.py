@@ -1,0 +1,116 @@
+"""A backup is a zip of the course folder, so that unzipping it anywhere restores the course.
+
+It leaves out only what is known to be disposable, since a course may hold files that we know nothing of.
+"""
+
+import os
+import sqlite3
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from autograder.course.folder import Course
+from autograder.errors import UatError
+
+SIGNATURE, FORMAT = b"uatkit backup, format ", b"1"
+DISPOSABLE = (".git", "__pycache__", ".*_cache", ".*.draft")
+# A link among these is not followed, since it could be a student's way to someone else's files.
+STUDENTS_FOLDERS = ("submitted", "attempts", "autograded", "feedback")
+STAFF_FILES = (
+    *(".uat", "gradebook.db", "course.toml", "nbgrader_config.py"),
+    *("problems", "exams", "source", "release"),
+)
+
+
+class Backup:
+    def __init__(self, course: Course, out: Path) -> None:
+        if out.suffix.lower() != ".zip":
+            raise UatError(f"A backup is a zip, so its name must end in .zip, which {out} does not.")
+        if out.exists() and not _is_backup(out):
+            raise UatError(f"{out} exists and is not a backup. Choose another name.")
+        self.course, self.out = course, out
+        self.notes: list[str] = []  # what is left out that staff might expect to find
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Wait for grading and building to end, so that the files agree with the gradebook."""
+        with ExitStack() as locks:
+            for name in sorted(self.course.names):
+                locks.enter_context(self.course.lock(name))
+            yield
+
+    def contents(self) -> list[Path]:
+        """The files and folders to save, but for the gradebook."""
+        return list(self._under(self.course.root, ()))
+
+    def write(self, paths: list[Path]) -> Iterator[Path]:
+        """Yields each path once it is saved. An earlier backup is replaced only by a whole one."""
+        self.out.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(".draft", ".", self.out.parent) as folder:
+            draft = Path(folder) / "backup.zip"
+            draft.touch(0o600)
+            with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+                archive.comment = SIGNATURE + FORMAT
+                if self.course.gradebook_path.exists():
+                    archive.write(self._copy_gradebook(Path(folder)), self.course.gradebook_path.name)
+                for path in paths:
+                    archive.write(path, self._name(path))
+                    yield path
+            draft.replace(self.out)
+
+    def _copy_gradebook(self, folder: Path) -> Path:
+        """Through SQLite, since the formgrader may be saving a mark at this moment."""
+        path = folder / self.course.gradebook_path.name
+        path.touch(0o600)
+        with (
+            closing(sqlite3.connect(self.course.gradebook_path, timeout=120)) as gradebook,
+            closing(sqlite3.connect(path)) as copy,
+        ):
+            gradebook.backup(copy)
+        return path
+
+    def _under(self, folder: Path, parents: tuple[Path, ...]) -> Iterator[Path]:
+        parents = (*parents, folder.resolve())
+        for path in sorted(folder.iterdir()):
+            top, *below = path.relative_to(self.course.root).parts
+            is_students = top in STUDENTS_FOLDERS and bool(below)
+            is_essential = top in (*STAFF_FILES, *STUDENTS_FOLDERS)
+            if path.is_symlink() and (is_students or not is_essential):
+                self._leave_out(path, "a link")
+            elif not is_essential and not os.access(path, os.R_OK):
+                self._leave_out(path, "closed to your account")
+            elif not is_students and self._is_disposable(path):
+                continue
+            elif path.is_file():
+                yield path
+            elif path.is_dir() and path.resolve() not in parents:
+                yield path
+                yield from self._under(path, parents)
+            else:
+                self._leave_out(path, "not a file or folder")
+
+    def _is_disposable(self, path: Path) -> bool:
+        gradebook = self.course.gradebook_path
+        return (
+            any(map(path.match, DISPOSABLE))
+            or (path.parent == self.course.private and path.suffix == ".lock")
+            or str(path) in [f"{gradebook}{suffix}" for suffix in ("", "-journal", "-wal", "-shm")]
+            or (path / "pyvenv.cfg").exists()
+            or (path.suffix.lower() == ".zip" and _is_backup(path))
+        )
+
+    def _leave_out(self, path: Path, reason: str) -> None:
+        self.notes.append(f"{self._name(path)} is left out, since it is {reason}.")
+
+    def _name(self, path: Path) -> str:
+        """A zip cannot hold a name that is not text, which a student's file may have."""
+        return os.fsencode(path.relative_to(self.course.root).as_posix()).decode(errors="backslashreplace")
+
+
+def _is_backup(path: Path) -> bool:
+    if path.is_file():
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            return archive.comment.startswith(SIGNATURE)
+    return False

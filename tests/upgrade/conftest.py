@@ -1,0 +1,13 @@
+import tarfile
+from pathlib import Path
+
+import pytest
+from kit import Desk
+
+
+@pytest.fixture
+def old(tmp_path):
+    """The course that make_course.py made."""
+    with tarfile.open(Path(__file__).with_name("course-0.1.0.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    return Desk(tmp_path / "course")
