@@ -249,6 +249,8 @@ def test_an_essay_is_legible_to_the_marker_and_the_student(ta, desk):
         page.goto(address)
         essay = page.locator(".essay")
         assert "\\" not in essay.inner_text() and essay.locator("mtr").count() == 2
+        assert essay.locator("img").evaluate("image => image.naturalWidth") == 2400
+        assert 500 < essay.locator("img").bounding_box()["width"] <= essay.bounding_box()["width"] < 1280
         assert essay.locator("td").first.evaluate("td => parseFloat(getComputedStyle(td).paddingRight)") > 5
 
 
