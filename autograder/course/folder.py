@@ -30,6 +30,11 @@ class Course:
     @classmethod
     def here(cls) -> "Course":
         if root := course_root():
+            if not os.access(settings := root / "course.toml", os.R_OK):
+                raise UatError(
+                    "This course is closed to your account. Its staff are the Unix group that its folder is "
+                    f"shared with (`chgrp`, then `chmod g+ws`). {remedy(settings.stat().st_uid)}"
+                )
             protect(root)
             return cls(root)
         raise UatError(

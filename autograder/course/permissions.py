@@ -43,10 +43,10 @@ class Permissions:
             with suppress(FileNotFoundError):  # a journal comes and goes
                 if not self._restrict(path, others=0o005 if path in public else 0):
                     self._stuck[path.stat().st_uid].append(str(path))
-        # Others stop at a closed folder, so only colleagues are concerned with what is inside.
-        if self.staff_group is not None:
-            for folder in (*private, *public) if within is None else within:
-                self._share_contents(folder)
+        within = [*private, *public] if within is None else within
+        # Others stop at a closed folder, so what is inside it matters only to colleagues.
+        for folder in public if self.staff_group is None else within:
+            self._restrict_contents(folder, others=0o005 if folder in public else 0)
         for inbound in self.root.glob("exchange/*/inbound"):
             if _is_mine(inbound.lstat()):
                 self.prepare_exchange(inbound.parents[1], inbound.parent.name)
@@ -102,8 +102,7 @@ class Permissions:
         mode = mode & ~0o2020 if self.staff_group is None else mode | 0o2070
         self._set_mode(self.root, mode, group=None)
 
-    def _share_contents(self, folder: Path) -> None:
-        others = 0o005 if folder.name == "release" else 0
+    def _restrict_contents(self, folder: Path, others: int) -> None:
         for path in _paths_under(folder):
             with suppress(FileNotFoundError):  # a colleague is at work
                 if not self._restrict(path, others) and not _is_usable(path):

@@ -265,9 +265,9 @@ def test_a_course_works_whatever_signs_its_path_has(tmp_path):
 @pytest.mark.parametrize(
     ("file", "text"),
     [
-        ("nbgrader_config.py", "c = get_config()\nc.CourseDirectory.course_id = 'math' + '101'"),
-        ("nbgrader_config.py", "c.Exchange.course_id = 'math101'"),
-        ("site/nbgrader_config.json", '{"CourseDirectory": {"course_id": "math101"}}'),
+        ("nbgrader_config.py", "c = get_config()\nc.CourseDirectory.course_id = 'math' + ' 101'"),
+        ("nbgrader_config.py", "c.Exchange.course_id = 'math 101'"),
+        ("site/nbgrader_config.json", '{"CourseDirectory": {"course_id": "math 101"}}'),
     ],
 )
 def test_an_existing_course_keeps_its_id(tmp_path, monkeypatch, file, text):
@@ -277,7 +277,7 @@ def test_an_existing_course_keeps_its_id(tmp_path, monkeypatch, file, text):
     (tmp_path / file).write_text(text)
     desk = Desk(tmp_path)
     desk.uat("init", ".")
-    assert desk.course.settings.course.id == configured_app(desk.course).coursedir.course_id == "math101"
+    assert desk.course.settings.course.id == configured_app(desk.course).coursedir.course_id == "math 101"
 
 
 def test_a_new_course_can_be_released_from_the_formgrader(desk):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 from kit import Desk
@@ -88,6 +89,7 @@ def test_two_tas_take_turns_from_release_to_fetched_feedback(share, built):
     course.student("cy", "fetch_assignment", "hw")
     assert course.root.with_name("cy").joinpath("hw/hw.ipynb").exists()
     course.hand_in("ann", "a first try")
+    next(course.root.glob("exchange/uat/inbound/ann+*")).chmod(0o555)
     course.staff("prof", "nbgrader collect hw", umask=0o077)
     course.hand_in("ann", notebook_text(built.solved("ann")), file="hw (1).ipynb")
     course.hand_in("cy", notebook_text(built.solved("cy")))
@@ -101,6 +103,10 @@ def test_two_tas_take_turns_from_release_to_fetched_feedback(share, built):
     (page,) = course.root.with_name("ann").glob("hw/feedback/*/hw (1).html")
     assert "Seen" in page.read_text()
 
+    write = "import sqlite3; c = sqlite3.connect('gradebook.db'); c.execute('DELETE FROM grade')"
+    stat = "import os; journal = os.stat('gradebook.db-journal'); print(oct(journal.st_mode), journal.st_gid)"
+    journal = course.machine.run("ta", course.root, sys.executable, "-c", f"{write}; {stat}", umask=0)
+    assert journal.split() == ["0o100660", str(STAFF)]
     for command in ("nbgrader export", "uat report hw", "uat new-problem Z"):
         assert "permissions" not in course.staff("ta", command, umask=0)
     course.staff("prof", "uat solution hw --student ann --out ../ann/solved.ipynb", umask=0)
@@ -131,6 +137,7 @@ def test_any_command_closes_an_existing_course(share, group, mode, command, coll
     (course.root / "grades.csv").write_text("id,score\nann,3\n")
     course.staff("prof", "mkdir -p data exchange/uat/inbound")
     course.staff("prof", "chmod 777 exchange")
+    course.staff("prof", "chmod -R g+w release")
     (course.root / "data/n.txt").write_text("5")
     (course.root / "iris.csv").write_text("length,width\n1,2\n")
     assert course.readable_by("bob") == SECRETS
@@ -142,6 +149,8 @@ def test_any_command_closes_an_existing_course(share, group, mode, command, coll
     assert course.readable_by("ta") == (kept if colleague else [])
     assert course.readable_by("bob", ["data/n.txt", "iris.csv"]) == ["data/n.txt", "iris.csv"]
     course.staff("bob", "touch planted.py", ok=False)
+    course.staff("bob", "touch release/hw/hw.ipynb", ok=False)
+    assert "closed to your account" in course.staff("bob", "uat status hw", ok=False)
     course.staff("bob", "mv exchange/uat exchange/old", ok=False)
     course.staff("ta", "uat extend hw ann --until 2030-01-01", ok=colleague)
 

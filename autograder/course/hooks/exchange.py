@@ -184,7 +184,7 @@ class Collect(StaffStep, default.ExchangeCollect):
         shutil.rmtree(draft, ignore_errors=True)
         make_folder(draft.parent)
         try:
-            shutil.copytree(upload.path, draft, symlinks=True, ignore=ignored)
+            shutil.copytree(upload.path, draft, symlinks=True, ignore=ignored, copy_function=shutil.copyfile)
         except OSError as error:
             shutil.rmtree(draft, ignore_errors=True)
             if "Permission denied" not in str(error):
@@ -194,6 +194,8 @@ class Collect(StaffStep, default.ExchangeCollect):
                 f"{upload.path}. Ask them to submit again."
             )
             return None
+        for folder, _, _ in os.walk(draft):  # a read-only one could never be replaced
+            Path(folder).chmod(0o700)
         return draft
 
     @contextmanager
