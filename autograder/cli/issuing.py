@@ -21,7 +21,9 @@ def init(folder: Path) -> None:
     course = new_course(folder)
     course.seed()
     click.echo(f"Made a course in {folder}. Look over its course.toml, then run `uat build` there.")
-    click.echo("Its secret is in .uat/, which git ignores. Back that folder up.")
+    click.echo(
+        "Its secret is in .uat/, which git ignores. Back the course up with `uat backup --out FILE.zip`."
+    )
     if (secret := course.private.stat()).st_mode & stat.S_ISGID:
         click.echo(f"The group {group_name(secret.st_gid)} can read its keys, so it must hold only staff.")
 

@@ -171,6 +171,10 @@ def test_work_under_anothers_name_never_replaces_theirs(share):
     assert "The account bob submitted work as ann" in output
     assert "The account uid 61041 submitted work as dee" in course.staff("ta", "nbgrader collect hw --update")
 
+    subprocess.run(["chown", "-R", str(ACCOUNTS["prof"][0]), course.root], check=True)  # as a restore does
+    course.staff("prof", "uat collect hw")
+    assert course.collected()["ann"] == "by ann"
+
     (upload,) = course.root.glob("exchange/uat/inbound/cy+*")
     assert f'uat collect hw --student cy "{upload}"' in output
     course.enrol("cy")

@@ -22,14 +22,7 @@ from autograder.course.deadlines import Deadlines
 from autograder.course.files import make_folder, write_file
 from autograder.course.folder import Course
 from autograder.course.gradebook import Gradebook
-from autograder.course.hooks.inbound import (
-    Senders,
-    Upload,
-    doubtful_accounts,
-    earlier_claims,
-    read_inbound,
-    record_owners,
-)
+from autograder.course.hooks.inbound import SenderRecord, Senders, Upload, doubtful_accounts, read_inbound
 from autograder.course.ledger import Ledger
 from autograder.course.lms.attempts import Attempts
 from autograder.course.lms.receipts import RECEIPT
@@ -131,14 +124,19 @@ class Collect(StaffStep, default.ExchangeCollect):
     def _find_foreign(self, wanted: list[Upload], everything: list[Upload]) -> list[Upload]:
         """The submissions made under another student's id, each of which is reported."""
         name = self.coursedir.assignment_id
-        record = self.course.private / "senders" / f"{name}.json"
         with self.course.lock(name):
-            senders = Senders([*earlier_claims(record, wanted), *everything], self.permissions.is_staff)
-            own = [each for each in wanted if senders.is_genuine(each) and each.owner not in senders.staff]
-            record_owners(record, own)
+            record = SenderRecord(self.course.private / "senders" / f"{name}.json")
+            senders = Senders([*record.earlier_claims(wanted), *everything], self.permissions.is_staff)
+            own: list[Upload] = []
+            foreign: list[Upload] = []
+            for upload in wanted:
+                if upload.owner not in senders.staff:
+                    (own if senders.is_genuine(upload) else foreign).append(upload)
+                elif upload.path.name in record.foreign:  # staff own it since they restored or copied it
+                    foreign.append(upload)
+            record.add(own, foreign)
         for owner, ids in doubtful_accounts(own).items():
             self.note(f"The account {account_name(owner)} submitted as {' and '.join(ids)}. Check who it is.")
-        foreign = [each for each in wanted if not senders.is_genuine(each)]
         for upload in foreign:
             self._report_foreign(upload)
         return foreign

@@ -51,23 +51,31 @@ def read_inbound(inbound: Path) -> tuple[list[Upload], list[Path]]:
     return sorted(uploads, key=lambda upload: upload.arrived), strays
 
 
-def earlier_claims(record: Path, uploads: list[Upload]) -> list[Upload]:
-    """Stand-ins for the collected attempts that are no longer in the exchange, which staff may clear."""
-    owners, present = _recorded_owners(record), {(upload.student, upload.owner) for upload in uploads}
-    return [
-        replace(upload, owner=owners[upload.student])
-        for upload in uploads
-        if upload.student in owners and (upload.student, owners[upload.student]) not in present
-    ]
+class SenderRecord:
+    """What earlier collections found. Clearing the exchange or copying it would lose that evidence."""
 
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        stored = read_versioned(path, FORMAT) if path.exists() else {}
+        self._owners: dict[str, int] = stored.get("owners", {})  # by student
+        self.foreign: set[str] = set(stored.get("foreign", []))  # the names of those folders
 
-def record_owners(record: Path, uploads: Iterable[Upload]) -> None:
-    owners = _recorded_owners(record) | {upload.student: upload.owner for upload in uploads}
-    write_file(record, json.dumps({"format": FORMAT, "owners": owners}))
+    def earlier_claims(self, uploads: list[Upload]) -> list[Upload]:
+        """Stand-ins for the collected attempts that are no longer in the exchange."""
+        present = {(upload.student, upload.owner) for upload in uploads}
+        return [
+            replace(upload, owner=owner)
+            for upload in uploads
+            if (owner := self._owners.get(upload.student)) is not None
+            and (upload.student, owner) not in present
+        ]
 
-
-def _recorded_owners(record: Path) -> dict[str, int]:
-    return read_versioned(record, FORMAT)["owners"] if record.exists() else {}
+    def add(self, own: list[Upload], foreign: list[Upload]) -> None:
+        self._owners |= {upload.student: upload.owner for upload in own}
+        self.foreign |= {upload.path.name for upload in foreign}
+        self.foreign -= {upload.path.name for upload in own}
+        stored = {"format": FORMAT, "owners": self._owners, "foreign": sorted(self.foreign)}
+        write_file(self._path, json.dumps(stored))
 
 
 class Senders:
@@ -86,8 +94,9 @@ class Senders:
                 self._claims[id, upload.assignment].append(upload.owner)
 
     def is_genuine(self, upload: Upload) -> bool:
+        """Whether a submission from an account outside the staff is that student's own."""
         id, owner = plain_id(upload.student), upload.owner
-        if owner in self.staff or self._is_named(owner, id):
+        if self._is_named(owner, id):
             return True
         has_own_account = account_uid(upload.student) is not None or account_uid(id) is not None
         if has_own_account and not self._is_shared(owner):
