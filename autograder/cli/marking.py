@@ -62,7 +62,11 @@ def grade(
             _show_moves(batch, due, graders)
             return
         results = options.progress(batch.results(due, graders), len(due), f"Grading {ledger.name}")
-        notes = {ticket.student: _brief(batch.file(ticket, result)) for ticket, result in results}
+        notes = {}
+        for ticket, result in results:
+            standing = batch.file(ticket, result)
+            if not result.hub_id_trusted:  # which depends on classmates who may be graded later
+                notes[ticket.student] = _brief(standing)
         for id in chosen:
             if id not in notes:
                 batch.refresh(standing := batch.standings.of(id))

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from uuid import uuid4
 
 import msgspec
@@ -70,6 +71,13 @@ class Ledger:
         )
         return {student for (student,) in rows}
 
+    @cached_property
+    def marked_on(self) -> dict[str, str]:
+        """For each student with a result, the id whose numbers it was marked on."""
+        numbers_for = "json_extract(CAST(summary AS TEXT), '$.numbers_for')"
+        rows = self.sql(f"SELECT student, {numbers_for} FROM uat_result WHERE assignment = ?", self.name)
+        return {student: id for student, id in rows}
+
     def removed_students(self) -> set[str]:
         """Those who have had work graded in this course, and were then taken out of the gradebook."""
         rows = self.sql("SELECT student FROM uat_result EXCEPT SELECT id FROM student")
@@ -102,6 +110,8 @@ class Ledger:
         self, student: str, edition: Edition | None, result: Result, handed: str, basis: str = ""
     ) -> None:
         """Replace the automatic marks. Hand marks stay, up for review if the answer has changed."""
+        if "marked_on" in vars(self):
+            self.marked_on[student] = result.numbers_for
         parts: dict[str, list[PartResult]] = defaultdict(list)
         if edition and result.state == "graded":
             for part in result.parts:

@@ -121,8 +121,17 @@ class Standings:
         standing.flags += filter(None, [lateness.flag])
         return standing
 
+    def _classmates_ids(self, student: str) -> set[str]:
+        """The ids of the others who have handed work in, and those that their work was marked on."""
+        marked_on = {id: numbers for id, numbers in self.ledger.marked_on.items() if id != student}
+        others = [self.students.get(id) or Student(id) for id in marked_on]
+        return {plain_id(id) for each in others for id in (each.id, *each.aliases)} | set(marked_on.values())
+
     def _read_result(self, standing: Standing, record: Record) -> None:
-        result, marks, name, id = record.result, standing.marks, self.ledger.name, standing.student.id
+        marks, name, id = standing.marks, self.ledger.name, standing.student.id
+        if record.result.hub_id_trusted:
+            record = replace(record, result=record.result.held_if_shared(self._classmates_ids(id)))
+        result = record.result
         standing.record, standing.state = record, result.state
         standing.flags += result.flags
         if result.state == "held" and result.other_id:
