@@ -76,7 +76,7 @@ class Ledger:
         """For each student with a result, the id whose numbers it was marked on."""
         numbers_for = "json_extract(CAST(summary AS TEXT), '$.numbers_for')"
         rows = self.sql(f"SELECT student, {numbers_for} FROM uat_result WHERE assignment = ?", self.name)
-        return {student: id for student, id in rows}
+        return dict(map(tuple, rows))
 
     def removed_students(self) -> set[str]:
         """Those who have had work graded in this course, and were then taken out of the gradebook."""
