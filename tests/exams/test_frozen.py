@@ -205,6 +205,34 @@ def test_a_mended_key_reaches_the_papers_and_outlasts_later_edits(desk):
     assert scores(desk) == [11, 11, 11]
 
 
+def test_a_mended_key_reaches_papers_and_questions_that_are_not_on_the_sheet(slipped, tmp_path):
+    desk = slipped.copy(tmp_path / "course")
+    with (desk.root / "sheet.csv").open(encoding="utf-8-sig") as file:
+        first = next(csv.DictReader(file))
+    write_csv(desk.root / "sheet.csv", list(first), [first | {"Q1.1": "", "Q1.2": "", "Q1.3": ""}])
+    assert "mended" not in mark(desk)
+    changes = [MEND, UNFOLLOW, (PROBLEM, '"5"}, "two"', '"5"}, "five"')]
+    for change in changes:
+        desk.edit(*change)
+    assert "3 of the papers" in mark(desk)
+    assert scores(desk) == [9, 9, 9]
+    for path, old, new in changes:
+        desk.edit(path, new, old)
+    mark(desk)
+    assert scores(desk) == [13, 11, 13]
+
+
+def test_answers_with_more_digits_than_are_stored_keep_their_marks(desk):
+    desk.edit(PROBLEM, "lambda v: (v.m + v.n) / 2", "lambda v: 12345678 + v.m / 1000")
+    with (desk.root / "sheet.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    mine = Exam(desk.course, "quiz").copy(rows[0]["copy"]).questions[0].variant
+    for row in (rows[0] | {"Q1.2": 12345678 + mine.m / 1000}, rows[1]):
+        write_csv(desk.root / "sheet.csv", list(row), [row])
+        mark(desk)
+    assert scores(desk) == [13, 13]  # the second follows from the sum
+
+
 def test_a_mended_check_reaches_a_regrade_and_a_dry_run_keeps_nothing(desk):
     desk.uat("grade", "lab", "--jobs", 1)
     desk.edit(CHECKS, "2 * x", "4 * x")

@@ -134,8 +134,8 @@ class Exam:
                 )
             if frozen.mended_keys:
                 notes.append(
-                    f"{self.name} now has the mended key of {', '.join(frozen.mended_keys)}. Mark any "
-                    "earlier answer sheets again, and build again to rewrite the keys."
+                    f"{self.name} now has the mended key of {', '.join(frozen.mended_keys)}. Marks follow "
+                    "it at the next `uat exam mark` or `uat grade`, and keys/ at the next build."
                 )
         return notes
 

@@ -12,6 +12,7 @@ from autograder.bank.results import PartResult, Result
 from autograder.course.batch import Batch, Ticket
 from autograder.course.exams.copies import Copy, Question
 from autograder.course.exams.entries import LEFT_BLANK, WRONG, read_entry, tidy
+from autograder.course.exams.remarking import remarked
 from autograder.course.exams.scripts import AnswerSheet, Fault, Script
 from autograder.course.ledger import ON_PAPER, Ledger
 from autograder.course.standings import Standing
@@ -41,6 +42,7 @@ class PaperMarking:
         typed = {label for script in scripts for label, entry in script.entries.items() if entry}
         for question in sorted(set(map(_question_of, labels)) - set(map(_question_of, typed))):
             self.notes.append(f"Nobody has an entry for {question}. It counts as blank unless marked before.")
+        self._follow_mended_keys()
         for script in scripts:
             try:
                 self._check_owner(script)
@@ -53,6 +55,22 @@ class PaperMarking:
                 self._withdraw_from_other(script)
                 standing = self.batch.file(Ticket(script.student, ON_PAPER, script.copy.code), result)
             yield standing
+
+    def _follow_mended_keys(self) -> None:
+        """Papers from earlier sheets must not keep the marks of a key that has been mended since."""
+        moved = 0
+        for code, student in self.sat_by.items():
+            record, parts = self.before[student], []
+            for question in self.exam.copy(code).questions:
+                marker, _ = self._marker(self.exam.problem(question.problem, question.points, "paper"))
+                stored = [part for part in record.result.parts if part.problem == question.problem]
+                parts += remarked(marker, question.variant, stored)
+            if parts != record.result.parts:
+                record.result.parts = parts
+                self.batch.file(Ticket(student, ON_PAPER, code), record.result)
+                moved += 1
+        if moved:
+            self.notes.append(f"A mended key has changed the marks of {moved} of the papers marked before.")
 
     def _check_owner(self, script: Script) -> None:
         code, student = script.copy.code, script.student
