@@ -10,23 +10,25 @@ from contextlib import closing
 
 from autograder.bank import Problem, Variant
 from autograder.bank.drawing import draw_pool
-from autograder.bank.edition import Edition
 from autograder.bank.finding import Bank
-from autograder.bank.marking import Verdict
-from autograder.grading.jobs import Brief, Job
-from autograder.grading.submission import Submission
-from autograder.grading.workers import Worker
+from autograder.bank.handout import Handout
+from autograder.bank.marker import BlankVerdict
+from autograder.grading.jobs import GradingSpec, Job
+from autograder.grading.notebook.submission import Submission
+from autograder.grading.workers.pool import Worker
 from autograder.render.cells import notebook_cells
 from autograder.render.notebook import answered, notebook_text
 from uatkit import lemmas, steps
 
 
-def grade(worker: Worker, problem: Problem, v: Variant, written: dict[str, str], seed: str) -> list[Verdict]:
+def grade(
+    worker: Worker, problem: Problem, v: Variant, written: dict[str, str], seed: str
+) -> list[BlankVerdict]:
     """The verdicts on the written functions, in a notebook graded like any other."""
     pools = {problem.id: [v]}
-    edition = Edition("trial", "Trial", [problem], pools, notebook_cells("Trial", [problem], pools, "s"))
-    notebook = notebook_text(answered(edition, "s", written)).encode()
-    result = worker.grade(Brief.of(edition, seed), Job("s", Submission({"trial.ipynb": notebook})))
+    handout = Handout("trial", "Trial", [problem], pools, notebook_cells("Trial", [problem], pools, "s"))
+    notebook = notebook_text(answered(handout, "s", written)).encode()
+    result = worker.grade(GradingSpec.of(handout, seed), Job("s", Submission({"trial.ipynb": notebook})))
     if result.state != "graded":
         raise RuntimeError(" ".join(result.flags))
     return [verdict for part in result.parts for verdict in part.verdicts if verdict.blank in written]

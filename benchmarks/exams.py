@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from autograder.course.exams.copies import Exam
-from autograder.course.exams.papers import Press
-from autograder.course.gradebook import Gradebook, Student
 from autograder.course.scaffold import new_course
+from autograder.exams.copies import Exam
+from autograder.exams.papers import PaperBuilder
+from autograder.gradebook.database import EnrolledStudent, Gradebook
 from autograder.render.typeset import to_pdf
 
 
@@ -40,7 +40,7 @@ def uat(root: Path, *words: str) -> tuple[float, float]:
 
 
 def bare_compile(exam: Exam) -> tuple[float, float]:
-    sources = [source for pair in Press(exam).sources(exam.copies) for source in pair]
+    sources = [source for pair in PaperBuilder(exam).sources(exam.copies) for source in pair]
     start, before = time.perf_counter(), time.process_time()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as threads:
         size = sum(map(len, threads.map(to_pdf, sources)))
@@ -55,7 +55,9 @@ def main(copies: int) -> None:
     with TemporaryDirectory() as folder:
         course = new_course(Path(folder) / "course")
         with Gradebook(course, create=True) as gradebook:
-            gradebook.save_students(Student(f"sim{n}", "Simulated", f"Student {n}") for n in range(copies))
+            gradebook.save_students(
+                EnrolledStudent(f"sim{n}", "Simulated", f"Student {n}") for n in range(copies)
+            )
         clock, cpu = uat(course.root, "exam", "build", "midterm")
         bare_clock, bare_cpu = bare_compile(Exam(course, "midterm"))
         print(f"Build over Typst alone: {clock / bare_clock:.2f} by the clock, {cpu / bare_cpu:.2f} by CPU")

@@ -20,11 +20,11 @@ import peer_checks
 import peers
 from timing import extrapolated, timed
 
-from autograder.course.editions import built_edition
-from autograder.course.files import write_file
+from autograder.assignments.lookup import built_handout
 from autograder.course.folder import Course
-from autograder.course.simulation import KINDS, simulated_notebook
+from autograder.files.writing import write_file
 from autograder.render.notebook import notebook_text, plain_cell
+from autograder.simulation.students import KINDS, simulated_notebook
 
 CORES = len(os.sched_getaffinity(0))
 OWN_FIGURE = "x = np.linspace(-4, {}, 200)\nplt.plot(x, np.tanh(x), label='a try')\nplt.legend()\nplt.show()"
@@ -58,14 +58,14 @@ class Bench:
         self.count += 1
         return self.folder / str(self.count)
 
-    def edition(self, name):
-        return built_edition(Course(self.built), name)
+    def handout(self, name):
+        return built_handout(Course(self.built), name)
 
     def course(self, name, size):
         """A course with that many submissions. One student in four also draws a figure of their own."""
-        root, edition = shutil.copytree(self.built, self.fresh()), self.edition(name)
+        root, handout = shutil.copytree(self.built, self.fresh()), self.handout(name)
         for number, student in enumerate(students(size)):
-            notebook = simulated_notebook(edition, student, KINDS[number % len(KINDS)])
+            notebook = simulated_notebook(handout, student, KINDS[number % len(KINDS)])
             if number % 4 == 0:
                 notebook["cells"].insert(9, plain_cell("mine", "code", OWN_FIGURE.format(4 + number / 100)))
             write_file(root / "submitted" / student / name / f"{name}.ipynb", notebook_text(notebook))
@@ -77,7 +77,7 @@ class Bench:
         return cost, {row["student_id"]: float(row["raw_score"]) for row in rows if row["assignment"] == name}
 
     def stock(self, name, root, size, scores, processes=1):
-        cost, theirs = peers.stock(root, self.edition(name), students(size), self.fresh(), processes)
+        cost, theirs = peers.stock(root, self.handout(name), students(size), self.fresh(), processes)
         require_agreement(scores, theirs)
         return size, cost.wall
 
@@ -121,7 +121,7 @@ class Bench:
         points = []
         for size in (1, 6):
             theirs, totals = peers.otter(
-                python, root, self.edition("scenarios"), students(size), self.fresh()
+                python, root, self.handout("scenarios"), students(size), self.fresh()
             )
             require_agreement(scores, totals)
             points.append((size, theirs.wall))
@@ -145,8 +145,8 @@ class Bench:
     def _own_cpu(self, root, name, ids):
         """Their answer and picture cells, and their functions when the checks call them. Nothing is drawn."""
         os.environ.update(peers.environment(root))
-        edition, seconds = self.edition(name), 0.0
-        setup = next(cell.source for cell in edition.cells if cell.role == "setup")
+        handout, seconds = self.handout(name), 0.0
+        setup = next(cell.source for cell in handout.cells if cell.role == "setup")
         for student in ids:
             names = {}
             exec(setup, names)

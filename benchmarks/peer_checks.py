@@ -10,12 +10,12 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 
+from autograder.assignments.pools import stored_pools
 from autograder.bank.blanks import Code
 from autograder.bank.checks import Wrong
-from autograder.bank.edition import Edition
-from autograder.bank.marking import Marker
+from autograder.bank.handout import Handout
+from autograder.bank.marker import Marker
 from autograder.course.folder import Course
-from autograder.course.pools import stored_pools
 from autograder.grading.sandbox import figures, wire
 
 
@@ -54,16 +54,16 @@ class InProcess:
 @cache
 def _assignment(name):
     course = Course(Path(os.environ["UAT_BENCH_COURSE"]))
-    edition = Edition(name, "", course.problems(name), stored_pools(course, name), [])
-    markers = {problem.id: Marker(problem, edition.pools[problem.id]) for problem in edition.problems}
-    return edition, markers, course.seed("hidden inputs", name)
+    handout = Handout(name, "", course.problems(name), stored_pools(course, name), [])
+    markers = {problem.id: Marker(problem, handout.pools[problem.id]) for problem in handout.problems}
+    return handout, markers, course.seed("hidden inputs", name)
 
 
 def earned(name, row, names):
     """What each blank or check of a part earns, given the notebook's global names."""
-    edition, markers, seed = _assignment(name)
+    handout, markers, seed = _assignment(name)
     id, _, part_name = row.partition("-")
-    problem, variant = markers[id].problem, edition.variants(names["STUDENT_ID"])[id]
+    problem, variant = markers[id].problem, handout.variants(names["STUDENT_ID"])[id]
     part = next(part for part in problem.parts if part.name == part_name)
     for blank in part.blanks:
         if not isinstance(blank, Code):

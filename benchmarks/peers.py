@@ -43,15 +43,15 @@ def environment(course):
     return {"UAT_BENCH_COURSE": str(course), "PYTHONPATH": str(Path(__file__).parent)}
 
 
-def stock(course, edition, students, folder, processes=1):
+def stock(course, handout, students, folder, processes=1):
     """Autograde, feedback and export. Each process has its own course, so none waits for the database."""
-    name = edition.name
+    name = handout.name
     hidden = {
         cell.id: cell.source + HIDDEN.format(name=name, row=cell.id)
-        for cell in edition.cells
+        for cell in handout.cells
         if cell.role == "check"
     }
-    source = notebook_json(edition, [cell_json(cell, hidden.get(cell.id)) for cell in edition.cells])
+    source = notebook_json(handout, [cell_json(cell, hidden.get(cell.id)) for cell in handout.cells])
     roots = [folder / str(number) for number in range(processes)]
     for number, root in enumerate(roots):
         (root / "source" / name).mkdir(parents=True)
@@ -73,10 +73,10 @@ def install_otter(folder):
     return None if subprocess.run(install, capture_output=True).returncode else folder / "bin/python"
 
 
-def otter(python, course, edition, students, folder):
+def otter(python, course, handout, students, folder):
     """Scores only, in one process and without Docker: Otter writes no feedback page here."""
     (folder / "tests").mkdir(parents=True)
-    for problem in edition.problems:
+    for problem in handout.problems:
         for part in problem.parts:
             row = problem.row_of(part)
             cases = [
@@ -85,7 +85,7 @@ def otter(python, course, edition, students, folder):
                 for each in (problem.folder.checks_of(blank.name) if isinstance(blank, Code) else [blank])
             ]
             tests = [
-                OTTER_CASE.format(points=points, index=index, name=edition.name)
+                OTTER_CASE.format(points=points, index=index, name=handout.name)
                 for index, points in enumerate(cases)
             ]
             (folder / "tests" / f"{row}.py").write_text(OTTER_TEST.format(row=row) + "".join(tests))
@@ -93,7 +93,7 @@ def otter(python, course, edition, students, folder):
     own = {**environment(course), "PATH": f"{python.parent}:/usr/bin:/bin"}
     timed(["otter generate"], folder, own)
     notebooks = " ".join(
-        str(course / "submitted" / id / edition.name / f"{edition.name}.ipynb") for id in students
+        str(course / "submitted" / id / handout.name / f"{handout.name}.ipynb") for id in students
     )
     cost = timed([f"{python} run.py {notebooks}"], folder, own)
     return cost, json.loads((folder / "totals.json").read_text())

@@ -2,7 +2,7 @@ import os
 import shutil
 
 import pytest
-from kit import ROOT, SMALL, Desk
+from kit import ROOT, SMALL, CourseFixture
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.pop("JUPYTERHUB_USER", None)
@@ -10,28 +10,30 @@ os.environ.pop("JUPYTERHUB_USER", None)
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
-    """A course whose one assignment, `hw`, is problem A. Do not change it: use `desk`."""
-    desk = Desk.new(tmp_path_factory.mktemp("built") / "course")
-    desk.uat("build")
-    return desk
+    """A course whose one assignment, `hw`, is problem A. Do not change it: use `course`."""
+    course = CourseFixture.new(tmp_path_factory.mktemp("built") / "course")
+    course.uat("build")
+    return course
 
 
 @pytest.fixture
-def desk(built, tmp_path):
+def course(built, tmp_path):
     return built.copy(tmp_path / "course")
 
 
 @pytest.fixture(scope="session")
 def built_with_t(tmp_path_factory):
-    """A course whose `hw` is the sample problem T, then A. Do not change it: use `t_desk`."""
-    desk = Desk.new(tmp_path_factory.mktemp("built") / "course", SMALL.replace('["A"]', '["T", "A"]'))
-    shutil.copytree(ROOT / "tests/sample_problems", desk.root / "problems")
-    desk.uat("build")
-    return desk
+    """A course whose `hw` is the sample problem T, then A. Do not change it: use `t_course`."""
+    course = CourseFixture.new(
+        tmp_path_factory.mktemp("built") / "course", SMALL.replace('["A"]', '["T", "A"]')
+    )
+    shutil.copytree(ROOT / "tests/sample_problems", course.root / "problems")
+    course.uat("build")
+    return course
 
 
 @pytest.fixture
-def t_desk(built_with_t, tmp_path):
+def t_course(built_with_t, tmp_path):
     return built_with_t.copy(tmp_path / "t-course")
 
 

@@ -3,7 +3,7 @@
 import base64
 import io
 
-from kit import Desk
+from kit import CourseFixture
 from PIL import Image, ImageDraw
 
 from autograder.render.notebook import answered, right_answers
@@ -38,20 +38,20 @@ The product $\sigma(1 - \sigma)$ peaks halfway up.
 
 
 def essay_course(root):
-    desk = Desk.new(root, SETTINGS)
-    folder = desk.root / "problems/Q"
+    course = CourseFixture.new(root, SETTINGS)
+    folder = course.root / "problems/Q"
     folder.mkdir(parents=True)
     (folder / "problem.py").write_text(PROBLEM)
     (folder / "text.md").write_text(TEXT)
-    desk.uat("build")
-    return desk
+    course.uat("build")
+    return course
 
 
-def hand_in(desk, student, essay, code="", typed_id=None):
-    edition = desk.edition()
-    written = right_answers(edition.problems[0], edition.variants(student)["Q"]) | {"q_why": essay}
+def hand_in(course, student, essay, code="", typed_id=None):
+    handout = course.handout()
+    written = right_answers(handout.problems[0], handout.variants(student)["Q"]) | {"q_why": essay}
     written["q_slope"] += f"\n{code}"
-    desk.submit(student, answered(edition, typed_id or student, written))
+    course.submit(student, answered(handout, typed_id or student, written))
 
 
 def picture(kind="png", size=(2400, 600)):

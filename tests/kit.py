@@ -10,13 +10,13 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
+from autograder.assignments.lookup import handouts
 from autograder.cli import main
-from autograder.course.editions import editions
 from autograder.course.folder import Course
-from autograder.course.gradebook import Gradebook, Student
 from autograder.course.scaffold import new_course
-from autograder.course.simulation import KINDS, simulated_notebook
+from autograder.gradebook.database import EnrolledStudent, Gradebook
 from autograder.render.notebook import notebook_text, solved
+from autograder.simulation.students import KINDS, simulated_notebook
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
@@ -39,7 +39,7 @@ JOIN submitted_notebook n ON n.id = g.notebook_id JOIN submitted_assignment s ON
 ORDER BY 1, 2"""
 
 
-class Desk:
+class CourseFixture:
     """A course folder, as its staff use it."""
 
     def __init__(self, root):
@@ -55,10 +55,10 @@ class Desk:
 
     def copy(self, root):
         shutil.copytree(self.root, root, symlinks=True)
-        return Desk(root)
+        return CourseFixture(root)
 
     @property
-    def course(self):
+    def loaded(self):
         return Course(self.root)
 
     def uat(self, *words, ok=True):
@@ -87,14 +87,16 @@ class Desk:
         (self.root / path).write_text(text.replace(old, new))
 
     def enrol(self, *students):
-        with Gradebook(self.course, create=True) as gradebook:
-            gradebook.save_students(Student(each) if isinstance(each, str) else each for each in students)
+        with Gradebook(self.loaded, create=True) as gradebook:
+            gradebook.save_students(
+                EnrolledStudent(each) if isinstance(each, str) else each for each in students
+            )
 
-    def edition(self, name="hw", student=""):
-        return editions(self.course, name)(student)
+    def handout(self, name="hw", student=""):
+        return handouts(self.loaded, name)(student)
 
     def solved(self, student, name="hw"):
-        return solved(self.edition(name, student), student)
+        return solved(self.handout(name, student), student)
 
     def submit(self, student, notebook, name="hw", file=None, sent=None):
         """Put a notebook (JSON, text or bytes) in submitted/."""
@@ -114,15 +116,15 @@ class Desk:
         return (self.root / "feedback" / student / name / f"{name}.html").read_text()
 
     def simulate(self, size, name="hw"):
-        edition = self.edition(name)
+        handout = self.handout(name)
         for number in range(size):
             student = f"sim{number}"
-            self.submit(student, simulated_notebook(edition, student, KINDS[number % len(KINDS)]), name)
+            self.submit(student, simulated_notebook(handout, student, KINDS[number % len(KINDS)]), name)
 
     def rows(self):
         """Student, row, automatic score, maximum, and whether it needs a person."""
         return self.sql(GRADE_ROWS)
 
     def sql(self, statement, *values):
-        with Gradebook(self.course) as gradebook:
+        with Gradebook(self.loaded) as gradebook:
             return list(map(tuple, gradebook.sql(statement, *values)))

@@ -63,7 +63,11 @@ class Machine:
 
 
 def serve():
-    for module in (*PROGRAMS.values(), "autograder.course.hooks.exchange", "autograder.course.stock"):
+    for module in (
+        *PROGRAMS.values(),
+        "autograder.integrations.nbgrader.exchange",
+        "autograder.integrations.nbgrader.app",
+    ):
         importlib.import_module(module)
     for line in sys.stdin:
         with tempfile.TemporaryFile() as output:

@@ -19,9 +19,9 @@ def test_each_built_in_problem_passes_its_check(built, id):
 
 
 @pytest.fixture
-def author(desk):
-    desk.uat("new-problem", "Slope")
-    return desk
+def author(course):
+    course.uat("new-problem", "Slope")
+    return course
 
 
 def test_a_new_problem_is_short_and_appears_everywhere(author):
@@ -100,17 +100,17 @@ def test_check_says_what_is_wrong_and_where(author, file, old, new, complaint):
         ("text.md", "Addition joins", "<< oops >>", "'oops' is undefined"),
     ],
 )
-def test_an_authors_slip_gets_a_sentence(t_desk, file, old, new, complaint):
-    t_desk.edit("problems/T/problem.py", "0.5)", "0.5, min_variants=3)")
-    t_desk.edit(f"problems/T/{file}", old, new)
-    assert complaint in t_desk.uat("check", "T", "--draws", 1, "--jobs", 1, ok=False)
+def test_an_authors_slip_gets_a_sentence(t_course, file, old, new, complaint):
+    t_course.edit("problems/T/problem.py", "0.5)", "0.5, min_variants=3)")
+    t_course.edit(f"problems/T/{file}", old, new)
+    assert complaint in t_course.uat("check", "T", "--draws", 1, "--jobs", 1, ok=False)
 
 
 @pytest.mark.parametrize("form", ["pdf", "notebook", "moodle", "html"])
-def test_broken_text_gets_a_sentence_in_every_format_of_an_exam(t_desk, form):
-    t_desk.edit("course.toml", "[assignments.hw]", '[exams.quiz]\nquestions = ["T"]\n[assignments.hw]')
-    t_desk.edit("problems/T/text.md", "Add << m >>", "Add << m | nosuch >>")
-    said = t_desk.uat("exam", "build", "quiz", "--copies", 1, "--format", form, ok=False)
+def test_broken_text_gets_a_sentence_in_every_format_of_an_exam(t_course, form):
+    t_course.edit("course.toml", "[assignments.hw]", '[exams.quiz]\nquestions = ["T"]\n[assignments.hw]')
+    t_course.edit("problems/T/text.md", "Add << m >>", "Add << m | nosuch >>")
+    said = t_course.uat("exam", "build", "quiz", "--copies", 1, "--format", form, ok=False)
     assert "No filter named 'nosuch'" in said and "uat check" in said
 
 
@@ -123,14 +123,14 @@ def test_broken_text_gets_a_sentence_in_every_format_of_an_exam(t_desk, form):
         ("A.md", "does not replace the built-in problem A"),
     ],
 )
-def test_part_of_a_problem_is_not_ignored_in_silence(desk, path, complaint):
-    (desk.root / "problems/figures").mkdir(parents=True)
-    (desk.root / "problems/figures/plot.png").touch()
-    assert "A: Reading one soft step" in desk.uat("problems")
-    (desk.root / "problems" / path).parent.mkdir(parents=True, exist_ok=True)
-    (desk.root / "problems" / path).write_text("<!-- lesson -->\nMy own words.")
-    assert complaint in desk.uat("build", ok=False)
-    assert "B: " in desk.uat("problems", "B")
+def test_part_of_a_problem_is_not_ignored_in_silence(course, path, complaint):
+    (course.root / "problems/figures").mkdir(parents=True)
+    (course.root / "problems/figures/plot.png").touch()
+    assert "A: Reading one soft step" in course.uat("problems")
+    (course.root / "problems" / path).parent.mkdir(parents=True, exist_ok=True)
+    (course.root / "problems" / path).write_text("<!-- lesson -->\nMy own words.")
+    assert complaint in course.uat("build", ok=False)
+    assert "B: " in course.uat("problems", "B")
 
 
 @pytest.mark.parametrize(
@@ -206,26 +206,26 @@ def test_no_value_of_any_setting_gets_a_librarys_message(tmp_path):
         ('problems = ["A", "C3"]', "would do a task of problem A"),
     ],
 )
-def test_a_slip_in_course_toml_is_named(desk, setting, complaint):
-    desk.edit("course.toml", 'problems = ["A"]', setting)
-    assert complaint in desk.uat("build", ok=False)
+def test_a_slip_in_course_toml_is_named(course, setting, complaint):
+    course.edit("course.toml", 'problems = ["A"]', setting)
+    assert complaint in course.uat("build", ok=False)
 
 
-def test_chosen_parts_and_points(desk):
-    desk.edit("course.toml", '["A"]', '["a"]\nparts.A = ["values", "step"]\npoints.A.values = 5')
-    assert "6 points" in desk.uat("build")
-    desk.submit("ann", desk.solved("ann"))
-    desk.uat("grade", "hw")
-    assert [row[1:4] for row in desk.rows()] == [("A-step", 1, 1), ("A-values", 5, 5)]
+def test_chosen_parts_and_points(course):
+    course.edit("course.toml", '["A"]', '["a"]\nparts.A = ["values", "step"]\npoints.A.values = 5')
+    assert "6 points" in course.uat("build")
+    course.submit("ann", course.solved("ann"))
+    course.uat("grade", "hw")
+    assert [row[1:4] for row in course.rows()] == [("A-step", 1, 1), ("A-values", 5, 5)]
 
 
-def test_commands_other_than_grading_import_nothing_linux_only(desk):
+def test_commands_other_than_grading_import_nothing_linux_only(course):
     """As on macOS or Windows, where these modules do not exist."""
-    (desk.root / "sitecustomize.py").write_text(
+    (course.root / "sitecustomize.py").write_text(
         "import sys\nsys.modules.update(dict.fromkeys(['py_landlock', 'pyseccomp', "
         "'autograder.grading.sandbox']))"
     )
-    desk.edit(
+    course.edit(
         "course.toml", '["A"]', '["A"]\npoints.A.values = 5\n[exams.quiz]\nquestions = [{ problem = "A" }]'
     )
     for command in (
@@ -235,9 +235,9 @@ def test_commands_other_than_grading_import_nothing_linux_only(desk):
         "report hw",
         "export --out grades.csv",
     ):
-        assert "Traceback" not in desk.run("uat", *command.split(), env={"PYTHONPATH": str(desk.root)})
+        assert "Traceback" not in course.run("uat", *command.split(), env={"PYTHONPATH": str(course.root)})
 
 
-def test_help_imports_nothing_heavy(desk):
-    imported = desk.run("uat", "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+def test_help_imports_nothing_heavy(course):
+    imported = course.run("uat", "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert not re.search(r"\| +(numpy|nbgrader|nbformat|jinja2)$", imported, re.MULTILINE)

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from kit import ROOT, SCRIPTS, Desk
+from kit import ROOT, SCRIPTS, CourseFixture
 
 from autograder.cli import main
 from autograder.grading import limits
@@ -26,18 +26,18 @@ def test_the_guides_commands_run(tmp_path):
         ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    status = Desk(tmp_path / "my-course").status("scenarios")
+    status = CourseFixture(tmp_path / "my-course").status("scenarios")
     assert (status["sim1"]["score"], status["sim2"]["state"]) == (
         status["sim1"]["max_score"] - 0.5,
         "missing",
     )
 
 
-def test_the_settings_example_builds(desk):
-    (desk.root / "course.toml").write_text(blocks("settings.md", "toml")[0])
-    assert "18 points" in desk.uat("build")
-    desk.enrol("sim1")
-    assert desk.status("week1")["sim1"]["state"] == "missing"
+def test_the_settings_example_builds(course):
+    (course.root / "course.toml").write_text(blocks("settings.md", "toml")[0])
+    assert "18 points" in course.uat("build")
+    course.enrol("sim1")
+    assert course.status("week1")["sim1"]["state"] == "missing"
 
 
 def test_every_command_is_in_the_reference():

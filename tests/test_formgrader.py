@@ -9,9 +9,9 @@ from contextlib import contextmanager
 
 import pytest
 from essays import essay_course, hand_in
-from kit import SCRIPTS, Desk
+from kit import SCRIPTS, CourseFixture
 
-from autograder.course.gradebook import Student
+from autograder.gradebook.database import EnrolledStudent
 
 TAG = "<img src=x onerror=window.ran=1><script>window.ran=1</script>"
 TRICKS = [
@@ -32,12 +32,15 @@ def essays(tmp_path):
 
 
 @contextmanager
-def formgrader(desk, *words):
+def formgrader(course, *words):
     """Its address. It starts in a subfolder, with the environment not activated."""
     command = [SCRIPTS / "uat", "formgrader", *words, "--no-browser", "--port", "0"]
-    environment = os.environ | {"PATH": os.defpath, "JUPYTER_RUNTIME_DIR": str(desk.root.parent / "runtime")}
+    environment = os.environ | {
+        "PATH": os.defpath,
+        "JUPYTER_RUNTIME_DIR": str(course.root.parent / "runtime"),
+    }
     with subprocess.Popen(
-        command, cwd=desk.root / "source", env=environment, stdout=subprocess.PIPE, text=True
+        command, cwd=course.root / "source", env=environment, stdout=subprocess.PIPE, text=True
     ) as server:
         try:
             address = next(line.strip() for line in server.stdout if "http://" in line)
@@ -49,9 +52,9 @@ def formgrader(desk, *words):
     assert server.returncode == 0
 
 
-def exported(desk):
-    desk.uat("export", "hw", "--out", "grades.csv")
-    with (desk.root / "grades.csv").open(encoding="utf-8-sig") as file:
+def exported(course):
+    course.uat("export", "hw", "--out", "grades.csv")
+    with (course.root / "grades.csv").open(encoding="utf-8-sig") as file:
         return {row["student_id"]: row["score"] for row in csv.DictReader(file)}
 
 
@@ -90,7 +93,7 @@ def test_a_ta_autogrades_and_marks_an_essay(essays, page):
         open_submission(page, address)
         shown = page.inner_text("#notebook")
         assert "naming the parabola" in shown and "peaks halfway up" in shown and "$" not in shown
-        own_number = f"{essays.edition().variants('ann')['Q'].w:g}"
+        own_number = f"{essays.handout().variants('ann')['Q'].w:g}"
         assert page.locator("math mn", has_text=own_number).count() == 2
         for box, text, saved in (("#Q-why", "2.5", "grade"), ("#Q-why-comment", "Say *why*.", "comment")):
             with page.expect_response(f"**/api/{saved}/*"):
@@ -105,7 +108,7 @@ def test_a_ta_autogrades_and_marks_an_essay(essays, page):
 
 
 def test_a_students_markup_stays_text(essays, page):
-    essays.enrol(Student("eve", TAG, TAG))
+    essays.enrol(EnrolledStudent("eve", TAG, TAG))
     code = f"# {TAG}\nprint({TAG!r})\nplt.title({TAG!r})\n"
     code += f"with uat.picture({TAG!r}) as sketch:\n    sketch.points(0, 1, {TAG!r})"
     typed_id = "<script>window.ran=1</script>"
@@ -123,6 +126,6 @@ def test_a_students_markup_stays_text(essays, page):
         assert_only_text(page, text)
 
 
-def test_it_names_what_is_missing(tmp_path, desk):
-    assert "uat build" in Desk.new(tmp_path / "unbuilt").uat("formgrader", ok=False)
-    assert "no assignment or exam 'hx'" in desk.uat("formgrader", "hx", ok=False)
+def test_it_names_what_is_missing(tmp_path, course):
+    assert "uat build" in CourseFixture.new(tmp_path / "unbuilt").uat("formgrader", ok=False)
+    assert "no assignment or exam 'hx'" in course.uat("formgrader", "hx", ok=False)

@@ -9,15 +9,15 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
-from kit import ROOT, Desk
+from kit import ROOT, CourseFixture
 from packaging.requirements import Requirement
 
 from autograder.bank.results import PartResult, Result
-from autograder.course.gradebook import Student
-from autograder.course.gradescope.results import outcome_of
-from autograder.course.simulation import KINDS, simulated_notebook
+from autograder.gradebook.database import EnrolledStudent
 from autograder.grading.sandbox.confine import NOBODY
+from autograder.integrations.gradescope.results import outcome_of
 from autograder.render.notebook import answered, notebook_text, right_answers
+from autograder.simulation.students import KINDS, simulated_notebook
 
 SETTINGS = """
 [course]
@@ -30,21 +30,24 @@ problems = ["A", "T"]
 questions = ["A"]
 """
 PYTHON = "python{}.{}".format(*sys.version_info)
-ROSTER = [Student("s1", "Simulated", "Surname", "S1@Example.edu", {"number": "0012345"}), Student("s2")]
+ROSTER = [
+    EnrolledStudent("s1", "Simulated", "Surname", "S1@Example.edu", {"number": "0012345"}),
+    EnrolledStudent("s2"),
+]
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    desk = Desk.new(tmp_path_factory.mktemp("gradescope") / "course", SETTINGS)
-    shutil.copytree(ROOT / "tests/sample_problems", desk.root / "problems")
-    desk.uat("build")
-    desk.enrol(*ROSTER)
-    return desk
+    course = CourseFixture.new(tmp_path_factory.mktemp("gradescope") / "course", SETTINGS)
+    shutil.copytree(ROOT / "tests/sample_problems", course.root / "problems")
+    course.uat("build")
+    course.enrol(*ROSTER)
+    return course
 
 
-def pack(desk, *options, name="hw"):
-    desk.uat("gradescope", name, "--out", "bundle.zip", *options)
-    return zipfile.ZipFile(desk.root / "bundle.zip")
+def pack(course, *options, name="hw"):
+    course.uat("gradescope", name, "--out", "bundle.zip", *options)
+    return zipfile.ZipFile(course.root / "bundle.zip")
 
 
 def link_libraries(requirements, site):
@@ -117,8 +120,8 @@ def for_staff(outcome):
     return outcome["stdout"]
 
 
-def without_a_container(edition, result):
-    outcome = outcome_of(edition, result, "visible")
+def without_a_container(handout, result):
+    outcome = outcome_of(handout, result, "visible")
     return outcome.results | {"stdout": outcome.for_staff}
 
 
@@ -130,7 +133,7 @@ def assert_not_graded(outcome, cause):
 def test_it_gives_the_scores_of_uat_grade_and_hides_them(course, container):
     notebooks = {
         "s1": course.solved("0012345"),
-        "s2": simulated_notebook(course.edition(), "s2", KINDS[2]),
+        "s2": simulated_notebook(course.handout(), "s2", KINDS[2]),
     }
     for student, notebook in notebooks.items():
         course.submit(student, notebook)
@@ -154,8 +157,8 @@ def test_student_code_runs_as_nobody_and_cannot_read_the_bundle(course, containe
     private = ["autograder/problems/A/checks.py", "uatkit/steps.py", "briefs/0.json", "course.json"]
     paths = [container.root / "source" / name for name in private]
     paths.append(container.root / "submission_metadata.json")
-    edition = course.edition()
-    written = right_answers(edition.problems[0], edition.variants("s1")["A"])
+    handout = course.handout()
+    written = right_answers(handout.problems[0], handout.variants("s1")["A"])
     written["a_left"] = f"""
 import os, statistics, helper
 open("helper.py", "w").close()
@@ -167,7 +170,7 @@ def refused(path):
     return 0
 a_left = os.getuid() * 10 + sum(map(refused, {list(map(str, paths))}))
 """
-    outcome = container.grade(answered(edition, "s1", written), **{"helper.py": "x = 1"})
+    outcome = container.grade(answered(handout, "s1", written), **{"helper.py": "x = 1"})
     assert all(path.exists() for path in paths)
     assert f"You gave {NOBODY}{len(paths)}." in seen(outcome, "after_published")
 
@@ -213,21 +216,21 @@ def test_an_exam_is_graded_on_the_students_own_copy(course, container):
 
 
 def test_faults_and_undecided_parts_have_no_score(course):
-    edition = course.edition()
-    outcome = without_a_container(edition, Result("error", ["a check raised"]))
+    handout = course.handout()
+    outcome = without_a_container(handout, Result("error", ["a check raised"]))
     assert_not_graded(outcome, "no fault of yours")
     assert "a check raised" not in seen(outcome, "visible")
-    parts = [PartResult(each.id, part.name, 1, 1.0) for each in edition.problems for part in each.parts]
+    parts = [PartResult(each.id, part.name, 1, 1.0) for each in handout.problems for part in each.parts]
     parts[3].score = None
-    outcome = without_a_container(edition, Result("graded", numbers_for="s1", parts=parts))
+    outcome = without_a_container(handout, Result("graded", numbers_for="s1", parts=parts))
     assert_not_graded(outcome, "held")
     assert "A-sigmoid could not be decided" in for_staff(outcome)
 
 
 def test_a_note_for_staff_leaves_the_total_in_view(course):
-    edition = course.edition()
-    parts = [PartResult(each.id, part.name, 1, 1.0) for each in edition.problems for part in each.parts]
-    outcome = without_a_container(edition, Result("graded", ["a flag"], numbers_for="s1", parts=parts))
+    handout = course.handout()
+    parts = [PartResult(each.id, part.name, 1, 1.0) for each in handout.problems for part in each.parts]
+    outcome = without_a_container(handout, Result("graded", ["a flag"], numbers_for="s1", parts=parts))
     assert (
         outcome["score"] > 0 and "a flag" in for_staff(outcome) and "a flag" not in seen(outcome, "visible")
     )
@@ -246,9 +249,9 @@ def test_the_bundle_has_our_source_but_no_secret_names_or_marks(course):
 
 
 def test_roster_troubles_are_named(course, tmp_path):
-    desk = course.copy(tmp_path / "course")
+    course = course.copy(tmp_path / "course")
     command = "gradescope", "hw", "--out", "bundle.zip"
-    assert "having no email on the roster: s2" in desk.uat(*command)
-    assert "'no-such-thing' is not installed" in desk.uat(*command, "--require", "no-such-thing", ok=False)
-    desk.enrol(Student("s3", email="s1@example.edu"))
-    assert "s1 and s3 share the email" in desk.uat(*command, ok=False)
+    assert "having no email on the roster: s2" in course.uat(*command)
+    assert "'no-such-thing' is not installed" in course.uat(*command, "--require", "no-such-thing", ok=False)
+    course.enrol(EnrolledStudent("s3", email="s1@example.edu"))
+    assert "s1 and s3 share the email" in course.uat(*command, ok=False)

@@ -5,25 +5,25 @@ import re
 from random import Random
 
 import pytest
-from kit import Desk
+from kit import CourseFixture
 
 from autograder.bank.blanks import wrong_answers
 from autograder.bank.results import Work
-from autograder.course.exams.copies import Exam
-from autograder.course.exams.sheets import Sheets
-from autograder.course.export import write_csv
-from autograder.course.gradebook import Gradebook
-from autograder.course.ledger import Ledger
-from autograder.course.report.cohort import Cohort
-from autograder.course.report.copying import copying
-from autograder.course.report.failures import named_mistakes, unexplained_failures
-from autograder.course.report.fairness import fairness
-from autograder.course.report.prints import COMMENTS, NAMES, prints_of
-from autograder.course.report.scores import distribution, part_scores
-from autograder.course.rewording import renamed
-from autograder.course.simulation import Habits, simulated_answers, simulated_notebook
-from autograder.course.standings import Standings
+from autograder.exams.copies import Exam
+from autograder.exams.sheet_writing import Sheets
+from autograder.files.spreadsheets import write_csv
+from autograder.gradebook.database import Gradebook
+from autograder.gradebook.records import Records
+from autograder.gradebook.status import ClassStatus
 from autograder.render.notebook import answered, assignment, right_answers
+from autograder.report.class_results import ClassResults
+from autograder.report.copying import copying
+from autograder.report.failures import named_mistakes, unexplained_failures
+from autograder.report.fairness import fairness
+from autograder.report.fingerprints import COMMENTS, NAMES, fingerprints_of
+from autograder.report.scores import distribution, part_scores
+from autograder.simulation.code_variation import renamed
+from autograder.simulation.students import Habits, simulated_answers, simulated_notebook
 
 PLANTED = """
 [course]
@@ -56,18 +56,18 @@ def bump_failure(f, a, b, M, w, eps):
 """
 
 
-def cohort_of(desk, name="hw"):
-    with Gradebook(desk.course) as gradebook:
-        cohort = Cohort(ledger := Ledger(gradebook, name))
-        for standing in Standings(ledger):
-            cohort.add(standing)
-    return cohort
+def cohort_of(course, name="hw"):
+    with Gradebook(course.loaded) as gradebook:
+        class_results = ClassResults(records := Records(gradebook, name))
+        for standing in ClassStatus(records):
+            class_results.add(standing)
+    return class_results
 
 
-def own_work(edition, student, rng):
+def own_work(handout, student, rng):
     """Root targets are hard in E, and a third of the class writes a sigmoid that overflows."""
-    weakness, variants, written = rng.betavariate(1.2, 4), edition.variants(student), {}
-    for problem in edition.problems:
+    weakness, variants, written = rng.betavariate(1.2, 4), handout.variants(student), {}
+    for problem in handout.problems:
         is_hard = problem.id == "E" and variants["E"].family == "root"
         habits = Habits("", weakness / 2 + 0.2 * is_hard, blanks=weakness / 8, slips=weakness / 5)
         written |= simulated_answers(problem, variants[problem.id], habits, rng)
@@ -87,17 +87,17 @@ def copied(source, how, rng):
 
 
 def planted_class(root, seed=0, problems=("A", "D", "E"), size=400):
-    desk = Desk.new(root, PLANTED.format(problems=list(problems)))
-    desk.uat("build")
-    edition, rng = desk.edition(), Random(seed)
-    work = {f"s{number:03}": own_work(edition, f"s{number:03}", rng) for number in range(size)}
+    course = CourseFixture.new(root, PLANTED.format(problems=list(problems)))
+    course.uat("build")
+    handout, rng = course.handout(), Random(seed)
+    work = {f"s{number:03}": own_work(handout, f"s{number:03}", rng) for number in range(size)}
     work["s011"] = {name: f"{text}  # {MARKUP}" for name, text in work["s011"].items()}
     for (source, copier), how in COPIES.items():
         work[copier] |= copied(work[source], how, rng)
     for student, written in work.items():
-        desk.submit(student, answered(edition, student, written))
-    desk.uat("grade", "hw")
-    return desk
+        course.submit(student, answered(handout, student, written))
+    course.uat("grade", "hw")
+    return course
 
 
 @pytest.fixture(scope="module")
@@ -125,86 +125,88 @@ def test_it_finds_what_was_planted_in_a_class_of_400(planted, page):
     assert "Feedback for s011" in page.inner_text("body")
 
     # With the variants dealt afresh, nothing is unfair, and only chance can raise an alarm.
-    cohort, rng, alarms = cohort_of(planted), Random(1), 0
+    class_results, rng, alarms = cohort_of(planted), Random(1), 0
     for _ in range(10):
-        attempts = [sheet.attempts["E"] for sheet in cohort.sheets]
+        attempts = [sheet.attempts["E"] for sheet in class_results.sheets]
         for attempt, variant in zip(
             attempts, rng.sample([each.variant for each in attempts], 400), strict=True
         ):
             attempt.variant = variant
-        alarms += bool(fairness(cohort).hard)
+        alarms += bool(fairness(class_results).hard)
     assert alarms <= 2
 
 
 def test_one_long_passage_is_enough(planted):
     """Two students share a single function, under other names."""
-    cohort, problems = cohort_of(planted), planted.edition().problems
-    for sheet, source in zip(cohort.sheets, (ROUNDABOUT, renamed(ROUNDABOUT, Random(0))), strict=False):
-        sheet.prints |= prints_of([Work("E-failure-answer", "code", source)], problems)
-    found = [(each.first, each.second) for each in copying(cohort).pairs if each.long_passage]
-    assert found == [tuple(cohort.sheets[:2])]
+    class_results, problems = cohort_of(planted), planted.handout().problems
+    for sheet, source in zip(
+        class_results.sheets, (ROUNDABOUT, renamed(ROUNDABOUT, Random(0))), strict=False
+    ):
+        sheet.prints |= fingerprints_of([Work("E-failure-answer", "code", source)], problems)
+    found = [(each.first, each.second) for each in copying(class_results).pairs if each.long_passage]
+    assert found == [tuple(class_results.sheets[:2])]
 
 
-def submit(desk, student, typed_id=None, **changes):
-    edition = desk.edition()
-    written = right_answers(edition.problems[0], edition.variants(typed_id or student)["A"]) | changes
-    desk.submit(student, answered(edition, typed_id or student, written))
+def submit(course, student, typed_id=None, **changes):
+    handout = course.handout()
+    written = right_answers(handout.problems[0], handout.variants(typed_id or student)["A"]) | changes
+    course.submit(student, answered(handout, typed_id or student, written))
 
 
-def test_figures_match_a_class_worked_by_hand(desk):
+def test_figures_match_a_class_worked_by_hand(course):
     """Of twelve, four miss both the bias and the recall, and three others double z."""
-    edition = desk.edition()
-    blanks = {blank.name: blank for blank in edition.problems[0].blanks}
+    handout = course.handout()
+    blanks = {blank.name: blank for blank in handout.problems[0].blanks}
     for number in range(12):
-        variant, answers = edition.variants(f"s{number}")["A"], {}
+        variant, answers = handout.variants(f"s{number}")["A"], {}
         if number < 4:
             answers = {"a_bias": wrong_answers(blanks["a_bias"], variant)["sign"], "a_recall": "..."}
         elif number < 7:
             answers = {"a_z": 2 * blanks["a_z"].key(variant)}
-        submit(desk, f"s{number}", **{name: assignment(name, value) for name, value in answers.items()})
-    desk.submit("empty", answered(edition, "empty", {}))
-    desk.uat("grade", "hw")
-    cohort = cohort_of(desk)
+        submit(course, f"s{number}", **{name: assignment(name, value) for name, value in answers.items()})
+    course.submit("empty", answered(handout, "empty", {}))
+    course.uat("grade", "hw")
+    class_results = cohort_of(course)
 
-    scores = distribution(cohort)
+    scores = distribution(class_results)
     assert (sum(scores.counts), scores.counts[0], scores.counts[-1]) == (13, 1, 5)
     assert scores.quartiles == [scores.most - 2, scores.most - 1, scores.most]
-    parts = {each.part.name: each for each in part_scores(cohort)}
+    parts = {each.part.name: each for each in part_scores(class_results)}
     assert (parts["forms"].students, parts["forms"].earned) == (12, pytest.approx(20 / 24))
     assert parts["recall"].blank == pytest.approx(4 / 12)
     assert parts["recall"].discrimination == pytest.approx((5 / 14) ** 0.5)
     assert parts["values"].discrimination is None
-    assert [(each.mistake.title, len(each.students)) for each in named_mistakes(cohort.active)] == [
+    assert [(each.mistake.title, len(each.students)) for each in named_mistakes(class_results.active)] == [
         ("A lost minus sign", 4)
     ]
-    (failure,) = unexplained_failures(cohort.active)
+    (failure,) = unexplained_failures(class_results.active)
     assert (failure.blank, {each.text: n for each, n in failure.symptoms.items()}) == (
         "a_z",
         {"2 times the key": 3},
     )
-    assert copying(cohort).pairs == []  # though all of them wrote the same code
+    assert copying(class_results).pairs == []  # though all of them wrote the same code
 
-    desk.uat("mark", "hw", "s0", "A.recall", "1")
-    assert part_scores(cohort_of(desk))[-1].earned == pytest.approx(9 / 12)
+    course.uat("mark", "hw", "s0", "A.recall", "1")
+    assert part_scores(cohort_of(course))[-1].earned == pytest.approx(9 / 12)
 
 
-def test_a_class_of_none_then_one_then_some_who_need_a_person(desk, page):
+def test_a_class_of_none_then_one_then_some_who_need_a_person(course, page):
     def report():
-        desk.uat("report", "hw")
-        page.goto((desk.root / "reports/hw.html").as_uri())
+        course.uat("report", "hw")
+        page.goto((course.root / "reports/hw.html").as_uri())
         return page.inner_text("body")
 
     assert "no graded answers yet" in report()
-    submit(desk, "ann")
-    desk.uat("grade", "hw")
+    submit(course, "ann")
+    course.uat("grade", "hw")
     text = report()
     assert "Nothing stands out" in text and text.count("too few students") == 2
 
-    desk.enrol("absent")
-    submit(desk, "bob", typed_id="ann")
-    desk.submit("cut", "{")
-    desk.uat("grade", "hw")
-    submit(desk, "new")
+    course.enrol("absent")
+    submit(course, "bob", typed_id="ann")
+    course.submit("cut", "{")
+    course.uat("grade", "hw")
+    submit(course, "new")
     assert "The notebook of bob uses the other's id." in report()
     rows = [row.split() for row in page.locator("#people + table tr").all_inner_texts()]
     assert {row[-1]: row[0] for row in rows} == {
@@ -216,10 +218,10 @@ def test_a_class_of_none_then_one_then_some_who_need_a_person(desk, page):
 
 
 def test_prints_ignore_names_layout_and_the_starter(built):
-    problems = built.edition().problems
+    problems = built.handout().problems
 
     def prints(source):
-        found = prints_of([Work("cell", "code", source)], problems)
+        found = fingerprints_of([Work("cell", "code", source)], problems)
         return {place: set(each) for place, each in found.items() if each and place not in (NAMES, COMMENTS)}
 
     original = prints("def f(x, w):\n    z = w * (x - 1)\n    return np.exp(-z) / (1 + z)")
@@ -238,28 +240,28 @@ questions = [{ problem = "A" }, { problem = "D" }, { pick = 1, of = ["B", "E"] }
 
 def test_an_exam_sat_on_paper_and_in_notebooks(tmp_path):
     """One student on paper has a neighbour's answers, and the three with notebooks make known mistakes."""
-    desk = Desk.new(tmp_path / "course", EXAM)
-    desk.enrol(*(students := [f"s{number:02}" for number in range(24)]))
-    exam = Exam(desk.course, "quiz")
+    course = CourseFixture.new(tmp_path / "course", EXAM)
+    course.enrol(*(students := [f"s{number:02}" for number in range(24)]))
+    exam = Exam(course.loaded, "quiz")
     Sheets(exam).write(exam.issue(students)[:21])
     with (exam.folder / "keys.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     rows[1] |= {label: key for label, key in rows[0].items() if label.startswith(("Q1", "Q2"))}
-    write_csv(desk.root / "answers.csv", list(rows[0]), rows)
-    desk.uat("exam", "mark", "quiz", "answers.csv")
+    write_csv(course.root / "answers.csv", list(rows[0]), rows)
+    course.uat("exam", "mark", "quiz", "answers.csv")
     for student in students[21:]:
-        desk.submit(
-            student, simulated_notebook(desk.edition("quiz", student), student, Habits("", 1)), "quiz"
+        course.submit(
+            student, simulated_notebook(course.handout("quiz", student), student, Habits("", 1)), "quiz"
         )
-    desk.uat("grade", "quiz")
+    course.uat("grade", "quiz")
 
-    assert "24 graded students" in desk.uat("report", "quiz", "--out", "quiz.html")
-    cohort = cohort_of(desk, "quiz")
-    sat = {(each.problem.id, each.part.name): each.students for each in part_scores(cohort)}
+    assert "24 graded students" in course.uat("report", "quiz", "--out", "quiz.html")
+    class_results = cohort_of(course, "quiz")
+    sat = {(each.problem.id, each.part.name): each.students for each in part_scores(class_results)}
     assert (sat["A", "values"], sat["A", "sigmoid"], sat["B", "recall"] + sat["E", "recall"]) == (24, 3, 24)
-    assert {sheet.student.id for each in named_mistakes(cohort.active) for sheet in each.students} >= {
+    assert {sheet.student.id for each in named_mistakes(class_results.active) for sheet in each.students} >= {
         *students[21:]
     }
-    (pair,) = copying(cohort).pairs
+    (pair,) = copying(class_results).pairs
     assert (pair.first.student.id, pair.second.student.id) == ("s00", "s01")
     assert [fit.problem for fit in pair.fits] == ["A", "D"]

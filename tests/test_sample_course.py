@@ -11,11 +11,11 @@ import nbformat
 import pytest
 from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpec
-from kit import ROOT, Desk
+from kit import ROOT, CourseFixture
 from nbclient import NotebookClient
 from packaging.requirements import Requirement
 
-from autograder.bank.statements import staff_text
+from autograder.bank.questions import staff_text
 from autograder.course.scaffold import STARTER
 from autograder.render.cells import personal_text
 from autograder.render.notebook import answered, notebook_text
@@ -26,9 +26,11 @@ PACKED = re.compile(r'b64decode\(\\?"([^"\\]+)\\?"\)')
 
 @pytest.fixture(scope="module")
 def sample(tmp_path_factory):
-    desk = Desk.new(tmp_path_factory.mktemp("sample") / "course", (ROOT / "course.toml").read_text())
-    desk.uat("build")
-    return desk
+    course = CourseFixture.new(
+        tmp_path_factory.mktemp("sample") / "course", (ROOT / "course.toml").read_text()
+    )
+    course.uat("build")
+    return course
 
 
 def unpacked(text):
@@ -57,7 +59,7 @@ def test_committed_notebooks_are_current(sample, folder, name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_release_gives_nothing_away(sample, name):
-    edition = sample.edition(name)
+    handout = sample.handout(name)
     (path,) = (sample.root / "release" / name).iterdir()
     nbformat.validate(nbformat.read(path, 4))
     contents = unpacked(path.read_text())
@@ -68,22 +70,22 @@ def test_the_release_gives_nothing_away(sample, name):
         key for pool in pools.values() for each in pool for key in each["numbers"] if key.startswith("_")
     ]
     texts = [text for pool in pools.values() for text in pool[0]["text"].values()]
-    everything = "\n".join([*(cell.source for cell in edition.cells), *contents["code"].values(), *texts])
+    everything = "\n".join([*(cell.source for cell in handout.cells), *contents["code"].values(), *texts])
     assert (sample.root / ".uat/secret").read_text() not in everything
-    for problem in edition.problems:
+    for problem in handout.problems:
         assert not [check.test for check in problem.folder.checks if check.test in everything]
         for solutions in problem.folder.solutions.values():
             body = solutions.reference.rpartition('"""')[2].strip()
             assert body not in everything
         for part in problem.parts:
             for kind in ("worked", "rubric"):
-                text = staff_text(problem, f"{kind} {part.name}", edition.pools[problem.id][0])
+                text = staff_text(problem, f"{kind} {part.name}", handout.pools[problem.id][0])
                 assert not text or text not in everything
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_most_points_are_autograded(sample, name):
-    parts = [part for problem in sample.edition(name).problems for part in problem.parts]
+    parts = [part for problem in sample.handout(name).problems for part in problem.parts]
     assert sum(part.points for part in parts if part.is_essay) <= 0.15 * sum(part.points for part in parts)
 
 
@@ -126,16 +128,16 @@ def test_a_solved_notebook_runs_alone(sample, bare_site, tmp_path, name):
     printed, shown = run_all(sample.solved(" Ann ", name), bare_site, tmp_path)
     assert printed.startswith("Numbers for ann\n")
     assert not re.search("[✗○]|The picture appears", printed)
-    edition = sample.edition(name)
-    assert sum("image/png" in each for each in shown) >= sum(cell.role == "picture" for cell in edition.cells)
-    first = edition.problems[0]
-    own = personal_text(first, edition.variants("ann")[first.id])[first.id]
+    handout = sample.handout(name)
+    assert sum("image/png" in each for each in shown) >= sum(cell.role == "picture" for cell in handout.cells)
+    first = handout.problems[0]
+    own = personal_text(first, handout.variants("ann")[first.id])[first.id]
     assert own in [each.get("text/markdown") for each in shown]
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_blank_notebook_runs_to_the_end_calmly(sample, bare_site, tmp_path, name):
-    blank = answered(sample.edition(name), "", {})
+    blank = answered(sample.handout(name), "", {})
     printed, _ = run_all(blank, bare_site, tmp_path, JUPYTERHUB_USER="Bob")
     assert printed.startswith("Numbers for bob\n")
     assert "not answered yet" in printed
@@ -143,6 +145,6 @@ def test_a_blank_notebook_runs_to_the_end_calmly(sample, bare_site, tmp_path, na
 
 
 def test_without_an_id_it_asks_for_one(sample, bare_site, tmp_path):
-    printed, shown = run_all(answered(sample.edition("scenarios"), "", {}), bare_site, tmp_path, USER="ann")
+    printed, shown = run_all(answered(sample.handout("scenarios"), "", {}), bare_site, tmp_path, USER="ann")
     assert printed.startswith("Type your id")
     assert not shown

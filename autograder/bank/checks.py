@@ -13,7 +13,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from autograder.bank.answers import read_number
+from autograder.bank.reading import read_number
 from uatkit.certify import BUDGET, Verdict, certify, certify_range, worst_point
 from uatkit.network import BadNetwork, Network
 from uatkit.sketch import Sketch

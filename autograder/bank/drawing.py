@@ -107,3 +107,12 @@ def _validate(problem: Problem, variant: Variant) -> None:
         if isinstance(blank, Number) and blank.follows:  # a broken rule would otherwise first fail in marking
             with suppress(ValueError, ArithmeticError):
                 blank.follows.rule(variant, keys[blank.follows.earlier])
+
+
+def require_same_options(problem: Problem, issued: Variant) -> None:
+    for blank in problem.blanks:
+        if isinstance(blank, Choice) and set(issued._orders.get(blank.name, ())) != set(blank.options):
+            raise UatError(
+                f"The options of {blank.name} in problem {problem.id} are not those that were drawn. Undo "
+                "the edit or, if no student has the numbers yet, build with --redraw."
+            )

@@ -10,8 +10,8 @@ from autograder.bank.problem import Problem
 from autograder.errors import UatError
 
 ALWAYS = {
-    "answers": Path(__file__).with_name("answers.py"),
-    "companion": Path(__file__).with_name("companion.py"),
+    "reading": Path(__file__).with_name("reading.py"),
+    "student_api": Path(__file__).with_name("student_api.py"),
     "sketch": Path(uatkit.__file__).with_name("sketch.py"),
 }
 

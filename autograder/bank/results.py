@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Literal
 
-from autograder.bank.marking import Verdict
+from autograder.bank.marker import BlankVerdict
 from autograder.bank.problem import Part, Problem
 from uatkit.sketch import Sketch
 
@@ -34,12 +34,12 @@ class PartResult:
     points: float
     score: float | None  # None until a person marks it
     essay: bool = False
-    verdicts: list[Verdict] = field(default_factory=list)
+    verdicts: list[BlankVerdict] = field(default_factory=list)
     digest: str = ""  # of the answer, to notice a change under a hand mark
 
     @classmethod
     def of(
-        cls, problem: Problem, part: Part, verdicts: list[Verdict], written: Sequence[str] = ()
+        cls, problem: Problem, part: Part, verdicts: list[BlankVerdict], written: Sequence[str] = ()
     ) -> "PartResult":
         """Add up a part. `written` is the code or the essay behind it."""
         score: float | None = min(round(part.scaled(sum(each.score for each in verdicts)), 6), part.points)

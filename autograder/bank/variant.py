@@ -12,6 +12,9 @@ class Variant(SimpleNamespace):
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
 
+Pools = dict[str, list[Variant]]  # by problem
+
+
 class Redraw(Exception):
     """These numbers make a poor question."""
 

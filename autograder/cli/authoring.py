@@ -23,8 +23,8 @@ MOST_FAULTS_SHOWN = 8
 @options.jobs
 def check(problems: tuple[str, ...], draws: int, seed: str, jobs: int) -> None:
     """Test problems: their draws, solutions and mistakes."""
+    from autograder.authoring.validate import Findings, check_problem
     from autograder.bank.faults import rendering
-    from autograder.course.checking import Findings, check_problem
 
     bank = _bank()
     failed = []
@@ -56,7 +56,7 @@ def check(problems: tuple[str, ...], draws: int, seed: str, jobs: int) -> None:
 @click.argument("id")
 def new_problem(id: str) -> None:
     """Start a problem in the course's problems/ folder."""
-    from autograder.course import scaffold
+    from autograder.authoring import scaffold
     from autograder.course.folder import Course
 
     folder = scaffold.new_problem(Course.here(), id)

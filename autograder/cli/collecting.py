@@ -10,8 +10,8 @@ from autograder.cli import options
 from autograder.errors import UatError
 
 if TYPE_CHECKING:
-    from autograder.course.gradebook import Gradebook
-    from autograder.course.lms.collecting import Collection
+    from autograder.gradebook.database import Gradebook
+    from autograder.integrations.lms.collecting import Collection
 
 OUTCOMES = {
     "new": "new",
@@ -51,7 +51,7 @@ def collect(
 ) -> None:
     """Gather submissions from the exchange or an LMS's download."""
     from autograder.course.folder import Course
-    from autograder.course.gradebook import Gradebook
+    from autograder.gradebook.database import Gradebook
 
     if (sent and not student) or (student and not (source or sent)):
         raise click.UsageError("--student goes with a file or --sent, and --sent goes with --student.")
@@ -67,8 +67,8 @@ def collect(
         with course.lock(name), Gradebook(course) as gradebook:
             _by_hand(gradebook, name, student, source, sent)
     elif source:
-        from autograder.course.lms.archive import open_download
-        from autograder.course.lms.collecting import Collection
+        from autograder.files.archives import open_download
+        from autograder.integrations.lms.collecting import Collection
 
         with (
             course.lock(name),
@@ -87,7 +87,7 @@ def collect(
             )
         _account_for(collection)
     else:
-        from autograder.course.stock import use_exchange
+        from autograder.integrations.nbgrader.app import use_exchange
 
         use_exchange(course, "Collect", name, update=True)
     submissions = options.count(len(course.submitters(name)), "submission")
@@ -95,7 +95,7 @@ def collect(
 
 
 def _account_for(collection: "Collection") -> None:
-    from autograder.course.export import write_csv
+    from autograder.files.spreadsheets import write_csv
 
     course, name, system = collection.course, collection.name, collection.download.system
     log, fates = Path("attempts", f"{name}-files.csv"), sorted(collection.fates)
@@ -116,10 +116,10 @@ def _account_for(collection: "Collection") -> None:
 
 
 def _by_hand(gradebook: "Gradebook", name: str, typed: str, source: Path | None, sent: str | None) -> None:
-    from autograder.course.deadlines import read_deadline
-    from autograder.course.lms.attempts import Attempts, stored_version, write_time
-    from autograder.course.lms.collecting import collect_by_hand
-    from autograder.course.lms.directory import Directory
+    from autograder.gradebook.attempts import Attempts, stored_version, write_time
+    from autograder.gradebook.deadlines import read_deadline
+    from autograder.integrations.lms.collecting import collect_by_hand
+    from autograder.integrations.lms.directory import Directory
 
     student = Directory(gradebook).require(typed)
     store = Attempts(gradebook.course, student, name)

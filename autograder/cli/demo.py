@@ -14,10 +14,10 @@ from autograder.cli import options
 @click.pass_context
 def demo(context: click.Context, folder: Path, students: int) -> None:
     """Run the whole cycle on a simulated class."""
-    from autograder.course.demo import demo_course, hand_in
-    from autograder.course.gradebook import Gradebook
-    from autograder.course.ledger import Ledger
-    from autograder.course.standings import Standings
+    from autograder.gradebook.database import Gradebook
+    from autograder.gradebook.records import Records
+    from autograder.gradebook.status import ClassStatus
+    from autograder.simulation.demo import demo_course, hand_in
 
     def uat(*words: str) -> None:
         click.secho(f"\n$ uat {' '.join(words)}", bold=True)
@@ -40,9 +40,9 @@ def demo(context: click.Context, folder: Path, students: int) -> None:
 
     click.secho(f"\n{'student':<9}{'simulated as':<16}" + "".join(f"{name:>18}" for name in names), bold=True)
     with Gradebook(course) as gradebook:
-        standings = [Standings(Ledger(gradebook, name)) for name in names]
+        class_status = [ClassStatus(Records(gradebook, name)) for name in names]
         for student, own in list(habits.items())[:30]:
-            row = [each.of(student) for each in standings]
+            row = [each.of(student) for each in class_status]
             cells = [
                 f"{round(each.marks.total, 1):g} / {each.max_score:g}{' *'[bool(each.marks.waiting)]}"
                 for each in row

@@ -11,7 +11,7 @@ from autograder.cli import options
 from autograder.errors import UatError
 
 if TYPE_CHECKING:
-    from autograder.course.exams.copies import Copy, Exam
+    from autograder.exams.copies import Copy, Exam
 
 FORMATS = ("pdf", "notebook", "moodle", "canvas", "html")
 MOST_LISTED = 50
@@ -37,9 +37,9 @@ def exam() -> None:
 @options.jobs
 def build(name: str, copies: int | None, spares: int, form: str, redraw: bool, jobs: int) -> None:
     """Write an exam's copies to exams/NAME/."""
-    from autograder.course.exams.copies import Exam, exam_name
-    from autograder.course.exams.issuing import discard_drawn, draw_copies, require_not_sat
     from autograder.course.folder import Course
+    from autograder.exams.copies import Exam, exam_name
+    from autograder.exams.issuing import discard_drawn, draw_copies, require_not_sat
 
     course = Course.here()
     course.seed()
@@ -68,10 +68,10 @@ def build(name: str, copies: int | None, spares: int, form: str, redraw: bool, j
 
 
 def _build_papers(exam: "Exam", copies: "list[Copy]", jobs: int) -> None:
-    from autograder.course.exams.papers import MERGED, Press
-    from autograder.course.exams.sheets import KEYS, Sheets
+    from autograder.exams.papers import MERGED, PaperBuilder
+    from autograder.exams.sheet_writing import KEYS, Sheets
 
-    press, sheets = Press(exam), Sheets(exam)
+    press, sheets = PaperBuilder(exam), Sheets(exam)
     done = sum(1 for _ in options.progress(press.run(copies, jobs), len(copies), "Typesetting"))
     exam.register()  # only now, so that text which cannot be typeset is not frozen
     blank = sheets.write(copies)
@@ -91,7 +91,7 @@ def _build_papers(exam: "Exam", copies: "list[Copy]", jobs: int) -> None:
 
 def _build_notebooks(exam: "Exam", copies: "list[Copy]") -> None:
     from autograder.bank.faults import rendering
-    from autograder.course.exams.notebooks import ARCHIVE, write_notebooks
+    from autograder.exams.notebooks import ARCHIVE, write_notebooks
 
     with rendering(exam.name):
         done = sum(1 for _ in options.progress(write_notebooks(exam, copies), len(copies), "Writing"))
@@ -104,8 +104,8 @@ def _build_notebooks(exam: "Exam", copies: "list[Copy]") -> None:
 
 def _build_pool(exam: "Exam", form: str, size: int | None) -> None:
     from autograder.bank.faults import rendering
-    from autograder.course.exams.practice import write_practice
-    from autograder.course.exams.quizzes import write_canvas, write_moodle
+    from autograder.exams.practice import write_practice
+    from autograder.exams.quizzes import write_canvas, write_moodle
 
     write = {"moodle": write_moodle, "canvas": write_canvas, "html": write_practice}[form]
     with rendering(exam.name):
@@ -123,16 +123,16 @@ def _shown(path: Path) -> str:
 @click.option("--reassign", is_flag=True, help="Believe this sheet about who sat which copy.")
 def mark(name: str, file: Path, decimal_comma: bool, reassign: bool) -> None:
     """Mark a filled answer sheet, CSV or xlsx, into the gradebook."""
-    from autograder.course.exams.copies import exam_name
-    from autograder.course.exams.marking import PaperMarking
     from autograder.course.folder import Course
+    from autograder.exams.copies import exam_name
+    from autograder.exams.marking import PaperMarking
 
     name = exam_name(Course.here(), name)
-    with options.open_ledger(name) as ledger, ledger.course.lock(name):
-        marking = PaperMarking(ledger, file, decimal_comma, reassign)
+    with options.open_records(name) as records, records.course.lock(name):
+        marking = PaperMarking(records, file, decimal_comma, reassign)
         sheet = marking.sheet
-        standings = options.progress(marking.run(), len(sheet.scripts), f"Marking {name}")
-        states = Counter(standing.state for standing in standings if standing)
+        class_status = options.progress(marking.run(), len(sheet.scripts), f"Marking {name}")
+        states = Counter(status.state for status in class_status if status)
     summary = [f"{number} {state}" for state, number in states.most_common()] or ["nothing marked"]
     summary += [f"{options.count(sheet.empty_rows, 'empty row')} passed over"] * bool(sheet.empty_rows)
     click.echo(f"{name}: {', '.join(summary)}.")

@@ -12,7 +12,7 @@ from autograder.cli.collecting import collect
 from autograder.errors import UatError
 
 if TYPE_CHECKING:
-    from autograder.course.ledger import Ledger
+    from autograder.gradebook.records import Records
 
 WHERE_TO_UPLOAD = {
     "Canvas": "In Canvas, use Re-Upload Submissions on the assignment's page.",
@@ -37,8 +37,8 @@ id_column = click.option("--id-column", default="", metavar="HEADING", help="The
 def roster(file: Path, id_column: str) -> None:
     """Add or update students from a list or an LMS's export."""
     from autograder.course.folder import Course
-    from autograder.course.gradebook import Gradebook
-    from autograder.course.lms.roster import enrol
+    from autograder.gradebook.database import Gradebook
+    from autograder.integrations.lms.roster import enrol
 
     course = Course.here()
     with course.lock("roster"), Gradebook(course, create=True) as gradebook:
@@ -59,13 +59,17 @@ def roster(file: Path, id_column: str) -> None:
 @click.option("--solutions", is_flag=True, help="Add each student's own worked solution.")
 def hand_back(name: str, out: Path | None, solutions: bool) -> None:
     """Hand feedback back the way that the work came."""
-    from autograder.course.lms.returning import Handback
+    from autograder.integrations.lms.returning import FeedbackReturn
 
-    with options.open_ledger(name) as ledger, ledger.course.lock(ledger.name):
-        course, name, handback = ledger.course, ledger.name, Handback(ledger, solutions, all_in_zip=bool(out))
+    with options.open_records(name) as records, records.course.lock(records.name):
+        course, name, handback = (
+            records.course,
+            records.name,
+            FeedbackReturn(records, solutions, all_in_zip=bool(out)),
+        )
         list(options.progress(handback.prepare(), len(handback.students), "Preparing feedback"))
     if handback.by_exchange:
-        from autograder.course.stock import use_exchange
+        from autograder.integrations.nbgrader.app import use_exchange
 
         use_exchange(course, "ReleaseFeedback", name)
         served = options.count(len(handback.by_exchange), "student")
@@ -118,8 +122,8 @@ def export(
 ) -> None:
     """Write grades for a spreadsheet or an LMS."""
     from autograder.course.folder import Course
-    from autograder.course.gradebook import Gradebook
-    from autograder.course.ledger import Ledger
+    from autograder.gradebook.database import Gradebook
+    from autograder.gradebook.records import Records
 
     if column and not (into and name):
         raise click.UsageError("--column needs an ASSIGNMENT and --into.")
@@ -128,18 +132,19 @@ def export(
     course = Course.here()
     with Gradebook(course) as gradebook:
         names = [course.name(name)] if name else filter(gradebook.is_registered, course.names)
-        if not (ledgers := [Ledger(gradebook, each) for each in names]):
+        if not (all_records := [Records(gradebook, each) for each in names]):
             raise UatError("Nothing has been built, so there are no grades. Run `uat build` first.")
         if into:
-            _export_into(ledgers, into, out, column, scale, out_of, id_column)
+            _export_into(all_records, into, out, column, scale, out_of, id_column)
         else:
-            _export_table(ledgers, out)
+            _export_table(all_records, out)
 
 
-def _export_table(ledgers: "list[Ledger]", out: Path) -> None:
-    from autograder.course.export import COLUMNS, grade_rows, write_table
+def _export_table(all_records: "list[Records]", out: Path) -> None:
+    from autograder.files.spreadsheets import write_table
+    from autograder.gradebook.export import COLUMNS, grade_rows
 
-    rows = [row for ledger in ledgers for row in grade_rows(ledger)]
+    rows = [row for records in all_records for row in grade_rows(records)]
     write_table(out, COLUMNS, rows)
     blank = [row for row in rows if row["score"] is None]
     click.echo(
@@ -155,7 +160,7 @@ def _export_table(ledgers: "list[Ledger]", out: Path) -> None:
 
 
 def _export_into(
-    ledgers: "list[Ledger]",
+    all_records: "list[Records]",
     into: Path,
     out: Path,
     column: str,
@@ -163,20 +168,20 @@ def _export_into(
     out_of: float | None,
     id_column: str,
 ) -> None:
-    from autograder.course.files import write_file
-    from autograder.course.lms.classlist import read_class_list
-    from autograder.course.lms.filling import fill_all
-    from autograder.course.lms.rewriting import rewritten
+    from autograder.files.writing import write_file
+    from autograder.integrations.lms.classlist import read_class_list
+    from autograder.integrations.lms.filling import fill_all
+    from autograder.integrations.lms.rewriting import rewritten
 
     if not (listed := read_class_list(into, id_column)):
         raise UatError(f"{into} has no column of ids. Export it from the LMS again, or use --id-column.")
     if bool(listed.table.separator) == (out.suffix.lower() == ".xlsx"):
         ending = "must not end" if listed.table.separator else "must end"
         raise UatError(f"The copy keeps the format of {into}, so --out {ending} in .xlsx.")
-    fillings = fill_all(ledgers, listed, column, scale, out_of)
+    fillings = fill_all(all_records, listed, column, scale, out_of)
     grades = {place: grade for each in fillings.values() for place, grade in each.grades.items()}
     write_file(out, rewritten(listed.table, grades))
-    for name in (ledger.name for ledger in ledgers):
+    for name in (records.name for records in all_records):
         if not (filling := fillings.get(name)):
             click.echo(f"{name} has no column of that name or title. Export it alone, with --column.")
             continue

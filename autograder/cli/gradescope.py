@@ -32,13 +32,13 @@ MOST_LISTED = 10
 )
 def gradescope(name: str, out: Path, show: str, domain: str, minutes: int, packages: tuple[str, ...]) -> None:
     """Write an autograder zip for Gradescope."""
-    from autograder.course.batch import Batch
-    from autograder.course.files import write_file
-    from autograder.course.gradescope.packing import Packer
+    from autograder.assignments.batch import Batch
+    from autograder.files.writing import write_file
+    from autograder.integrations.gradescope.packing import Packer
 
-    with options.open_ledger(name) as ledger:
-        packer = Packer(Batch(ledger), domain, packages)
-        for student in options.progress(packer.students, len(packer.students), f"Packing {ledger.name}"):
+    with options.open_records(name) as records:
+        packer = Packer(Batch(records), domain, packages)
+        for student in options.progress(packer.students, len(packer.students), f"Packing {records.name}"):
             packer.add(student)
     write_file(out, packer.zip(show, minutes))
     click.echo(

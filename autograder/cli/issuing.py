@@ -33,17 +33,17 @@ def init(folder: Path) -> None:
 @click.option("--redraw", is_flag=True, help="Draw the numbers again. Refused once students have them.")
 def build(name: str | None, redraw: bool) -> None:
     """Make the notebooks, worked solutions and gradebook."""
-    from autograder.course.building import build as build_assignment
+    from autograder.assignments.building import build as build_assignment
     from autograder.course.folder import Course
 
     course = Course.here()
     for each in [course.name(name)] if name else course.settings.assignments:
         if each in course.settings.exams:
             raise UatError(f"{each} is an exam. Run `uat exam build {each}`.")
-        edition, notes = build_assignment(course, each, redraw)
-        points = sum(problem.points for problem in edition.problems)
+        handout, notes = build_assignment(course, each, redraw)
+        points = sum(problem.points for problem in handout.problems)
         click.echo(
-            f"Built release/{each}/{each}.ipynb: {options.count(len(edition.problems), 'problem')}, "
+            f"Built release/{each}/{each}.ipynb: {options.count(len(handout.problems), 'problem')}, "
             f"{points:g} points."
         )
         for note in notes:
@@ -54,16 +54,16 @@ def build(name: str | None, redraw: bool) -> None:
 @options.assignment
 def release(name: str) -> None:
     """Hand an assignment out through nbgrader's exchange."""
-    from autograder.course.editions import built_edition
+    from autograder.assignments.lookup import built_handout
     from autograder.course.folder import Course
-    from autograder.course.stock import use_exchange
+    from autograder.integrations.nbgrader.app import use_exchange
 
     course = Course.here()
     if (name := course.name(name)) in course.settings.exams:
         raise UatError(
             f"Everyone can read the exchange, so exams stay out of it. Run `uat exam build {name}`."
         )
-    built_edition(course, name)
+    built_handout(course, name)
     step = use_exchange(course, "ReleaseAssignment", name, force=True)
     id = step.coursedir.course_id
     click.echo(f"Released {name} as course {id} to the exchange at {getattr(step, 'root', 'your site')}.")
@@ -80,14 +80,14 @@ def release(name: str) -> None:
 @click.option("--out", required=True, type=options.output_file)
 def solution(name: str, student: str, out: Path) -> None:
     """Write one student's notebook, solved."""
-    from autograder.course.editions import editions
-    from autograder.course.files import write_file
+    from autograder.assignments.lookup import handouts
     from autograder.course.folder import Course
+    from autograder.files.writing import write_file
     from autograder.render.notebook import notebook_text, solved
 
     course = Course.here()
-    edition = editions(course, course.name(name))(student)
-    write_file(out, notebook_text(solved(edition, student, worked=True)))
+    handout = handouts(course, course.name(name))(student)
+    write_file(out, notebook_text(solved(handout, student, worked=True)))
     click.echo(f"Wrote {out}.")
 
 

@@ -11,8 +11,8 @@ from autograder.cli import options
 from autograder.errors import UatError
 
 if TYPE_CHECKING:
-    from autograder.course.batch import Batch, Graders
-    from autograder.course.standings import Standing
+    from autograder.assignments.batch import Batch, Graders
+    from autograder.gradebook.status import Status
 
 MOST_LISTED = 30
 
@@ -39,59 +39,61 @@ def grade(
     unconfined: bool,
 ) -> None:
     """Grade submitted/ into the gradebook, with feedback."""
-    from autograder.course.batch import Batch
+    from autograder.assignments.batch import Batch
     from autograder.course.folder import spelled
-    from autograder.grading.workers import grade_all
+    from autograder.grading.workers.pool import grade_all
 
     graders: Graders = partial(grade_all, jobs=jobs)
     if scheduler:
-        from autograder.grading.cluster import grade_on_cluster
+        from autograder.grading.workers.cluster import grade_on_cluster
 
         graders = partial(grade_on_cluster, scheduler=scheduler)
-    with options.open_ledger(name) as ledger, ledger.course.lock(ledger.name):
-        batch = Batch(ledger, "none" if unconfined else "landlock")
-        options.warn([*batch.notes, *batch.standings.warnings()])
-        submitters = ledger.course.submitters(ledger.name)
+    with options.open_records(name) as records, records.course.lock(records.name):
+        batch = Batch(records, "none" if unconfined else "landlock")
+        options.warn([*batch.notes, *batch.class_status.warnings()])
+        submitters = records.course.submitters(records.name)
         chosen = [spelled(id, submitters, "There is no submission by") for id in students] or submitters
         if not chosen:
-            click.echo(f"submitted/ holds nothing for {ledger.name}. Run `uat collect {ledger.name}` first.")
+            click.echo(
+                f"submitted/ holds nothing for {records.name}. Run `uat collect {records.name}` first."
+            )
             return
-        chosen = [id for id in chosen if id not in batch.standings.removed]
+        chosen = [id for id in chosen if id not in batch.class_status.removed]
         due = [id for id in chosen if batch.due_for_grading(id, force)]
         if dry_run:
             _show_moves(batch, due, graders)
             return
-        results = options.progress(batch.results(due, graders), len(due), f"Grading {ledger.name}")
+        results = options.progress(batch.results(due, graders), len(due), f"Grading {records.name}")
         notes = {}
-        for ticket, result in results:
-            standing = batch.file(ticket, result)
+        for result_key, result in results:
+            status = batch.file(result_key, result)
             if not result.hub_id_trusted:  # which depends on classmates who may be graded later
-                notes[ticket.student] = _brief(standing)
+                notes[result_key.student] = _spec(status)
         for id in chosen:
             if id not in notes:
-                batch.refresh(standing := batch.standings.of(id))
-                notes[id] = _brief(standing)
+                batch.refresh(status := batch.class_status.of(id))
+                notes[id] = _spec(status)
     states = Counter(state for state, _ in notes.values())
     summary = ", ".join(f"{number} {state}" for state, number in states.most_common()) or "no work"
-    click.echo(f"{ledger.name}: {summary}. {len(due)} run now, {len(chosen) - len(due)} unchanged.")
+    click.echo(f"{records.name}: {summary}. {len(due)} run now, {len(chosen) - len(due)} unchanged.")
     troubled = [(id, state, flags) for id, (state, flags) in sorted(notes.items()) if state != "graded"]
     for id, state, flags in troubled[:MOST_LISTED]:
         click.secho(options.printable(f"  {id} is {state}. {flags}"), fg="yellow")
-    click.echo(f"Next: `uat status {ledger.name}`. Feedback is in feedback/.")
+    click.echo(f"Next: `uat status {records.name}`. Feedback is in feedback/.")
     if states["error"]:
         raise UatError(
             f"{options.count(states['error'], 'submission')} met a fault of ours and got no score."
         )
 
 
-def _brief(standing: "Standing") -> tuple[str, str]:
-    return standing.state, " ".join(standing.flags)
+def _spec(status: "Status") -> tuple[str, str]:
+    return status.state, " ".join(status.flags)
 
 
 def _show_moves(batch: "Batch", due: list[str], graders: "Graders") -> None:
     moves = {}
-    for ticket, new in options.progress(batch.results(due, graders), len(due), "Trying"):
-        old = record.result if (record := batch.ledger.record(ticket.student)) else None
+    for result_key, new in options.progress(batch.results(due, graders), len(due), "Trying"):
+        old = record.result if (record := batch.records.record(result_key.student)) else None
         before = {part.id: part.score for part in old.parts} if old else {}
         parts = [part.id for part in new.parts if part.id in before and before[part.id] != part.score]
         if not old or old.state != new.state or parts:
@@ -99,7 +101,7 @@ def _show_moves(batch: "Batch", due: list[str], graders: "Graders") -> None:
                 "ungraded" if not each else f"{each.score:g}" if each.state == "graded" else each.state
                 for each in (old, new)
             )
-            moves[ticket.student] = f"{was} → {now}" + f" ({', '.join(parts)})" * bool(parts)
+            moves[result_key.student] = f"{was} → {now}" + f" ({', '.join(parts)})" * bool(parts)
     for id, move in sorted(moves.items()):
         click.echo(options.printable(f"  {id}: {move}"))
     click.echo(f"Marks would move for {len(moves)} of {len(due)} tried. Nothing was changed.")
@@ -110,21 +112,22 @@ def _show_moves(batch: "Batch", due: list[str], graders: "Graders") -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print a list with an object for each student.")
 def status(name: str, as_json: bool) -> None:
     """Show who stands where, and what needs a person."""
-    from autograder.course.standings import Standings
+    from autograder.gradebook.status import ClassStatus
 
-    with options.open_ledger(name) as ledger:
-        standings = Standings(ledger)
-        options.warn(standings.warnings())
+    with options.open_records(name) as records:
+        class_status = ClassStatus(records)
+        options.warn(class_status.warnings())
         if as_json:
             keys = ("state", "auto_score", "auto_max", "problems", "flags", "score", "max_score")
             rows = [
-                {"student": each.student.id} | {key: getattr(each, key) for key in keys} for each in standings
+                {"student": each.student.id} | {key: getattr(each, key) for key in keys}
+                for each in class_status
             ]
             click.echo(json.dumps(rows, indent=1))
             return
         states: Counter[str] = Counter()
         click.secho(f"{'student':<20} {'state':<10} {'autograded':>13} {'final':>13}  notes", bold=True)
-        for each in standings:
+        for each in class_status:
             states[each.state] += 1
             auto, final = (
                 "" if score is None else f"{round(score, 2):g} / {most:g}"
@@ -153,13 +156,13 @@ def decide(context: click.Context, name: str, student: str, accept: bool | None)
         raise click.UsageError(
             "Say --accept (it was a slip) or --refuse (mark on the student's own numbers)."
         )
-    with options.open_ledger(name) as ledger:
-        student = ledger.gradebook.student(student)
-        if not (record := ledger.record(student)) or not record.result.other_id:
+    with options.open_records(name) as records:
+        student = records.gradebook.student(student)
+        if not (record := records.record(student)) or not record.result.other_id:
             raise UatError(
                 f"The graded notebook of {student} uses no other id, so there is nothing to decide."
             )
-        ledger.rule(student, record.result.other_id, accept)
+        records.rule(student, record.result.other_id, accept)
     context.invoke(grade, name=name, students=(student,), jobs=1)
 
 
@@ -171,25 +174,25 @@ def decide(context: click.Context, name: str, student: str, accept: bool | None)
 @click.option("--comment", help="A comment for the student.")
 def mark(name: str, student: str, part: str, points: float, comment: str | None) -> None:
     """Give one part a mark by hand."""
-    from autograder.course.batch import Batch
+    from autograder.assignments.batch import Batch
     from autograder.course.folder import spelled
 
-    with options.open_ledger(name) as ledger, ledger.course.lock(ledger.name):
-        student, rows = ledger.gradebook.student(student), list(ledger.points)
-        if not (record := ledger.record(student)) or not record.result.parts:
-            raise UatError(f"{student} has no graded work for {ledger.name}. Grade it first.")
+    with options.open_records(name) as records, records.course.lock(records.name):
+        student, rows = records.gradebook.student(student), list(records.points)
+        if not (record := records.record(student)) or not record.result.parts:
+            raise UatError(f"{student} has no graded work for {records.name}. Grade it first.")
         problem, _, number = part.partition(".")
         # In the notebook's order. The gradebook keeps the order of the first build.
         numbered = [each.id for each in record.result.parts if each.problem.casefold() == problem.casefold()]
         by_number = number.isdecimal() and 0 < int(number) <= len(numbered)
         typed = numbered[int(number) - 1] if by_number else part.replace(".", "-")
         row = spelled(typed, rows, f"{name} has no part")
-        if not points <= ledger.points[row]:
-            raise UatError(f"{row} is worth only {ledger.points[row]:g} points.")
-        ledger.mark_by_hand(student, row, points, comment)
-        batch = Batch(ledger)
-        batch.refresh(batch.standings.of(student))
-    click.echo(f"{student} has {points:g} / {ledger.points[row]:g} for {row}.")
+        if not points <= records.points[row]:
+            raise UatError(f"{row} is worth only {records.points[row]:g} points.")
+        records.mark_by_hand(student, row, points, comment)
+        batch = Batch(records)
+        batch.refresh(batch.class_status.of(student))
+    click.echo(f"{student} has {points:g} / {records.points[row]:g} for {row}.")
 
 
 @click.command()
@@ -205,24 +208,24 @@ def extend(name: str, student: str, until: str | None, days: float | None) -> No
     """Give a student a later deadline."""
     from datetime import timedelta
 
-    from autograder.course.batch import Batch
-    from autograder.course.deadlines import Deadlines, read_deadline
+    from autograder.assignments.batch import Batch
+    from autograder.gradebook.deadlines import Deadlines, read_deadline
 
     if (until is None) == (days is None):
         raise click.UsageError("Give either --until or --days.")
-    with options.open_ledger(name) as ledger, ledger.course.lock(ledger.name):
-        submitted = student in ledger.course.submitters(ledger.name)
-        student, due = student if submitted else ledger.gradebook.student(student), Deadlines(ledger).due
+    with options.open_records(name) as records, records.course.lock(records.name):
+        submitted = student in records.course.submitters(records.name)
+        student, due = student if submitted else records.gradebook.student(student), Deadlines(records).due
         if until is not None:
-            deadline = read_deadline(ledger.course, until, "--until")
+            deadline = read_deadline(records.course, until, "--until")
         elif due:
             deadline = due + timedelta(days=days or 0)
         else:
-            raise UatError(f"{ledger.name} has no due date to extend. Set `due` in course.toml.")
-        Deadlines(ledger).extend(student, deadline)
-        batch = Batch(ledger)
-        batch.refresh(batch.standings.of(student))
-    click.echo(f"{student} may hand in {ledger.name} until {deadline:%Y-%m-%d %H:%M %Z}.")
+            raise UatError(f"{records.name} has no due date to extend. Set `due` in course.toml.")
+        Deadlines(records).extend(student, deadline)
+        batch = Batch(records)
+        batch.refresh(batch.class_status.of(student))
+    click.echo(f"{student} may hand in {records.name} until {deadline:%Y-%m-%d %H:%M %Z}.")
 
 
 COMMANDS = [grade, status, decide, mark, extend]

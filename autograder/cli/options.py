@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from autograder.course.ledger import Ledger
+    from autograder.gradebook.records import Records
 
 Item = TypeVar("Item")
 
@@ -35,15 +35,15 @@ output_file = click.Path(dir_okay=False, path_type=Path)
 
 
 @contextmanager
-def open_ledger(name: str) -> "Iterator[Ledger]":
+def open_records(name: str) -> "Iterator[Records]":
     from autograder.course.folder import Course
-    from autograder.course.gradebook import Gradebook
-    from autograder.course.ledger import Ledger
+    from autograder.gradebook.database import Gradebook
+    from autograder.gradebook.records import Records
 
     course = Course.here()
     name = course.name(name)
     with Gradebook(course) as gradebook:
-        yield Ledger(gradebook, name)
+        yield Records(gradebook, name)
 
 
 def progress(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:

@@ -16,15 +16,15 @@ from autograder.cli import options
 def formgrader(name: str | None, port: int, no_browser: bool) -> None:
     """Mark by hand in nbgrader's formgrader."""
     from autograder.course.folder import Course
-    from autograder.course.gradebook import Gradebook
-    from autograder.course.ledger import Ledger
+    from autograder.gradebook.database import Gradebook
+    from autograder.gradebook.records import Records
 
     course = Course.here()
     with Gradebook(course) as gradebook:
-        name = name and Ledger(gradebook, course.name(name)).name
+        name = name and Records(gradebook, course.name(name)).name
         registered = list(filter(gradebook.is_registered, course.names))
     click.echo("Starting the formgrader…", err=True)
-    from autograder.course.formgrader import serve
+    from autograder.integrations.nbgrader.formgrader.server import serve
 
     serve(course, name, port, not no_browser, _announce)
     for each in registered:
@@ -36,15 +36,15 @@ def _announce(address: str) -> None:
 
 
 def _refresh_feedback(name: str) -> None:
-    from autograder.course.batch import Batch
-    from autograder.course.outputs import is_current
-    from autograder.course.standings import Standings
+    from autograder.assignments.batch import Batch
+    from autograder.assignments.outputs import is_current
+    from autograder.gradebook.status import ClassStatus
 
-    with options.open_ledger(name) as ledger, ledger.course.lock(name):
-        if stale := [each for each in Standings(ledger) if each.record and not is_current(ledger, each)]:
-            batch = Batch(ledger)
-            for standing in options.progress(stale, len(stale), "Updating feedback"):
-                batch.refresh(standing)
+    with options.open_records(name) as records, records.course.lock(name):
+        if stale := [each for each in ClassStatus(records) if each.record and not is_current(records, each)]:
+            batch = Batch(records)
+            for status in options.progress(stale, len(stale), "Updating feedback"):
+                batch.refresh(status)
             click.echo(f"{name}: the feedback of {options.count(len(stale), 'student')} has the new marks.")
 
 
@@ -53,18 +53,18 @@ def _refresh_feedback(name: str) -> None:
 @click.option("--out", type=options.output_file, help="[default: reports/ASSIGNMENT.html]")
 def report(name: str, out: Path | None) -> None:
     """Write the class report: what to teach next."""
-    from autograder.course.files import write_file
-    from autograder.course.report.cohort import Cohort
-    from autograder.course.report.page import report_page
-    from autograder.course.standings import Standings
+    from autograder.files.writing import write_file
+    from autograder.gradebook.status import ClassStatus
+    from autograder.report.class_results import ClassResults
+    from autograder.report.page import report_page
 
-    with options.open_ledger(name) as ledger:
-        cohort, standings = Cohort(ledger), Standings(ledger)
-        for standing in options.progress(standings, len(standings.ids), f"Reading {ledger.name}"):
-            cohort.add(standing)
-        path = out or ledger.course.root / "reports" / f"{ledger.name}.html"
-        write_file(path, report_page(cohort, path))
-    click.echo(f"The report on {options.count(len(cohort.graded), 'graded student')} is {path}")
+    with options.open_records(name) as records:
+        class_results, class_status = ClassResults(records), ClassStatus(records)
+        for status in options.progress(class_status, len(class_status.ids), f"Reading {records.name}"):
+            class_results.add(status)
+        path = out or records.course.root / "reports" / f"{records.name}.html"
+        write_file(path, report_page(class_results, path))
+    click.echo(f"The report on {options.count(len(class_results.graded), 'graded student')} is {path}")
 
 
 COMMANDS = [formgrader, report]

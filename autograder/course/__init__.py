@@ -1,1 +1,1 @@
-"""A course folder: its settings, gradebook and roster, and the hooks that nbgrader calls."""
+"""A course's folder: its settings, secret, permissions and backup."""

@@ -13,10 +13,10 @@ from filelock import FileLock, Timeout
 
 from autograder.bank.finding import Bank
 from autograder.bank.problem import Problem
-from autograder.course.files import make_folder, write_file
 from autograder.course.permissions import protect, remedy
 from autograder.course.settings import Coursework, read_settings
 from autograder.errors import UatError, nearest
+from autograder.files.writing import make_folder, write_file
 
 
 class Course:

@@ -1,16 +1,14 @@
-"""Starting a course, or a problem, from the files in starter/."""
+"""Starting a course from the files in starter/."""
 
 import contextlib
 import json
-import re
 from pathlib import Path
 
-from autograder.bank.finding import Bank
-from autograder.course.files import write_file
 from autograder.course.folder import Course
 from autograder.course.hooks import existing_course_id
 from autograder.course.permissions import protect
 from autograder.errors import UatError
+from autograder.files.writing import write_file
 
 STARTER = Path(__file__).with_name("starter")
 
@@ -38,14 +36,3 @@ def _existing_id(root: Path) -> str:
             return existing_course_id(Path.cwd())
     except Exception as error:
         raise UatError(f"The nbgrader config of {root} does not load ({error!r}). Mend it first.") from error
-
-
-def new_problem(course: Course, id: str) -> Path:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,17}", id):
-        raise UatError(f"'{id}' cannot be an id. Use a letter, then up to 17 letters, digits or underscores.")
-    folder = course.root / "problems" / id
-    if folder.exists() or id.casefold() in map(str.casefold, Bank(folder.parent).paths):
-        raise UatError(f"There is already a problem {id}. Choose another id.")
-    for file in (STARTER / "problem").glob("*.*"):
-        write_file(folder / file.name, file.read_text("utf-8").replace("NAME", id.lower()))
-    return folder

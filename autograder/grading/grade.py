@@ -6,23 +6,22 @@ from types import ModuleType
 
 from autograder.bank.blanks import Blank, Code
 from autograder.bank.checks import Undecided, Wrong
-from autograder.bank.edition import Edition
-from autograder.bank.marking import Marker, Verdict
+from autograder.bank.handout import Handout
+from autograder.bank.marker import BlankVerdict, Marker
 from autograder.bank.problem import Part, Problem
 from autograder.bank.results import PartResult, Result
-from autograder.grading.beside import Workspace, workspace
-from autograder.grading.doubts import Doubts
-from autograder.grading.forks import ForkServer
-from autograder.grading.functions import StudentFunction, earlier_moments
+from autograder.grading.checks.doubts import Doubts
+from autograder.grading.checks.functions import StudentFunction, earlier_moments
+from autograder.grading.checks.runner import CheckRunner
 from autograder.grading.identity import settle_id
-from autograder.grading.jobs import Job
-from autograder.grading.judge import Judge
-from autograder.grading.placing import Layout
-from autograder.grading.program import Dependencies, Program
-from autograder.grading.rebuild import Rebuilder
-from autograder.grading.running import Run
-from autograder.grading.submission import NOTEBOOK, Notebook, Unreadable, read_notebook, unzipped
-from autograder.grading.workers import our_fault
+from autograder.grading.jobs import Job, our_fault
+from autograder.grading.notebook.cell_matching import ReleasedCells
+from autograder.grading.notebook.program import Dependencies, Program
+from autograder.grading.notebook.rebuild import Rebuilder
+from autograder.grading.notebook.submission import NOTEBOOK, Notebook, Unreadable, read_notebook, unzipped
+from autograder.grading.notebook.workspace import Workspace, workspace
+from autograder.grading.running.forks import ForkServer
+from autograder.grading.running.run import NotebookRun
 
 MOST_NOTEBOOKS = 20
 ENOUGH_TO_FLAG = 4  # wrong numbers that are right for another variant; a slip or two can be by chance
@@ -43,12 +42,12 @@ class Candidate:
 
 class Grader:
     def __init__(
-        self, edition: Edition, seed: str, server: ForkServer, judge: Judge, uat: ModuleType
+        self, handout: Handout, seed: str, server: ForkServer, judge: CheckRunner, uat: ModuleType
     ) -> None:
-        self.edition, self.seed, self.server, self.judge, self.uat = edition, seed, server, judge, uat
-        self.layout = Layout(edition)
+        self.handout, self.seed, self.server, self.judge, self.uat = handout, seed, server, judge, uat
+        self.layout = ReleasedCells(handout)
         self.markers = {
-            problem.id: Marker(problem, edition.pools[problem.id]) for problem in edition.problems
+            problem.id: Marker(problem, handout.pools[problem.id]) for problem in handout.problems
         }
 
     def grade(self, job: Job) -> Result:
@@ -60,10 +59,10 @@ class Grader:
             return Result("unreadable", [str(cause)])
 
         def mark(id: str) -> Result:
-            with closing(Run(self.server, self.edition, chosen.program, id, chosen.workspace)) as run:
+            with closing(NotebookRun(self.server, self.handout, chosen.program, id, chosen.workspace)) as run:
                 return self._mark(run, Doubts(run, chosen.notebook))
 
-        result = settle_id(job, chosen.notebook, bool(self.edition.issued_to), mark)
+        result = settle_id(job, chosen.notebook, bool(self.handout.issued_to), mark)
         if not chosen.answers and not result.score:
             result.flags.append("The notebook holds no answers. Was it saved before it was handed in?")
         if self._numbers_that_fit_others(result) >= ENOUGH_TO_FLAG and not result.other_id:
@@ -84,7 +83,7 @@ class Grader:
         if job.submission.refusal:
             raise Unreadable(job.submission.refusal)
         files, faults = unzipped(job.submission)
-        expected = f"{self.edition.name}.ipynb"
+        expected = f"{self.handout.name}.ipynb"
         names = sorted(
             filter(NOTEBOOK.search, files), key=lambda name: (name != expected, ".ipynb" not in name)
         )
@@ -93,7 +92,7 @@ class Grader:
             notebook = None
             try:
                 notebook, beside = read_notebook(name, files[name]), workspace(files, name)
-                program = Rebuilder(self.edition, self.layout, notebook, beside).rebuild()
+                program = Rebuilder(self.handout, self.layout, notebook, beside).rebuild()
                 candidates.append(Candidate(notebook, beside, program))
             except Unreadable as cause:
                 faults.append(str(cause))
@@ -116,14 +115,14 @@ class Grader:
         flags += damaged[:3]
         return chosen
 
-    def _mark(self, run: Run, doubts: Doubts) -> Result:
+    def _mark(self, run: NotebookRun, doubts: Doubts) -> Result:
         result = Result("graded", numbers_for=run.student, work=run.work)
         unfinished = ""
         try:
             run.run_cells()
         except Undecided as cause:
             result.flags.append(unfinished := str(cause))
-        for problem in self.edition.problems:
+        for problem in self.handout.problems:
             if all(blank.name in run.values for blank in (*problem.short_blanks, *problem.code_blanks)):
                 verdicts = self._mark_short_answers(run, doubts, problem, result)
                 verdicts |= {
@@ -136,15 +135,15 @@ class Grader:
         return result
 
     def _mark_short_answers(
-        self, run: Run, doubts: Doubts, problem: Problem, result: Result
-    ) -> dict[str, list[Verdict]]:
+        self, run: NotebookRun, doubts: Doubts, problem: Problem, result: Result
+    ) -> dict[str, list[BlankVerdict]]:
         variant, marker = run.variants[problem.id], self.markers[problem.id]
         values = {blank.name: run.values[blank.name] for blank in problem.short_blanks}
         answers = {name: value for name, value in values.items() if not isinstance(value, Wrong)}
         verdicts = marker.mark(variant, answers)
         for blank in problem.short_blanks:
             if blank.name not in answers:
-                verdicts[blank.name] = Verdict(
+                verdicts[blank.name] = BlankVerdict(
                     blank.name, blank.points, "wrong", reason=str(values[blank.name])
                 )
             elif verdicts[blank.name].outcome == "blank":
@@ -155,7 +154,9 @@ class Grader:
             result.fits[problem.id] = fits
         return {name: [verdict] for name, verdict in verdicts.items()}
 
-    def _mark_code(self, run: Run, doubts: Doubts, problem: Problem, code: Code) -> list[Verdict]:
+    def _mark_code(
+        self, run: NotebookRun, doubts: Doubts, problem: Problem, code: Code
+    ) -> list[BlankVerdict]:
         function = None
         verdicts = [_missing(run, problem, code)]
         try:
@@ -174,7 +175,9 @@ class Grader:
         return verdicts
 
 
-def _total(run: Run, problem: Problem, part: Part, verdicts: dict[str, list[Verdict]]) -> PartResult:
+def _total(
+    run: NotebookRun, problem: Problem, part: Part, verdicts: dict[str, list[BlankVerdict]]
+) -> PartResult:
     if part.is_essay:
         return PartResult.of(problem, part, [], [run.program.essays[problem.row_of(part)]])
     own = Dependencies(
@@ -186,24 +189,24 @@ def _total(run: Run, problem: Problem, part: Part, verdicts: dict[str, list[Verd
     )
 
 
-def _lost(verdicts: list[Verdict]) -> float:
+def _lost(verdicts: list[BlankVerdict]) -> float:
     return sum(verdict.points for verdict in verdicts if verdict.outcome in ("wrong", "blank"))
 
 
-def _hold(verdicts: list[Verdict], reason: str) -> None:
+def _hold(verdicts: list[BlankVerdict], reason: str) -> None:
     """Leave the lost marks to a person, if there is a reason to."""
     for verdict in verdicts:
         if reason and not verdict.score:
             verdict.outcome, verdict.reason = "undecided", f"{verdict.reason} {reason}".strip()
 
 
-def _undecided(blank: Blank, reason: str) -> Verdict:
-    return Verdict(blank.name, blank.points, "undecided", reason=reason)
+def _undecided(blank: Blank, reason: str) -> BlankVerdict:
+    return BlankVerdict(blank.name, blank.points, "undecided", reason=reason)
 
 
-def _missing(run: Run, problem: Problem, blank: Blank) -> Verdict:
+def _missing(run: NotebookRun, problem: Problem, blank: Blank) -> BlankVerdict:
     if trouble := run.trouble_with(blank.name, problem.id):
-        return Verdict(
+        return BlankVerdict(
             blank.name, blank.points, "wrong", reason=f"The code that sets it did not finish. {trouble}"
         )
-    return Verdict(blank.name, blank.points, "blank")
+    return BlankVerdict(blank.name, blank.points, "blank")

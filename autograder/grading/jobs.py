@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from autograder.bank.edition import Cell, Edition
 from autograder.bank.finding import Bank, own_files
+from autograder.bank.handout import Cell, Handout
+from autograder.bank.results import Result
 from autograder.bank.variant import Variant
-from autograder.grading.submission import Submission
+from autograder.grading.notebook.submission import Submission
 
 Confinement = Literal["landlock", "user", "none"]
 
 
 @dataclass(frozen=True, eq=False)
-class Brief:
-    """An edition as plain data, with how to grade it."""
+class GradingSpec:
+    """A handout as plain data, with how to grade it."""
 
     name: str
     parts: dict[str, dict[str, float | None]]
@@ -28,32 +29,32 @@ class Brief:
 
     @classmethod
     def of(
-        cls, edition: Edition, seed: str, confinement: Confinement = "landlock", hidden: tuple[str, ...] = ()
-    ) -> "Brief":
+        cls, handout: Handout, seed: str, confinement: Confinement = "landlock", hidden: tuple[str, ...] = ()
+    ) -> "GradingSpec":
         parts = {
-            problem.id: {part.name: part.worth for part in problem.parts} for problem in edition.problems
+            problem.id: {part.name: part.worth for part in problem.parts} for problem in handout.problems
         }
-        files = own_files(edition.problems)
+        files = own_files(handout.problems)
         return cls(
-            edition.name,
+            handout.name,
             parts,
             files,
-            edition.pools,
-            edition.cells,
-            edition.issued_to,
+            handout.pools,
+            handout.cells,
+            handout.issued_to,
             seed,
             confinement,
             hidden,
         )
 
-    def edition(self, folder: Path) -> Edition:
-        """The edition again, with the course's own problems written into a folder."""
+    def handout(self, folder: Path) -> Handout:
+        """The handout again, with the course's own problems written into a folder."""
         for name, content in self.own_files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
         bank = Bank(folder)
         problems = [bank[id].only(parts) for id, parts in self.parts.items()]
-        return Edition(self.name, "", problems, self.pools, self.cells, self.issued_to)
+        return Handout(self.name, "", problems, self.pools, self.cells, self.issued_to)
 
 
 @dataclass(frozen=True)
@@ -62,3 +63,9 @@ class Job:
     submission: Submission
     aliases: tuple[str, ...] = ()  # the student's other ids on the roster
     rulings: tuple[tuple[str, bool], ...] = ()  # for a foreign id, whether a TA accepts its numbers
+
+
+def our_fault(cause: object) -> Result:
+    return Result(
+        "error", [f"Grading failed through no fault of the student: {cause}. Grade again once mended."]
+    )

@@ -5,15 +5,15 @@ from itertools import accumulate, pairwise
 
 from autograder.errors import UatError
 from autograder.render.pages import render_page
-from autograder.render.quiz import Entry, QuizPart, QuizQuestion, Slot, lms_html
+from autograder.render.quiz import QuizBlank, QuizPart, QuizQuestion, Slot, lms_html
 
 DECIMALS = 4  # Canvas rounds what a student types to this many
 
-Item = tuple[QuizQuestion, QuizPart, Entry]
+Item = tuple[QuizQuestion, QuizPart, QuizBlank]
 
 
 @dataclass(frozen=True)
-class Group:
+class QuestionGroup:
     """Canvas gives each student one of these items."""
 
     name: str
@@ -36,7 +36,7 @@ def canvas_files(
     }
 
 
-def _groups(slot: Slot) -> list[Group]:
+def _groups(slot: Slot) -> list[QuestionGroup]:
     """A group for each blank. Several problems share as many equal groups as the shortest has blanks."""
     problems = [_items_by_blank(pool) for pool in slot.pools]
     count = min(map(len, problems))
@@ -47,7 +47,7 @@ def _groups(slot: Slot) -> list[Group]:
     weights = [items[0][2].prompt.points if len(problems) == 1 else slot.points / count for items in members]
     edges = [round(edge, 2) for edge in accumulate(weights, initial=0)]  # so that the total is kept
     return [
-        Group(f"{slot.row}.{index + 1}", after - before, members[index])
+        QuestionGroup(f"{slot.row}.{index + 1}", after - before, members[index])
         for index, (before, after) in enumerate(pairwise(edges))
     ]
 
@@ -57,7 +57,7 @@ def _items_by_blank(pool: list[QuizQuestion]) -> list[list[Item]]:
     return list(map(list, zip(*by_variant, strict=True)))
 
 
-def _bounds(entry: Entry) -> tuple[float, float]:
+def _bounds(entry: QuizBlank) -> tuple[float, float]:
     """The least and greatest entry to accept, so that Canvas's rounding never spoils a right answer."""
     if entry.tolerance < 10**-DECIMALS:
         raise UatError(

@@ -13,10 +13,10 @@ from typing import Any
 
 from autograder import unpack
 from autograder.bank.blanks import Choice, Code
-from autograder.bank.edition import Cell, answer_marker, choice_forms, numbers_name
+from autograder.bank.handout import Cell, answer_marker, choice_forms, numbers_name
 from autograder.bank.problem import Part, Problem
 from autograder.bank.public import public_sources
-from autograder.bank.statements import Statement, in_points, numbers_text, statement, tools
+from autograder.bank.questions import QuestionText, in_points, numbers_text, question_text, tools
 from autograder.bank.text import fill
 from autograder.bank.variant import Variant
 from autograder.render.pages import template_text
@@ -83,12 +83,12 @@ def total_cell(row: str, points: float, problem: str = "") -> Cell:
 
 def personal_text(problem: Problem, variant: Variant) -> dict[str, str]:
     """The Markdown of "A" (the numbers) and of "A.1", "A.2", … (the questions)."""
-    statements = [statement(problem, part, variant) for part in problem.parts]
+    statements = [question_text(problem, part, variant) for part in problem.parts]
     numbers = f"### Your numbers for {problem.id}\n\n{numbers_text(problem, variant)}"
     return {problem.id: numbers} | {each.number: _question(each) for each in statements}
 
 
-def _question(question: Statement) -> str:
+def _question(question: QuestionText) -> str:
     lines = [f"### {question.number} {question.title} ({in_points(question.points)})", "", question.text, ""]
     options = [prompt.options for prompt in question.prompts]
     shared = len(options) > 1 and options[0] and all(each == options[0] for each in options)

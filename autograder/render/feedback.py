@@ -1,70 +1,32 @@
 """A student's feedback page. Its context holds their own work and verdicts, and no key, check or rubric."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.bank.answers import plain_id
-from autograder.bank.edition import Edition
-from autograder.bank.marking import Verdict
+from autograder.bank.handout import Handout
+from autograder.bank.marker import BlankVerdict
 from autograder.bank.problem import Part, Problem
+from autograder.bank.questions import QuestionText, numbers_text, question_text
+from autograder.bank.reading import plain_id
 from autograder.bank.results import Result, Work
-from autograder.bank.statements import Statement, numbers_text, statement
+from autograder.gradebook.marks import Mark, Marks
 from autograder.render.pages import render_page
 
 
-@dataclass
-class Mark:
-    """One gradebook row."""
-
-    auto: float | None = None
-    manual: float | None = None
-    extra: float = 0
-    comment: str = ""
-    needs_review: bool = False
-    points: float = 0
-
-    @property
-    def score(self) -> float | None:
-        base = self.auto if self.manual is None else self.manual
-        return None if base is None else base + self.extra
-
-
-@dataclass
-class Marks:
-    rows: Mapping[str, Mark] = field(default_factory=dict)
-    penalty: float = 0
-    lateness: str = ""
-
-    @property
-    def raw(self) -> float:
-        return round(sum((mark.score or 0 for mark in self.rows.values()), 0.0), 6)
-
-    @property
-    def waiting(self) -> float:
-        """The points that a person has still to mark."""
-        return sum(mark.points for mark in self.rows.values() if mark.score is None)
-
-    @property
-    def total(self) -> float:
-        return round(self.raw - self.penalty, 6)
-
-
-def feedback_page(edition: Edition, student: str, result: Result, marks: Marks) -> str:
-    variants = edition.variants(result.numbers_for)
-    cells = {cell.id: cell for cell in edition.cells}
+def feedback_page(handout: Handout, student: str, result: Result, marks: Marks) -> str:
+    variants = handout.variants(result.numbers_for)
+    cells = {cell.id: cell for cell in handout.cells}
     work: dict[tuple[str, str], list[Work]] = defaultdict(list)
     for piece in result.work:
         work[cells[piece.at].problem, cells[piece.at].part].append(piece)
     marked = {part.id: part for part in result.parts}
     problems = []
-    for problem in edition.problems:
+    for problem in handout.problems:
         variant = variants[problem.id]
-        question = marks.rows.get(edition.questions.get(problem.id, ""))
+        question = marks.rows.get(handout.questions.get(problem.id, ""))
         parts = []
         for part in problem.parts:
-            asked, found = statement(problem, part, variant), marked[problem.row_of(part)]
+            asked, found = question_text(problem, part, variant), marked[problem.row_of(part)]
             mark = Mark(found.score) if question else marks.rows[found.id]
             lines = [_line(problem, part, asked, verdict) for verdict in found.verdicts]
             heading = {key: getattr(asked, key) for key in ("number", "title", "points", "text")}
@@ -84,7 +46,7 @@ def feedback_page(edition: Edition, student: str, result: Result, marks: Marks) 
         )
     return render_page(
         "feedback.html",
-        title=edition.title,
+        title=handout.title,
         student=student,
         other_id="" if result.numbers_for == plain_id(student) else result.numbers_for,
         marks=marks,
@@ -93,7 +55,7 @@ def feedback_page(edition: Edition, student: str, result: Result, marks: Marks) 
     )
 
 
-def _line(problem: Problem, part: Part, asked: Statement, verdict: Verdict) -> dict[str, Any]:
+def _line(problem: Problem, part: Part, asked: QuestionText, verdict: BlankVerdict) -> dict[str, Any]:
     prompt = next((prompt for prompt in asked.prompts if prompt.blank.name == verdict.blank), None)
     options = prompt.options if prompt else {}
     return {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.bank.problem import Problem
-from autograder.bank.statements import tools
+from autograder.bank.questions import tools
 from autograder.bank.variant import Variant
 from autograder.render.svg import Axis
 from autograder.render.typeset import Markdown

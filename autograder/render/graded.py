@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from autograder.bank.edition import Cell, Edition
+from autograder.bank.handout import Cell, Handout
 from autograder.bank.problem import Problem
+from autograder.bank.questions import staff_text
 from autograder.bank.results import Output, PartResult, Result, Work
-from autograder.bank.statements import staff_text
 from autograder.bank.variant import Variant
 from autograder.render.cells import personal_text
 from autograder.render.essay import essay_html
@@ -15,9 +15,9 @@ from autograder.render.notebook import Json, asked_by, cell_json, display, noteb
 from autograder.render.svg import to_svg
 
 
-def graded_notebook(edition: Edition, result: Result) -> Json:
-    variants = edition.variants(result.numbers_for)
-    problems = {problem.id: problem for problem in edition.problems}
+def graded_notebook(handout: Handout, result: Result) -> Json:
+    variants = handout.variants(result.numbers_for)
+    problems = {problem.id: problem for problem in handout.problems}
     texts = {id: personal_text(problem, variants[id]) for id, problem in problems.items()}
     parts = {part.id: part for part in result.parts}
     work = defaultdict(list)
@@ -25,7 +25,7 @@ def graded_notebook(edition: Edition, result: Result) -> Json:
         work[piece.at].append(piece)
     notes = "\n".join([f"Numbers for {result.numbers_for}", *result.flags])
     cells = [plain_cell("uat-notes", "code", "# From the grader", [_stream(notes)])]
-    for cell in edition.cells:
+    for cell in handout.cells:
         own = work[cell.id]
         if cell.role == "answer":
             code = [piece for piece in own if piece.kind == "code"]
@@ -54,7 +54,7 @@ def graded_notebook(edition: Edition, result: Result) -> Json:
         elif cell.role == "text" and cell.problem:
             cells.append(cell_json(cell, f"## Problem {cell.problem}: {problems[cell.problem].title}"))
         cells += _extra_cells(own, len(cells))
-    return notebook_json(edition, cells)
+    return notebook_json(handout, cells)
 
 
 def _extra_cells(work: list[Work], first: int) -> Iterator[Json]:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from autograder.render.pages import render_page
 from autograder.render.plain_formulas import plain_html
-from autograder.render.quiz import Entry, QuizQuestion, Slot, lms_html
+from autograder.render.quiz import QuizBlank, QuizQuestion, Slot, lms_html
 
 MOST_WEIGHT = 10_000  # of one question; Moodle stores marks under 100,000
 
@@ -42,7 +42,7 @@ def _weights(question: QuizQuestion) -> dict[str, int]:
     return {name: max(round(each / unit), 1) for name, each in points.items()}
 
 
-def _gap(entry: Entry, weight: int) -> Markup:
+def _gap(entry: QuizBlank, weight: int) -> Markup:
     if entry.kind == "number":
         # Moodle takes the first answer that fits, so the key leads.
         kind, answers = "NUMERICAL", _right_numbers(entry)
@@ -62,7 +62,7 @@ def _gap(entry: Entry, weight: int) -> Markup:
     return Markup(f"{{{weight}:{kind}:{'~'.join(answers)}}}")
 
 
-def _right_numbers(entry: Entry) -> list[str]:
+def _right_numbers(entry: QuizBlank) -> list[str]:
     """Moodle shows the first as the right answer, so that one is rounded. The exact one does the marking."""
     decimals = 1 - math.floor(math.log10(entry.tolerance)) if entry.tolerance else 0
     shown = round(entry.key, decimals) + 0.0 if entry.tolerance else entry.key

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from autograder.bank.blanks import Code, key_of
-from autograder.bank.edition import Cell, Edition
+from autograder.bank.handout import Cell, Handout
 from autograder.bank.problem import Problem
-from autograder.bank.statements import staff_text
+from autograder.bank.questions import staff_text
 from autograder.bank.text import show
 from autograder.bank.variant import Variant
 from autograder.errors import UatError
@@ -53,18 +53,23 @@ def plain_cell(
     }
 
 
-def notebook_json(edition: Edition, cells: list[Json] | None = None, kernel: Json = PYTHON) -> Json:
-    issued = {"issued_to": edition.issued_to} if edition.issued_to else {}
+def notebook_json(handout: Handout, cells: list[Json] | None = None, kernel: Json = PYTHON) -> Json:
+    issued = {"issued_to": handout.issued_to} if handout.issued_to else {}
     return {
-        "cells": [cell_json(cell) for cell in edition.cells] if cells is None else cells,
+        "cells": [cell_json(cell) for cell in handout.cells] if cells is None else cells,
         "metadata": {
             "kernelspec": kernel,
             "language_info": {"name": "python"},
-            "uat": {"assignment": edition.name, "format": FORMAT, "pools": edition.pool_digests, **issued},
+            "uat": {"assignment": handout.name, "format": FORMAT, "pools": handout.pool_digests, **issued},
         },
         "nbformat": 4,
         "nbformat_minor": 5,
     }
+
+
+def source_notebook(handout: Handout) -> Json:
+    """The notebook as source/ and the gradebook hold it."""
+    return notebook_json(handout, kernel=NO_KERNEL)
 
 
 def notebook_text(notebook: Json) -> str:
@@ -113,11 +118,11 @@ def assignment(name: str, value: float | str) -> str:
     )
 
 
-def answered(edition: Edition, student: str, written: Mapping[str, str], worked: bool = False) -> Json:
+def answered(handout: Handout, student: str, written: Mapping[str, str], worked: bool = False) -> Json:
     """The student's notebook with these blanks filled in. `worked` shows its questions and the working."""
-    problems, variants = {problem.id: problem for problem in edition.problems}, edition.variants(student)
+    problems, variants = {problem.id: problem for problem in handout.problems}, handout.variants(student)
     cells = []
-    for cell in edition.cells:
+    for cell in handout.cells:
         if cell.role == "id":
             cells.append(
                 cell_json(cell, cell.source.replace('""', json.dumps(student, ensure_ascii=False), 1))
@@ -139,17 +144,17 @@ def answered(edition: Edition, student: str, written: Mapping[str, str], worked:
             cells.append(cell_json(cell, outputs=[display({"text/markdown": text})]))
         else:
             cells.append(cell_json(cell))
-    return notebook_json(edition, cells)
+    return notebook_json(handout, cells)
 
 
-def solved(edition: Edition, student: str, worked: bool = False) -> Json:
-    variants = edition.variants(student)
+def solved(handout: Handout, student: str, worked: bool = False) -> Json:
+    variants = handout.variants(student)
     written = {
         name: code
-        for problem in edition.problems
+        for problem in handout.problems
         for name, code in right_answers(problem, variants[problem.id]).items()
     }
-    return answered(edition, student, written, worked)
+    return answered(handout, student, written, worked)
 
 
 def asked_by(cell: Cell) -> str:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.bank.blanks import Number, Short, key_of, wrong_answers
-from autograder.bank.edition import Edition
+from autograder.bank.handout import Handout
 from autograder.bank.problem import Part, Problem
-from autograder.bank.statements import Prompt, in_points, numbers_text, staff_text, statement
+from autograder.bank.questions import Prompt, in_points, numbers_text, question_text, staff_text
 from autograder.bank.text import show
 from autograder.bank.variant import Variant
 from autograder.render.figures import figure
@@ -37,10 +37,10 @@ class Box:
     variant: Variant
 
 
-def boxes(edition: Edition) -> Iterator[Box]:
-    for place, problem in enumerate(edition.problems, 1):
+def boxes(handout: Handout) -> Iterator[Box]:
+    for place, problem in enumerate(handout.problems, 1):
         for number, blank in enumerate(problem.short_blanks, 1):
-            yield Box(f"Q{place}.{number}", problem, blank, edition.pools[problem.id][0])
+            yield Box(f"Q{place}.{number}", problem, blank, handout.pools[problem.id][0])
 
 
 def as_printed(blank: Short, answer: Any) -> str:
@@ -51,11 +51,11 @@ def as_printed(blank: Short, answer: Any) -> str:
     return show(round(answer, max(decimals, 0)))
 
 
-def paper_and_key(edition: Edition, cover: Cover) -> tuple[Document, Document]:
-    labels = {(box.problem.id, box.blank.name): box.label for box in boxes(edition)}
+def paper_and_key(handout: Handout, cover: Cover) -> tuple[Document, Document]:
+    labels = {(box.problem.id, box.blank.name): box.label for box in boxes(handout)}
     asked, solved = [], []
-    for problem in edition.problems:
-        variant = edition.pools[problem.id][0]
+    for problem in handout.problems:
+        variant = handout.pools[problem.id][0]
         heading = {
             "title": Markdown(problem.title.rstrip(" ★")),
             "points": in_points(problem.points),
@@ -63,12 +63,12 @@ def paper_and_key(edition: Edition, cover: Cover) -> tuple[Document, Document]:
         }
         parts = [_part(problem, part, variant, labels) for part in problem.parts]
         asked.append(heading | {"figure": figure(problem, variant), "parts": [each for each, _ in parts]})
-        source = f"Problem {problem.id}, gradebook row {edition.questions[problem.id]}"
+        source = f"Problem {problem.id}, gradebook row {handout.questions[problem.id]}"
         solved.append(heading | {"source": source, "parts": [each for _, each in parts]})
     front = vars(cover) | {
-        "title": edition.title,
+        "title": handout.title,
         "instructions": Markdown(cover.instructions),
-        "points": in_points(sum(problem.points for problem in edition.problems)),
+        "points": in_points(sum(problem.points for problem in handout.problems)),
     }
     return front | {"key": False, "questions": asked}, front | {"key": True, "questions": solved}
 
@@ -77,7 +77,7 @@ def _part(
     problem: Problem, part: Part, variant: Variant, labels: dict[tuple[str, str], str]
 ) -> tuple[Document, Document]:
     """As the paper has it, and as the key does."""
-    asked = statement(problem, part, variant)
+    asked = question_text(problem, part, variant)
     lists = [prompt.options for prompt in asked.prompts]
     shared = lists[0] if len(lists) > 1 and all(each == lists[0] for each in lists) else {}
     prompts = [

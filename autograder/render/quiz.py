@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from autograder.bank.blanks import Choice, Number, key_of, wrong_answers
 from autograder.bank.problem import Problem
-from autograder.bank.statements import Prompt, Statement, numbers_text, staff_text, statement
+from autograder.bank.questions import Prompt, QuestionText, numbers_text, question_text, staff_text
 from autograder.bank.variant import Variant
 from autograder.errors import UatError
 from autograder.render.markup import markdown_reader
@@ -28,7 +28,7 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Entry:
+class QuizBlank:
     """One blank. `hints` has Markdown for each answer that a known mistake gives."""
 
     prompt: Prompt
@@ -64,8 +64,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class QuizPart:
-    asked: Statement
-    entries: list[Entry]
+    asked: QuestionText
+    entries: list[QuizBlank]
     worked: str
 
 
@@ -92,21 +92,21 @@ def quiz_questions(problem: Problem, pool: list[Variant]) -> list[QuizQuestion]:
     for serial, variant in enumerate(pool, 1):
         parts = []
         for part in problem.parts:
-            asked = statement(problem, part, variant)
+            asked = question_text(problem, part, variant)
             entries = [_entry(problem, prompt, variant) for prompt in asked.prompts]
             parts.append(QuizPart(asked, entries, staff_text(problem, f"worked {part.name}", variant)))
         questions.append(QuizQuestion(problem, serial, numbers_text(problem, variant), parts))
     return questions
 
 
-def _entry(problem: Problem, prompt: Prompt, variant: Variant) -> Entry:
+def _entry(problem: Problem, prompt: Prompt, variant: Variant) -> QuizBlank:
     hints: dict[Any, str] = {}
     for name, value in wrong_answers(prompt.blank, variant).items():
         if isinstance(prompt.blank, Choice) or math.isfinite(value):
             answer, mistake = _tidy(value), problem.mistakes[name]
             hint = f"**{mistake.title}.** {mistake.hint}"
             hints[answer] = f"{hints[answer]} Or: {hint}" if answer in hints else hint
-    return Entry(prompt, _tidy(key_of(prompt.blank, variant)), hints)
+    return QuizBlank(prompt, _tidy(key_of(prompt.blank, variant)), hints)
 
 
 def _tidy(answer: Any) -> Any:

@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 import pytest
 from nbgrader.api import Gradebook
 
-from autograder.course.deadlines import read_deadline
-from autograder.course.gradebook import Student
 from autograder.errors import UatError
+from autograder.gradebook.database import EnrolledStudent
+from autograder.gradebook.deadlines import read_deadline
 
 SENT = {
     "early": "2027-07-02 03:30:00.000000 UTC",
@@ -18,16 +18,16 @@ SENT = {
 
 
 @pytest.fixture
-def graded(desk):
-    desk.edit("course.toml", '["A"]', '["A"]\ndue = "2027-07-01 23:59"\n[late]\npercent_per_day = 10')
+def graded(course):
+    course.edit("course.toml", '["A"]', '["A"]\ndue = "2027-07-01 23:59"\n[late]\npercent_per_day = 10')
     for student, sent in SENT.items():
-        desk.submit(student, desk.solved(student), sent=sent)
-    desk.uat("grade", "hw")
-    return desk
+        course.submit(student, course.solved(student), sent=sent)
+    course.uat("grade", "hw")
+    return course
 
 
-def scores(desk):
-    return {student: row["score"] for student, row in desk.status().items()}
+def scores(course):
+    return {student: row["score"] for student, row in course.status().items()}
 
 
 def test_penalties_and_extensions(graded):
@@ -58,19 +58,19 @@ def test_the_penalty_follows_a_later_hand_mark(graded):
     ],
 )
 def test_spellings_of_a_deadline(built, written):
-    assert read_deadline(built.course, written, "due") == datetime(2027, 2, 2, 4, 59, tzinfo=UTC)
+    assert read_deadline(built.loaded, written, "due") == datetime(2027, 2, 2, 4, 59, tzinfo=UTC)
 
 
 @pytest.mark.parametrize("written", ["01/02/2027", "1 February", "soon", "2027-02-01 23:59 CST", 5])
 def test_an_ambiguous_deadline_is_refused(built, written):
     with pytest.raises(UatError, match="2027-02-01 23:59"):
-        read_deadline(built.course, written, "due")
+        read_deadline(built.loaded, written, "due")
 
 
-def test_a_deadline_needs_a_time_zone(desk):
-    desk.edit("course.toml", 'timezone = "America/New_York"', "")
+def test_a_deadline_needs_a_time_zone(course):
+    course.edit("course.toml", 'timezone = "America/New_York"', "")
     with pytest.raises(UatError, match="no time zone"):
-        read_deadline(desk.course, "2027-02-01 23:59", "due")
+        read_deadline(course.loaded, "2027-02-01 23:59", "due")
 
 
 def test_moving_or_removing_the_deadline_penalises_nobody(graded):
@@ -87,7 +87,7 @@ def test_archiving_a_submission_keeps_its_penalty(graded):
 
 
 def test_extensions_by_email_and_for_strangers(graded):
-    graded.enrol(Student("late", email="late@example.edu"))
+    graded.enrol(EnrolledStudent("late", email="late@example.edu"))
     graded.edit(
         "course.toml",
         "[late]",

@@ -8,79 +8,79 @@ import nbformat
 import py_landlock
 import pytest
 from damage import add
-from kit import ROOT, Desk
+from kit import ROOT, CourseFixture
 from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.apps.api import NbGraderAPI
 
-from autograder.course.hooks.ordinary import ConfinedExecute
-from autograder.course.simulation import KINDS, simulated_notebook
-from autograder.course.stock import configured_app, use_exchange
+from autograder.integrations.nbgrader.app import configured_app, use_exchange
+from autograder.integrations.nbgrader.ordinary import ConfinedExecute
 from autograder.render.notebook import notebook_text
+from autograder.simulation.students import KINDS, simulated_notebook
 
 FLAGGED = """
 SELECT student_id FROM submitted_assignment s JOIN submitted_notebook n ON n.assignment_id = s.id
 WHERE flagged"""
 
 
-def test_the_whole_cycle(desk, tmp_path):
+def test_the_whole_cycle(course, tmp_path):
     home = tmp_path / "home"
     home.mkdir()
     (home / "nbgrader_config.py").write_text(
-        f"c = get_config()\nc.Exchange.root = '{desk.root}/exchange'\nc.Exchange.cache = '{home}/cache'\n"
+        f"c = get_config()\nc.Exchange.root = '{course.root}/exchange'\nc.Exchange.cache = '{home}/cache'\n"
         "c.CourseDirectory.course_id = 'uat'\nc.CourseDirectory.student_id = 'ann'\n"
     )
-    built = (desk.root / "release/hw/hw.ipynb").read_text()
-    desk.run("nbgrader", "generate_assignment", "hw", "--force")
-    desk.run("nbgrader", "release_assignment", "hw")
-    desk.run("nbgrader", "fetch_assignment", "hw", cwd=home)
+    built = (course.root / "release/hw/hw.ipynb").read_text()
+    course.run("nbgrader", "generate_assignment", "hw", "--force")
+    course.run("nbgrader", "release_assignment", "hw")
+    course.run("nbgrader", "fetch_assignment", "hw", cwd=home)
     assert (home / "hw/hw.ipynb").read_text() == built
-    assert "a_left: not answered yet" in desk.run("nbgrader", "validate", "hw/hw.ipynb", cwd=home)
-    (home / "hw/hw.ipynb").write_text(notebook_text(simulated_notebook(desk.edition(), "ann", KINDS[1])))
-    desk.run("nbgrader", "submit", "hw", cwd=home)
-    (next(desk.root.glob("exchange/uat/inbound/*")) / "stolen.html").symlink_to(desk.root / ".uat/secret")
-    desk.submit("bob", desk.solved("bob"))  # not through the exchange
-    desk.run("nbgrader", "collect", "hw")
-    assert not list(desk.root.rglob("submitted/**/stolen.html"))
-    by_uat = desk.copy(tmp_path / "by-uat")
+    assert "a_left: not answered yet" in course.run("nbgrader", "validate", "hw/hw.ipynb", cwd=home)
+    (home / "hw/hw.ipynb").write_text(notebook_text(simulated_notebook(course.handout(), "ann", KINDS[1])))
+    course.run("nbgrader", "submit", "hw", cwd=home)
+    (next(course.root.glob("exchange/uat/inbound/*")) / "stolen.html").symlink_to(course.root / ".uat/secret")
+    course.submit("bob", course.solved("bob"))  # not through the exchange
+    course.run("nbgrader", "collect", "hw")
+    assert not list(course.root.rglob("submitted/**/stolen.html"))
+    by_uat = course.copy(tmp_path / "by-uat")
     by_uat.uat("grade", "hw")
     for command in ("autograde", "generate_feedback"):
-        desk.run("nbgrader", command, "hw", "--force")
-    assert "bob did not submit through the exchange" in desk.run("nbgrader", "release_feedback", "hw")
-    desk.run("nbgrader", "fetch_feedback", "hw", cwd=home)
-    desk.run("nbgrader", "export")
+        course.run("nbgrader", command, "hw", "--force")
+    assert "bob did not submit through the exchange" in course.run("nbgrader", "release_feedback", "hw")
+    course.run("nbgrader", "fetch_feedback", "hw", cwd=home)
+    course.run("nbgrader", "export")
 
-    assert desk.rows() == by_uat.rows()
+    assert course.rows() == by_uat.rows()
     assert next(home.glob("hw/feedback/*/hw.html")).read_text() == by_uat.feedback("ann")
-    nbformat.validate(nbformat.read(desk.root / "autograded/ann/hw/hw.ipynb", 4))
+    nbformat.validate(nbformat.read(course.root / "autograded/ann/hw/hw.ipynb", 4))
     scores = {
         row["student_id"]: float(row["score"])
-        for row in csv.DictReader((desk.root / "grades.csv").read_text("utf-8-sig").splitlines())
+        for row in csv.DictReader((course.root / "grades.csv").read_text("utf-8-sig").splitlines())
     }
     assert scores == {student: row["score"] for student, row in by_uat.status().items()}
     assert 0 < scores["ann"] < scores["bob"] == 12
-    secret = (desk.root / ".uat/secret").read_bytes()
+    secret = (course.root / ".uat/secret").read_bytes()
     assert not [
         path
-        for path in desk.root.glob("exchange/**/*")
+        for path in course.root.glob("exchange/**/*")
         if path.is_file() and not path.is_symlink() and secret in path.read_bytes()
     ]
 
 
-def test_a_broken_config_runs_nothing(desk, tmp_path):
-    notebook = desk.solved("ann")
+def test_a_broken_config_runs_nothing(course, tmp_path):
+    notebook = course.solved("ann")
     add(notebook, f"open({str(tmp_path / 'ran')!r}, 'w')", after="A-values")
-    desk.submit("ann", notebook)
-    desk.edit("nbgrader_config.py", "import configure", "import misspelt")
-    assert "mend-nbgrader_config.py" in desk.run("nbgrader", "autograde", "hw", ok=False)
+    course.submit("ann", notebook)
+    course.edit("nbgrader_config.py", "import configure", "import misspelt")
+    assert "mend-nbgrader_config.py" in course.run("nbgrader", "autograde", "hw", ok=False)
     assert not (tmp_path / "ran").exists()
-    assert desk.status()["ann"]["state"] == "ungraded"
-    assert "does not load" in desk.run("uat", "release", "hw", ok=False)
+    assert course.status()["ann"]["state"] == "ungraded"
+    assert "does not load" in course.run("uat", "release", "hw", ok=False)
 
 
-def test_a_sites_own_exchange_is_kept(desk, tmp_path):
-    desk.edit("course.toml", 'exchange = "exchange"', "")
+def test_a_sites_own_exchange_is_kept(course, tmp_path):
+    course.edit("course.toml", 'exchange = "exchange"', "")
     (tmp_path / "nbgrader_config.json").write_text(json.dumps({"Exchange": {"root": str(tmp_path / "site")}}))
-    desk.run("uat", "release", "hw", env={"JUPYTER_CONFIG_DIR": str(tmp_path)})
+    course.run("uat", "release", "hw", env={"JUPYTER_CONFIG_DIR": str(tmp_path)})
     assert (tmp_path / "site/uat/outbound/hw/hw.ipynb").exists()
 
 
@@ -94,7 +94,7 @@ def ordinary_cell(source, id, points=None):
 
 
 @pytest.fixture
-def ordinary(desk):
+def ordinary(course):
     cells = [
         ordinary_cell("### BEGIN SOLUTION\nx = 1\n### END SOLUTION", "answer"),
         ordinary_cell(
@@ -113,15 +113,15 @@ def ordinary(desk):
             5,
         ),
     ]
-    (desk.root / "source/plain").mkdir()
-    (desk.root / "source/plain/half.txt").write_text("0.5")
-    (desk.root / "data").mkdir()
+    (course.root / "source/plain").mkdir()
+    (course.root / "source/plain/half.txt").write_text("0.5")
+    (course.root / "data").mkdir()
     for name in ("data/n.txt", "n.csv"):
-        (desk.root / name).write_text("5")
+        (course.root / name).write_text("5")
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
-    nbformat.write(new_notebook(cells=cells, metadata=kernel), desk.root / "source/plain/p.ipynb")
-    desk.run("nbgrader", "generate_assignment", "plain")
-    return desk
+    nbformat.write(new_notebook(cells=cells, metadata=kernel), course.root / "source/plain/p.ipynb")
+    course.run("nbgrader", "generate_assignment", "plain")
+    return course
 
 
 def test_an_ordinary_assignment_scores_as_under_stock_but_reads_nothing_of_ours(ordinary, tmp_path):
@@ -147,10 +147,10 @@ def test_an_ordinary_assignment_scores_as_under_stock_but_reads_nothing_of_ours(
     stock = ordinary.copy(tmp_path / "stock")
     (stock.root / "nbgrader_config.py").write_text("")
     printed = {}
-    for desk in (ordinary, stock):
-        desk.run("nbgrader", "autograde", "plain")
-        outputs = nbformat.read(desk.root / "autograded/ann/plain/p.ipynb", 4).cells[0].outputs
-        printed[desk] = "".join(output.text for output in outputs).split()
+    for course in (ordinary, stock):
+        course.run("nbgrader", "autograde", "plain")
+        outputs = nbformat.read(course.root / "autograded/ann/plain/p.ipynb", 4).cells[0].outputs
+        printed[course] = "".join(output.text for output in outputs).split()
     assert (printed[ordinary], printed[stock]) == (["REFUSED"] * 7, ["READ"] * 7)
     assert ordinary.rows() == stock.rows()
     assert [row[2] for row in ordinary.rows()] == [5, 0.5, 2, 0] * 2
@@ -165,55 +165,55 @@ def test_an_ordinary_assignment_scores_as_under_stock_but_reads_nothing_of_ours(
 
 
 @pytest.mark.parametrize("platform", ["linux", "darwin"])
-def test_an_ordinary_notebook_runs_as_under_stock_where_there_is_no_sandbox(desk, platform, monkeypatch):
+def test_an_ordinary_notebook_runs_as_under_stock_where_there_is_no_sandbox(course, platform, monkeypatch):
     def refuse():
         raise py_landlock.LandlockDisabledError
 
     monkeypatch.setattr(py_landlock, "get_abi_version", refuse)
-    monkeypatch.setattr("autograder.course.hooks.ordinary.sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr("autograder.integrations.nbgrader.ordinary.sys", SimpleNamespace(platform=platform))
     notebook = new_notebook(cells=[new_code_cell("6 * 7")])
-    ConfinedExecute(kernel_name="python3").preprocess(notebook, {"uat_course": str(desk.root)})
+    ConfinedExecute(kernel_name="python3").preprocess(notebook, {"uat_course": str(course.root)})
     assert notebook.cells[0].outputs[0].data["text/plain"] == "42"
 
 
-def put_in_exchange(desk, student, time):
+def put_in_exchange(course, student, time):
     """A submission whose notebook holds its time."""
-    inbound = desk.root / f"exchange/uat/inbound/{student}+hw+{time}:00.0 UTC+x"
+    inbound = course.root / f"exchange/uat/inbound/{student}+hw+{time}:00.0 UTC+x"
     inbound.mkdir()
     (inbound / "hw.ipynb").write_text(time)
     (inbound / "timestamp.txt").write_text(f"{time}:00.0 UTC")
 
 
-def texts(desk, pattern):
-    return [path.read_text() for path in sorted(desk.root.glob(pattern))]
+def texts(course, pattern):
+    return [path.read_text() for path in sorted(course.root.glob(pattern))]
 
 
-def test_collecting_a_second_attempt_keeps_the_first(desk):
-    desk.uat("release", "hw")
+def test_collecting_a_second_attempt_keeps_the_first(course):
+    course.uat("release", "hw")
     for time in ("2027-01-01 10:00", "2027-01-01 11:00"):
-        put_in_exchange(desk, "ann", time)
-        desk.uat("collect", "hw")
-    desk.uat("collect", "hw")
-    assert texts(desk, "submitted/ann/hw/hw.ipynb") == ["2027-01-01 11:00"]
-    assert texts(desk, "attempts/ann/hw/*/hw.ipynb") == ["2027-01-01 10:00"]
+        put_in_exchange(course, "ann", time)
+        course.uat("collect", "hw")
+    course.uat("collect", "hw")
+    assert texts(course, "submitted/ann/hw/hw.ipynb") == ["2027-01-01 11:00"]
+    assert texts(course, "attempts/ann/hw/*/hw.ipynb") == ["2027-01-01 10:00"]
 
 
-def test_a_stray_in_the_exchange_stops_nobody(desk):
-    desk.uat("release", "hw")
+def test_a_stray_in_the_exchange_stops_nobody(course):
+    course.uat("release", "hw")
     for student in ("ann", ".."):
-        put_in_exchange(desk, student, "2027-01-01 10:00")
-    (desk.root / "exchange/uat/inbound/bob+hw+yesterday+x").mkdir()
-    assert desk.uat("collect", "hw").count("is not collected") == 2
-    assert desk.course.submitters("hw") == ["ann"]
-    assert not (desk.root / "hw").exists()
+        put_in_exchange(course, student, "2027-01-01 10:00")
+    (course.root / "exchange/uat/inbound/bob+hw+yesterday+x").mkdir()
+    assert course.uat("collect", "hw").count("is not collected") == 2
+    assert course.loaded.submitters("hw") == ["ann"]
+    assert not (course.root / "hw").exists()
 
 
 @pytest.mark.parametrize("collected_before", [False, True])
-def test_before_duedate_takes_each_students_last_attempt_on_time(desk, collected_before):
-    desk.edit("course.toml", '["A"]', '["A"]\ndue = "2027-01-01 07:00"')  # noon in UTC
-    desk.uat("release", "hw")
-    desk.enrol("bob")
-    desk.uat("extend", "hw", "bob", "--days", 1)
+def test_before_duedate_takes_each_students_last_attempt_on_time(course, collected_before):
+    course.edit("course.toml", '["A"]', '["A"]\ndue = "2027-01-01 07:00"')  # noon in UTC
+    course.uat("release", "hw")
+    course.enrol("bob")
+    course.uat("extend", "hw", "bob", "--days", 1)
     early, on_time, next_day, last = (
         f"2027-01-0{time}" for time in ("1 09:00", "1 12:00", "2 11:00", "3 11:00")
     )
@@ -223,40 +223,40 @@ def test_before_duedate_takes_each_students_last_attempt_on_time(desk, collected
         "cy": (next_day, last),
     }.items():
         for time in times:
-            put_in_exchange(desk, student, time)
+            put_in_exchange(course, student, time)
     if collected_before:
-        desk.uat("collect", "hw")
+        course.uat("collect", "hw")
     for _ in range(2):
-        use_exchange(desk.course, "Collect", "hw", before_duedate=True)
-    assert texts(desk, "submitted/*/hw/hw.ipynb") == [on_time, next_day, last]
-    assert texts(desk, "attempts/*/hw/*/hw.ipynb") == ([last, last] if collected_before else [])
+        use_exchange(course.loaded, "Collect", "hw", before_duedate=True)
+    assert texts(course, "submitted/*/hw/hw.ipynb") == [on_time, next_day, last]
+    assert texts(course, "attempts/*/hw/*/hw.ipynb") == ([last, last] if collected_before else [])
 
 
-def test_feedback_that_cannot_be_fetched_goes_in_the_zip(desk):
-    desk.uat("release", "hw")
+def test_feedback_that_cannot_be_fetched_goes_in_the_zip(course):
+    course.uat("release", "hw")
     for student, file in (("ann", "hw.ipynb"), ("bob", "work/hw.ipynb")):
-        desk.submit(student, desk.solved(student), file=file, sent="2027-01-01 10:00:00.0 UTC")
-        (desk.root / f"submitted/{student}/hw/submission_secret.txt").write_text(student)
-    desk.uat("grade", "hw", "--jobs", 1)
-    output = desk.uat("return", "hw")
+        course.submit(student, course.solved(student), file=file, sent="2027-01-01 10:00:00.0 UTC")
+        (course.root / f"submitted/{student}/hw/submission_secret.txt").write_text(student)
+    course.uat("grade", "hw", "--jobs", 1)
+    output = course.uat("return", "hw")
     assert "The exchange has feedback for 1 student." in output
     assert "returns/hw.zip for 1 student" in output
 
 
 def test_a_course_works_whatever_signs_its_path_has(tmp_path):
-    desk = Desk.new(tmp_path / "why? 100%41 #1 [a]*" / "course")
-    desk.uat("build")
-    desk.uat("release", "hw")
-    put_in_exchange(desk, "ann", "2027-01-01 10:00")
-    (upload,) = desk.root.glob("exchange/uat/inbound/*")
-    (upload / "hw.ipynb").write_text(notebook_text(desk.solved("ann")))
+    course = CourseFixture.new(tmp_path / "why? 100%41 #1 [a]*" / "course")
+    course.uat("build")
+    course.uat("release", "hw")
+    put_in_exchange(course, "ann", "2027-01-01 10:00")
+    (upload,) = course.root.glob("exchange/uat/inbound/*")
+    (upload / "hw.ipynb").write_text(notebook_text(course.solved("ann")))
     (upload / "submission_secret.txt").write_text("secret")
     for command in ("collect", "grade", "return"):
-        desk.uat(command, "hw")
-    assert texts(desk, "exchange/uat/feedback/*") == [desk.feedback("ann")]
-    assert list(tmp_path.iterdir()) == [desk.root.parent]
+        course.uat(command, "hw")
+    assert texts(course, "exchange/uat/feedback/*") == [course.feedback("ann")]
+    assert list(tmp_path.iterdir()) == [course.root.parent]
 
-    moved = desk.copy(tmp_path / "why? 100%41 #1 *")  # nbgrader's own searches cannot pass a bracket
+    moved = course.copy(tmp_path / "why? 100%41 #1 *")  # nbgrader's own searches cannot pass a bracket
     moved.run("nbgrader", "autograde", "hw", "--force")
     assert moved.status()["ann"]["score"] == 12
     assert len(list(tmp_path.iterdir())) == 2
@@ -275,13 +275,13 @@ def test_an_existing_course_keeps_its_id(tmp_path, monkeypatch, file, text):
         (tmp_path / folder).mkdir()
     monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "site"))
     (tmp_path / file).write_text(text)
-    desk = Desk(tmp_path)
-    desk.uat("init", ".")
-    assert desk.course.settings.course.id == configured_app(desk.course).coursedir.course_id == "math 101"
+    course = CourseFixture(tmp_path)
+    course.uat("init", ".")
+    assert course.loaded.settings.course.id == configured_app(course.loaded).coursedir.course_id == "math 101"
 
 
-def test_a_new_course_can_be_released_from_the_formgrader(desk):
-    app = configured_app(desk.course)
+def test_a_new_course_can_be_released_from_the_formgrader(course):
+    app = configured_app(course.loaded)
     api = NbGraderAPI(app.coursedir, parent=app)
     assert api.get_assignment("hw")["releaseable"]
     assert api.release_assignment("hw")["success"]

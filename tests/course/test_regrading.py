@@ -7,15 +7,15 @@ import pytest
 from damage import write
 from nbgrader.api import Gradebook
 
-from autograder.course.gradebook import Student
+from autograder.gradebook.database import EnrolledStudent
 
 
 @pytest.fixture
-def graded(t_desk):
+def graded(t_course):
     for student in ("ann", "bob"):
-        t_desk.submit(student, t_desk.solved(student))
-    t_desk.uat("grade", "hw")
-    return t_desk
+        t_course.submit(student, t_course.solved(student))
+    t_course.uat("grade", "hw")
+    return t_course
 
 
 def test_only_what_changed_is_graded_again(graded):
@@ -104,11 +104,11 @@ def test_editing_a_problem_never_moves_issued_numbers(graded):
     assert graded.status()["ann"]["auto_score"] == 17
 
 
-def test_adding_a_problem_moves_nobody(desk):
-    before = desk.edition().variants("ann")["A"]
-    desk.edit("course.toml", '["A"]', '["B", "A"]')
-    desk.uat("build", "--redraw")
-    assert desk.edition().variants("ann")["A"] == before
+def test_adding_a_problem_moves_nobody(course):
+    before = course.handout().variants("ann")["A"]
+    course.edit("course.toml", '["A"]', '["B", "A"]')
+    course.uat("build", "--redraw")
+    assert course.handout().variants("ann")["A"] == before
 
 
 def test_points_can_change_after_grading_but_parts_cannot(graded):
@@ -157,14 +157,14 @@ def test_a_changed_helper_under_a_hand_mark_is_flagged(graded):
     assert "T-twice, or its marking, has changed" in flags
 
 
-def test_folders_as_people_name_them(desk):
-    desk.enrol(Student("JSmith", email="js@example.edu"))
-    desk.submit("jsmith", desk.solved("js@example.edu"))
-    desk.submit("cy", desk.solved("cy"), name="HW")
-    desk.submit("jos\udce9", desk.solved("jose"))
-    said = desk.uat("grade", "hw")
+def test_folders_as_people_name_them(course):
+    course.enrol(EnrolledStudent("JSmith", email="js@example.edu"))
+    course.submit("jsmith", course.solved("js@example.edu"))
+    course.submit("cy", course.solved("cy"), name="HW")
+    course.submit("jos\udce9", course.solved("jose"))
+    said = course.uat("grade", "hw")
     assert said.count("is not graded") == 2
-    assert {id: row["score"] for id, row in desk.status().items()} == {"jsmith": 12}
+    assert {id: row["score"] for id, row in course.status().items()} == {"jsmith": 12}
 
 
 def test_a_retired_assignment_is_not_exported_as_zeros(graded):
@@ -182,8 +182,8 @@ problem = Problem("Names", lambda rng: Variant(w=between(rng, 11, 99, 0.1)), par
 """
 
 
-def write_problem(desk, essays, numbers):
-    folder = desk.root / "problems/N"
+def write_problem(course, essays, numbers):
+    folder = course.root / "problems/N"
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "problem.py").write_text(f"ESSAYS, NUMBERS = {essays}, {numbers}\n{NAMED_PARTS}")
     sections = [f"{kind} {name}" for name in essays + numbers for kind in ("question", "rubric", "worked")]
@@ -194,27 +194,27 @@ def write_problem(desk, essays, numbers):
 @pytest.mark.parametrize(
     ("essays", "numbers"), [(["answer", "ask", "rubric"], ["plot", "worked"]), (["plot"], ["answer", "ask"])]
 )
-def test_a_part_may_be_named_like_one_of_our_cells(desk, essays, numbers):
-    write_problem(desk, essays, numbers)
-    desk.edit("course.toml", "[assignments.hw]", '[assignments.named]\nproblems = ["N"]\n[assignments.hw]')
-    desk.uat("build", "named")
-    desk.submit("ann", desk.solved("ann", "named"), "named")
-    desk.uat("grade", "named")
+def test_a_part_may_be_named_like_one_of_our_cells(course, essays, numbers):
+    write_problem(course, essays, numbers)
+    course.edit("course.toml", "[assignments.hw]", '[assignments.named]\nproblems = ["N"]\n[assignments.hw]')
+    course.uat("build", "named")
+    course.submit("ann", course.solved("ann", "named"), "named")
+    course.uat("grade", "named")
     for name in essays + numbers:
-        desk.uat("mark", "named", "ann", f"N-{name}", "0.5", "--comment", f"On {name}.")
-    assert desk.status("named")["ann"]["score"] == 0.5 * len(essays + numbers)
-    desk.uat("export", "named", "--out", "grades.csv")
-    assert re.findall(r"On (\w+)\.", desk.feedback("ann", "named")) == essays + numbers
+        course.uat("mark", "named", "ann", f"N-{name}", "0.5", "--comment", f"On {name}.")
+    assert course.status("named")["ann"]["score"] == 0.5 * len(essays + numbers)
+    course.uat("export", "named", "--out", "grades.csv")
+    assert re.findall(r"On (\w+)\.", course.feedback("ann", "named")) == essays + numbers
 
 
-def test_a_parts_number_is_its_place_in_the_notebook(desk):
-    desk.edit("course.toml", "[assignments.hw]", '[assignments.named]\nproblems = ["N"]\n[assignments.hw]')
+def test_a_parts_number_is_its_place_in_the_notebook(course):
+    course.edit("course.toml", "[assignments.hw]", '[assignments.named]\nproblems = ["N"]\n[assignments.hw]')
     for essays in (["why", "how"], ["how", "why"]):
-        write_problem(desk, essays, [])
-        desk.uat("build", "named")
-    desk.submit("ann", desk.solved("ann", "named"), "named")
-    desk.uat("grade", "named")
-    assert "for N-how" in desk.uat("mark", "named", "ann", "N.1", "1")
+        write_problem(course, essays, [])
+        course.uat("build", "named")
+    course.submit("ann", course.solved("ann", "named"), "named")
+    course.uat("grade", "named")
+    assert "for N-how" in course.uat("mark", "named", "ann", "N.1", "1")
 
 
 def test_a_removed_student_stays_removed(graded):
@@ -240,7 +240,7 @@ def test_a_removed_assignment_is_graded_afresh(graded):
 
 
 def test_a_lookalike_id_does_not_rename_a_students_grade(graded):
-    graded.enrol(Student("ann", "Ann"))
+    graded.enrol(EnrolledStudent("ann", "Ann"))
     with Gradebook(f"sqlite:///{graded.root}/gradebook.db") as gradebook:
         gradebook.add_student("ANN", first_name="Other")
         gradebook.add_student("BOB", first_name="Bob")  # he had no name, so this is his row in the roster

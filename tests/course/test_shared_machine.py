@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from kit import Desk
+from kit import CourseFixture
 from machine import ACCOUNTS, CLASS, STAFF, Machine
 
 from autograder.render.notebook import notebook_text
@@ -37,7 +37,7 @@ def machine(tmp_path_factory):
     machine.close()
 
 
-class SharedCourse(Desk):
+class SharedCourse(CourseFixture):
     def __init__(self, machine, built, name, group, mode):
         """With the modes that a copy made under umask 022 has."""
         self.machine, self.root = machine, built.copy(machine.folder / name / "course").root

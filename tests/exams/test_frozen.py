@@ -6,12 +6,12 @@ import shutil
 import zipfile
 
 import pytest
-from kit import ROOT, Desk
+from kit import ROOT, CourseFixture
 
 from autograder.bank import finding
-from autograder.course.exams.copies import Exam
-from autograder.course.exams.sheets import Sheets
-from autograder.course.export import write_csv
+from autograder.exams.copies import Exam
+from autograder.exams.sheet_writing import Sheets
+from autograder.files.spreadsheets import write_csv
 
 SETTINGS = """
 [exams.quiz]
@@ -25,10 +25,10 @@ MEND = PROBLEM, "lambda v: (v.m + v.n) / 2", "lambda v: (v.m + v.n) / 4"
 UNFOLLOW = PROBLEM, "lambda v, s: s / 2", "lambda v, s: None"
 
 
-def issue(desk, *students):
+def issue(course, *students):
     """As `uat exam build`, without the typesetting. Returns each student's right answers."""
-    desk.enrol(*students)
-    exam = Exam(desk.course, "quiz")
+    course.enrol(*students)
+    exam = Exam(course.loaded, "quiz")
     Sheets(exam).write(exam.issue(students))
     with (exam.folder / "keys.csv").open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
@@ -37,85 +37,85 @@ def issue(desk, *students):
 @pytest.fixture(scope="module")
 def sat(tmp_path_factory):
     """Three perfect papers, typed but not marked, and one perfect notebook, handed in but not graded."""
-    desk = Desk.new(tmp_path_factory.mktemp("sat") / "course", SETTINGS)
-    shutil.copytree(ROOT / "tests/sample_problems", desk.root / "problems")
-    desk.enrol()
-    shutil.copy(desk.root / "gradebook.db", desk.root / "before-the-exam.db")
-    issue(desk, "sim2", "sim3")
-    rows = issue(desk, "sim1", "sim2", "sim3")
-    write_csv(desk.root / "sheet.csv", list(rows[0]), rows)
-    desk.uat("exam", "build", "lab", "--format", "notebook", "--spares", 1)
-    desk.submit("sim1", desk.solved("sim1", "lab"), "lab")
-    return desk
+    course = CourseFixture.new(tmp_path_factory.mktemp("sat") / "course", SETTINGS)
+    shutil.copytree(ROOT / "tests/sample_problems", course.root / "problems")
+    course.enrol()
+    shutil.copy(course.root / "gradebook.db", course.root / "before-the-exam.db")
+    issue(course, "sim2", "sim3")
+    rows = issue(course, "sim1", "sim2", "sim3")
+    write_csv(course.root / "sheet.csv", list(rows[0]), rows)
+    course.uat("exam", "build", "lab", "--format", "notebook", "--spares", 1)
+    course.submit("sim1", course.solved("sim1", "lab"), "lab")
+    return course
 
 
 @pytest.fixture
-def desk(sat, tmp_path):
+def course(sat, tmp_path):
     return sat.copy(tmp_path / "course")
 
 
-def mark(desk, ok=True):
-    return desk.uat("exam", "mark", "quiz", "sheet.csv", ok=ok)
+def mark(course, ok=True):
+    return course.uat("exam", "mark", "quiz", "sheet.csv", ok=ok)
 
 
-def scores(desk, name="quiz"):
-    return [row["score"] for row in desk.status(name).values() if row["state"] != "missing"]
+def scores(course, name="quiz"):
+    return [row["score"] for row in course.status(name).values() if row["state"] != "missing"]
 
 
-def test_the_secret_and_the_gradebook_are_enough_to_restore_an_exam(desk):
-    keys = (desk.root / "exams/quiz/keys.csv").read_text()
-    desk.uat("exam", "build", "quiz", "--format", "moodle", "--copies", 2)
-    quiz = (desk.root / "exams/quiz/quiz-moodle.xml").read_text()
-    shutil.rmtree(desk.root / "exams")
-    desk.edit(PROBLEM, "m=rng.randint(3, 90)", "m=rng.randint(100, 900)")
-    desk.uat("exam", "build", "quiz", "--jobs", 1)
-    desk.uat("exam", "build", "quiz", "--format", "moodle")
-    assert (desk.root / "exams/quiz/keys.csv").read_text() == keys
-    assert (desk.root / "exams/quiz/quiz-moodle.xml").read_text() == quiz
-    mark(desk)
-    assert scores(desk) == [13, 13, 13]
+def test_the_secret_and_the_gradebook_are_enough_to_restore_an_exam(course):
+    keys = (course.root / "exams/quiz/keys.csv").read_text()
+    course.uat("exam", "build", "quiz", "--format", "moodle", "--copies", 2)
+    quiz = (course.root / "exams/quiz/quiz-moodle.xml").read_text()
+    shutil.rmtree(course.root / "exams")
+    course.edit(PROBLEM, "m=rng.randint(3, 90)", "m=rng.randint(100, 900)")
+    course.uat("exam", "build", "quiz", "--jobs", 1)
+    course.uat("exam", "build", "quiz", "--format", "moodle")
+    assert (course.root / "exams/quiz/keys.csv").read_text() == keys
+    assert (course.root / "exams/quiz/quiz-moodle.xml").read_text() == quiz
+    mark(course)
+    assert scores(course) == [13, 13, 13]
 
 
-def forget(desk):
-    shutil.rmtree(desk.root / "exams")
-    shutil.rmtree(desk.root / ".uat/exams")
+def forget(course):
+    shutil.rmtree(course.root / "exams")
+    shutil.rmtree(course.root / ".uat/exams")
 
 
-def test_an_exam_whose_record_is_lost_is_not_drawn_again_unasked(desk):
-    forget(desk)
-    for said in (mark(desk, ok=False), desk.uat("exam", "build", "quiz", ok=False)):
+def test_an_exam_whose_record_is_lost_is_not_drawn_again_unasked(course):
+    forget(course)
+    for said in (mark(course, ok=False), course.uat("exam", "build", "quiz", ok=False)):
         assert "issued.json is missing" in said
-    assert scores(desk) == []
+    assert scores(course) == []
 
 
-def test_a_backup_from_before_the_exam_draws_the_same_copies_in_any_order(desk):
-    forget(desk)
-    shutil.copy(desk.root / "before-the-exam.db", desk.root / "gradebook.db")
-    issue(desk, "sim0", "sim1", "sim2", "sim3")
-    mark(desk)
-    assert scores(desk) == [13, 13, 13]
+def test_a_backup_from_before_the_exam_draws_the_same_copies_in_any_order(course):
+    forget(course)
+    shutil.copy(course.root / "before-the-exam.db", course.root / "gradebook.db")
+    issue(course, "sim0", "sim1", "sim2", "sim3")
+    mark(course)
+    assert scores(course) == [13, 13, 13]
 
 
 @pytest.mark.parametrize(
     "edit",
     [(PROBLEM, "m=rng.randint(3, 90)", "m=rng.randint(4, 90)"), (TEXT, "Add <<", "Subtract <<")],
 )
-def test_copies_with_other_numbers_or_questions_never_get_the_old_codes(desk, edit):
-    forget(desk)
-    shutil.copy(desk.root / "before-the-exam.db", desk.root / "gradebook.db")
-    desk.edit(*edit)
-    issue(desk, "sim1", "sim2", "sim3")
-    assert mark(desk, ok=False).count("no copy has the code") == 3
-    assert scores(desk) == []
+def test_copies_with_other_numbers_or_questions_never_get_the_old_codes(course, edit):
+    forget(course)
+    shutil.copy(course.root / "before-the-exam.db", course.root / "gradebook.db")
+    course.edit(*edit)
+    issue(course, "sim1", "sim2", "sim3")
+    assert mark(course, ok=False).count("no copy has the code") == 3
+    assert scores(course) == []
 
 
-def test_a_record_whose_numbers_are_not_those_of_its_codes_is_refused(desk):
-    path = desk.root / "exams/quiz/issued.json"
+def test_a_record_whose_numbers_are_not_those_of_its_codes_is_refused(course):
+    path = course.root / "exams/quiz/issued.json"
     record = json.loads(path.read_text())
     first, second, _ = record["copies"]
     first[2], second[2] = second[2], first[2]
     path.write_text(json.dumps(record))
-    assert f"issued as copy {first[0]}" in mark(desk, ok=False)
+    assert f"issued as copy {first[0]}" in mark(course, ok=False)
 
 
 NEW_PART = 'Part("more", "More", [Choice("t_more", "Odd?", {"y": "yes", "n": "no"}, "y")]),'
@@ -150,146 +150,146 @@ EDITS = {
 @pytest.fixture(scope="module")
 def slipped(sat, tmp_path_factory):
     """Marked papers, one of which loses a box, so that a change of weights would show."""
-    desk = sat.copy(tmp_path_factory.mktemp("slipped") / "course")
-    with (desk.root / "sheet.csv").open(encoding="utf-8-sig") as file:
+    course = sat.copy(tmp_path_factory.mktemp("slipped") / "course")
+    with (course.root / "sheet.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     rows[1] |= {"Q1.3": "wrong"}
     rows[2] |= {"Q1.2": float(rows[2]["Q1.2"]) + 0.0005}
-    write_csv(desk.root / "sheet.csv", list(rows[0]), rows)
-    mark(desk)
-    desk.uat("grade", "lab", "--jobs", 1)
-    return desk
+    write_csv(course.root / "sheet.csv", list(rows[0]), rows)
+    mark(course)
+    course.uat("grade", "lab", "--jobs", 1)
+    return course
 
 
-def require_unmoved(desk, before):
-    mark(desk)
-    assert scores(desk) == [13, 11, 13]
-    desk.uat("return", "quiz")
-    with zipfile.ZipFile(desk.root / "returns/quiz.zip") as returned:
+def require_unmoved(course, before):
+    mark(course)
+    assert scores(course) == [13, 11, 13]
+    course.uat("return", "quiz")
+    with zipfile.ZipFile(course.root / "returns/quiz.zip") as returned:
         assert returned.read("sim2/quiz-feedback.html").decode() == before.feedback("sim2", "quiz")
-    assert desk.solved("sim1", "lab") == before.solved("sim1", "lab")
+    assert course.solved("sim1", "lab") == before.solved("sim1", "lab")
 
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_an_edit_to_a_problem_neither_stops_nor_shifts_an_exam(slipped, tmp_path, edit):
-    desk = slipped.copy(tmp_path / "course")
+    course = slipped.copy(tmp_path / "course")
     for change in EDITS[edit]:
-        desk.edit(*change)
-    require_unmoved(desk, slipped)
+        course.edit(*change)
+    require_unmoved(course, slipped)
 
 
 def test_a_deleted_problem_and_a_release_that_changes_a_built_in_one(slipped, tmp_path, monkeypatch):
-    desk, release = slipped.copy(tmp_path / "course"), Desk(tmp_path / "release")
-    shutil.rmtree(desk.root / "problems/T")
+    course, release = slipped.copy(tmp_path / "course"), CourseFixture(tmp_path / "release")
+    shutil.rmtree(course.root / "problems/T")
     shutil.copytree(finding.BUILT_IN / "A", release.root / "A")
     release.edit("A/problem.py", '"a_bias"', '"a_offset"')
     monkeypatch.setattr(finding, "BUILT_IN", release.root)
-    assert "edit exams/quiz/problems/A/" in mark(desk)
-    require_unmoved(desk, slipped)
-    desk.uat("grade", "lab", "--force", "--jobs", 1)
-    assert scores(desk, "lab") == [5]
-    assert "3 graded students" in desk.uat("report", "quiz")
-    desk.enrol("sim0")
-    assert "Wrote 4 papers" in desk.uat("exam", "build", "quiz", "--jobs", 1)
+    assert "edit exams/quiz/problems/A/" in mark(course)
+    require_unmoved(course, slipped)
+    course.uat("grade", "lab", "--force", "--jobs", 1)
+    assert scores(course, "lab") == [5]
+    assert "3 graded students" in course.uat("report", "quiz")
+    course.enrol("sim0")
+    assert "Wrote 4 papers" in course.uat("exam", "build", "quiz", "--jobs", 1)
 
 
-def test_a_mended_key_reaches_the_papers_and_outlasts_later_edits(desk):
-    assert "mended" not in mark(desk)
+def test_a_mended_key_reaches_the_papers_and_outlasts_later_edits(course):
+    assert "mended" not in mark(course)
     for change in (MEND, UNFOLLOW):
-        desk.edit(*change)
-    assert "mended key of t_half" in mark(desk)
-    assert scores(desk) == [11, 11, 11]
-    shutil.rmtree(desk.root / "problems")
-    shutil.rmtree(desk.root / "exams")
-    mark(desk)
-    assert scores(desk) == [11, 11, 11]
+        course.edit(*change)
+    assert "mended key of t_half" in mark(course)
+    assert scores(course) == [11, 11, 11]
+    shutil.rmtree(course.root / "problems")
+    shutil.rmtree(course.root / "exams")
+    mark(course)
+    assert scores(course) == [11, 11, 11]
 
 
 def test_a_mended_key_reaches_papers_and_questions_that_are_not_on_the_sheet(slipped, tmp_path):
-    desk = slipped.copy(tmp_path / "course")
-    with (desk.root / "sheet.csv").open(encoding="utf-8-sig") as file:
+    course = slipped.copy(tmp_path / "course")
+    with (course.root / "sheet.csv").open(encoding="utf-8-sig") as file:
         first = next(csv.DictReader(file))
-    write_csv(desk.root / "sheet.csv", list(first), [first | {"Q1.1": "", "Q1.2": "", "Q1.3": ""}])
-    assert "mended" not in mark(desk)
+    write_csv(course.root / "sheet.csv", list(first), [first | {"Q1.1": "", "Q1.2": "", "Q1.3": ""}])
+    assert "mended" not in mark(course)
     changes = [MEND, UNFOLLOW, (PROBLEM, '"5"}, "two"', '"5"}, "five"')]
     for change in changes:
-        desk.edit(*change)
-    assert "3 of the papers" in mark(desk)
-    assert scores(desk) == [9, 9, 9]
+        course.edit(*change)
+    assert "3 of the papers" in mark(course)
+    assert scores(course) == [9, 9, 9]
     for path, old, new in changes:
-        desk.edit(path, new, old)
-    mark(desk)
-    assert scores(desk) == [13, 11, 13]
+        course.edit(path, new, old)
+    mark(course)
+    assert scores(course) == [13, 11, 13]
 
 
-def test_answers_with_more_digits_than_are_stored_keep_their_marks(desk):
-    desk.edit(PROBLEM, "lambda v: (v.m + v.n) / 2", "lambda v: 12345678 + v.m / 1000")
-    with (desk.root / "sheet.csv").open(encoding="utf-8-sig") as file:
+def test_answers_with_more_digits_than_are_stored_keep_their_marks(course):
+    course.edit(PROBLEM, "lambda v: (v.m + v.n) / 2", "lambda v: 12345678 + v.m / 1000")
+    with (course.root / "sheet.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
-    mine = Exam(desk.course, "quiz").copy(rows[0]["copy"]).questions[0].variant
+    mine = Exam(course.loaded, "quiz").copy(rows[0]["copy"]).questions[0].variant
     for row in (rows[0] | {"Q1.2": 12345678 + mine.m / 1000}, rows[1]):
-        write_csv(desk.root / "sheet.csv", list(row), [row])
-        mark(desk)
-    assert scores(desk) == [13, 13]  # the second follows from the sum
+        write_csv(course.root / "sheet.csv", list(row), [row])
+        mark(course)
+    assert scores(course) == [13, 13]  # the second follows from the sum
 
 
-def test_a_mended_check_reaches_a_regrade_and_a_dry_run_keeps_nothing(desk):
-    desk.uat("grade", "lab", "--jobs", 1)
-    desk.edit(CHECKS, "2 * x", "4 * x")
-    assert "sim1: 5 → 4" in desk.uat("grade", "lab", "--dry-run", "--jobs", 1)
-    assert "2 * x" in (desk.root / f"exams/lab/{CHECKS}").read_text()
-    desk.uat("grade", "lab", "--jobs", 1)
-    assert scores(desk, "lab") == [4]
+def test_a_mended_check_reaches_a_regrade_and_a_dry_run_keeps_nothing(course):
+    course.uat("grade", "lab", "--jobs", 1)
+    course.edit(CHECKS, "2 * x", "4 * x")
+    assert "sim1: 5 → 4" in course.uat("grade", "lab", "--dry-run", "--jobs", 1)
+    assert "2 * x" in (course.root / f"exams/lab/{CHECKS}").read_text()
+    course.uat("grade", "lab", "--jobs", 1)
+    assert scores(course, "lab") == [4]
 
 
-def test_once_a_problem_has_moved_on_a_key_is_mended_in_the_exams_own_copy(desk):
+def test_once_a_problem_has_moved_on_a_key_is_mended_in_the_exams_own_copy(course):
     for change in EDITS["a part renamed"]:
-        desk.edit(*change)
-    assert "edit exams/quiz/problems/T/" in mark(desk)
+        course.edit(*change)
+    assert "edit exams/quiz/problems/T/" in mark(course)
     for path, old, new in (MEND, UNFOLLOW):
-        desk.edit(f"exams/quiz/{path}", old, new)
+        course.edit(f"exams/quiz/{path}", old, new)
     for _ in range(2):
-        mark(desk)
-        assert scores(desk) == [11, 11, 11]
-    desk.edit(f"exams/quiz/{PROBLEM}", '"t_half"', '"t_quarter"')
-    assert "no longer has the parts, blanks and options" in mark(desk, ok=False)
+        mark(course)
+        assert scores(course) == [11, 11, 11]
+    course.edit(f"exams/quiz/{PROBLEM}", '"t_half"', '"t_quarter"')
+    assert "no longer has the parts, blanks and options" in mark(course, ok=False)
 
 
-def test_a_copy_that_a_newer_library_cannot_load_gives_way_to_the_same_questions(desk, monkeypatch):
+def test_a_copy_that_a_newer_library_cannot_load_gives_way_to_the_same_questions(course, monkeypatch):
     monkeypatch.delattr("autograder.bank.Follow")
-    desk.edit(PROBLEM, "Essay, Follow, ", "Essay, ")
-    desk.edit(PROBLEM, "def draw", "from autograder.bank.blanks import Follow\n\n\ndef draw")
-    mark(desk)
-    assert scores(desk) == [13, 13, 13]
+    course.edit(PROBLEM, "Essay, Follow, ", "Essay, ")
+    course.edit(PROBLEM, "def draw", "from autograder.bank.blanks import Follow\n\n\ndef draw")
+    mark(course)
+    assert scores(course) == [13, 13, 13]
 
 
-def test_a_quiz_is_frozen_too_until_a_redraw(desk):
-    desk.edit("course.toml", "[exams.lab]", '[exams.online]\nquestions = ["T"]\n[exams.lab]')
+def test_a_quiz_is_frozen_too_until_a_redraw(course):
+    course.edit("course.toml", "[exams.lab]", '[exams.online]\nquestions = ["T"]\n[exams.lab]')
 
     def built(*options):
-        desk.uat("exam", "build", "online", "--format", "moodle", "--copies", 2, *options)
-        return (desk.root / "exams/online/online-moodle.xml").read_text()
+        course.uat("exam", "build", "online", "--format", "moodle", "--copies", 2, *options)
+        return (course.root / "exams/online/online-moodle.xml").read_text()
 
     before = built()
-    desk.edit(*EDITS["an option added"][0])
-    desk.edit(TEXT, "Add <<", "Sum <<")
+    course.edit(*EDITS["an option added"][0])
+    course.edit(TEXT, "Add <<", "Sum <<")
     assert built() == before
     assert "Sum " in built("--redraw")
 
 
-def test_a_first_build_that_fails_freezes_nothing(desk):
-    desk.edit("course.toml", "[exams.lab]", '[exams.final]\nquestions = ["T"]\n[exams.lab]')
-    desk.edit(TEXT, "Add << m", "Add << typo")
-    assert "typo" in desk.uat("exam", "build", "final", "--copies", 1, ok=False)
-    desk.edit(TEXT, "Add << typo", "Add << m")
-    assert "Wrote 1 paper" in desk.uat("exam", "build", "final", "--copies", 1)
+def test_a_first_build_that_fails_freezes_nothing(course):
+    course.edit("course.toml", "[exams.lab]", '[exams.final]\nquestions = ["T"]\n[exams.lab]')
+    course.edit(TEXT, "Add << m", "Add << typo")
+    assert "typo" in course.uat("exam", "build", "final", "--copies", 1, ok=False)
+    course.edit(TEXT, "Add << typo", "Add << m")
+    assert "Wrote 1 paper" in course.uat("exam", "build", "final", "--copies", 1)
 
 
-def test_a_listed_part_that_cannot_be_asked_is_not_left_out_in_silence(desk):
+def test_a_listed_part_that_cannot_be_asked_is_not_left_out_in_silence(course):
     final = '[exams.final]\nquestions = ["T"]\nparts.t = ["sums", "twice", "why"]\n'
-    desk.edit("course.toml", "[exams.lab]", f"{final}[exams.lab]")
+    course.edit("course.toml", "[exams.lab]", f"{final}[exams.lab]")
     build = "exam", "build", "final", "--copies", 1, "--format"
-    assert "lists T.why in `parts`, but that is an essay" in desk.uat(*build, "notebook", ok=False)
-    desk.edit("course.toml", ', "why"', "")
-    assert "T.twice" not in desk.uat(*build, "notebook")
-    assert "T.twice, which a paper exam cannot ask" in desk.uat(*build, "moodle")
+    assert "lists T.why in `parts`, but that is an essay" in course.uat(*build, "notebook", ok=False)
+    course.edit("course.toml", ', "why"', "")
+    assert "T.twice" not in course.uat(*build, "notebook")
+    assert "T.twice, which a paper exam cannot ask" in course.uat(*build, "moodle")

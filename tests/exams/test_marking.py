@@ -5,9 +5,9 @@ from datetime import datetime
 import pytest
 from openpyxl import load_workbook
 
-from autograder.course.exams.copies import Exam
-from autograder.course.exams.entries import read_typed_number, tidy
-from autograder.course.gradebook import Student
+from autograder.exams.copies import Exam
+from autograder.exams.entries import read_typed_number, tidy
+from autograder.gradebook.database import EnrolledStudent
 
 EXAM = """
 [exams.quiz]
@@ -17,36 +17,36 @@ questions = [{ problem = "A", points = 7 }, { problem = "D", points = 6 }]
 
 @pytest.fixture(scope="module")
 def printed(built, tmp_path_factory):
-    desk = built.copy(tmp_path_factory.mktemp("printed") / "course")
-    desk.edit("course.toml", "[assignments.hw]", f"{EXAM}\n[assignments.hw]")
-    desk.enrol("0012", "sim1", "sim2")
-    desk.uat("exam", "build", "quiz", "--spares", 1)
-    desk.enrol(Student("late", email="late@example.edu"))
-    return desk
+    course = built.copy(tmp_path_factory.mktemp("printed") / "course")
+    course.edit("course.toml", "[assignments.hw]", f"{EXAM}\n[assignments.hw]")
+    course.enrol("0012", "sim1", "sim2")
+    course.uat("exam", "build", "quiz", "--spares", 1)
+    course.enrol(EnrolledStudent("late", email="late@example.edu"))
+    return course
 
 
 @pytest.fixture
-def desk(printed, tmp_path):
+def course(printed, tmp_path):
     return printed.copy(tmp_path / "course")
 
 
 @pytest.fixture
-def rows(desk):
+def rows(course):
     """Right answers by student. The spare copy's are under ""."""
-    text = (desk.root / "exams/quiz/keys.csv").read_text()
+    text = (course.root / "exams/quiz/keys.csv").read_text()
     return {row["student"]: row for row in csv.DictReader(io.StringIO(text))}
 
 
-def mark(desk, rows, *options, ok=True, **dialect):
-    with (desk.root / "sheet.csv").open("w", newline="", encoding="utf-8") as file:
+def mark(course, rows, *options, ok=True, **dialect):
+    with (course.root / "sheet.csv").open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, rows[0], **dialect)
         writer.writeheader()
         writer.writerows(rows)
-    return desk.uat("exam", "mark", "quiz", "sheet.csv", *options, ok=ok)
+    return course.uat("exam", "mark", "quiz", "sheet.csv", *options, ok=ok)
 
 
-def scores(desk):
-    return {id: row["score"] for id, row in desk.status("quiz").items() if row["score"] is not None}
+def scores(course):
+    return {id: row["score"] for id, row in course.status("quiz").items() if row["score"] is not None}
 
 
 def without(row, prefix):
@@ -83,46 +83,46 @@ def test_entries_that_are_not_guessed_at(cause, entries):
             read_typed_number(tidy(entry))
 
 
-def test_marks_reach_status_feedback_and_export_with_follow_through_and_diagnosis(desk, rows):
-    mine = Exam(desk.course, "quiz").copies[1].questions[0].variant
+def test_marks_reach_status_feedback_and_export_with_follow_through_and_diagnosis(course, rows):
+    mine = Exam(course.loaded, "quiz").copies[1].questions[0].variant
     slips = {"Q1.1": 1 - float(rows["sim1"]["Q1.1"]), "Q1.2": "wrong", "Q1.3": "-"}
     slips |= {"Q1.5": 5, "Q1.6": mine.center + 5 / mine.w}
-    said = mark(desk, [rows["0012"] | {"student": "12"}, rows["sim1"] | slips, without(rows["sim2"], "Q")])
+    said = mark(course, [rows["0012"] | {"student": "12"}, rows["sim1"] | slips, without(rows["sim2"], "Q")])
     assert "2 graded, 1 empty row" in said
-    assert scores(desk) == {"0012": 13, "sim1": 9}
-    assert desk.status("quiz")["sim2"]["state"] == "missing"
-    assert "The mirror image" in desk.feedback("sim1", "quiz")
-    assert "follows correctly" in desk.feedback("sim1", "quiz")
-    desk.uat("mark", "quiz", "sim1", "Q1", 5)
-    assert "11 / 13" in desk.feedback("sim1", "quiz")
-    desk.uat("export", "quiz", "--out", "grades.csv")
-    exported = csv.DictReader(io.StringIO((desk.root / "grades.csv").read_text("utf-8-sig")))
+    assert scores(course) == {"0012": 13, "sim1": 9}
+    assert course.status("quiz")["sim2"]["state"] == "missing"
+    assert "The mirror image" in course.feedback("sim1", "quiz")
+    assert "follows correctly" in course.feedback("sim1", "quiz")
+    course.uat("mark", "quiz", "sim1", "Q1", 5)
+    assert "11 / 13" in course.feedback("sim1", "quiz")
+    course.uat("export", "quiz", "--out", "grades.csv")
+    exported = csv.DictReader(io.StringIO((course.root / "grades.csv").read_text("utf-8-sig")))
     assert [row["score"] and float(row["score"]) for row in exported] == [13, "", 11, ""]
-    assert "cannot be drawn again" in desk.uat("exam", "build", "quiz", "--redraw", ok=False)
+    assert "cannot be drawn again" in course.uat("exam", "build", "quiz", "--redraw", ok=False)
 
 
-def test_tolerance_is_that_of_the_notebooks(desk, rows):
+def test_tolerance_is_that_of_the_notebooks(course, rows):
     near, far = (
         rows[id] | {"Q1.3": float(rows[id]["Q1.3"]) + off} for id, off in (("sim1", 0.001), ("sim2", 0.0011))
     )
-    mark(desk, [near, far])
-    assert scores(desk) == {"sim1": 13, "sim2": 12}
+    mark(course, [near, far])
+    assert scores(course) == {"sim1": 13, "sim2": 12}
 
 
-def test_an_ambiguous_entry_is_named_and_withholds_the_score_until_mended(desk, rows):
-    mark(desk, [rows["sim1"]])
-    said = mark(desk, [rows["sim2"], rows["sim1"] | {"Q1.2": "1,234", "Q1.7": "a, b"}], ok=False)
+def test_an_ambiguous_entry_is_named_and_withholds_the_score_until_mended(course, rows):
+    mark(course, [rows["sim1"]])
+    said = mark(course, [rows["sim2"], rows["sim1"] | {"Q1.2": "1,234", "Q1.7": "a, b"}], ok=False)
     assert "Row 3, column E (Q1.2): '1,234' could be 1.234 or 1234" in said
     assert "Row 3, column J (Q1.7): 'a, b' is several letters" in said
-    assert scores(desk) == {"sim2": 13}
-    assert desk.status("quiz")["sim1"]["state"] == "held"
-    assert not (desk.root / "feedback/sim1/quiz").exists()
-    mark(desk, [rows["sim1"] | {"Q1.2": "1,234"}], "--decimal-comma", delimiter=";")
-    assert scores(desk) == {"sim1": 12, "sim2": 13}
+    assert scores(course) == {"sim2": 13}
+    assert course.status("quiz")["sim1"]["state"] == "held"
+    assert not (course.root / "feedback/sim1/quiz").exists()
+    mark(course, [rows["sim1"] | {"Q1.2": "1,234"}], "--decimal-comma", delimiter=";")
+    assert scores(course) == {"sim1": 12, "sim2": 13}
 
 
-def test_the_workbook_is_marked_and_its_dates_and_formulas_are_named(desk, rows):
-    book = load_workbook(desk.root / "exams/quiz/answers.xlsx")
+def test_the_workbook_is_marked_and_its_dates_and_formulas_are_named(course, rows):
+    book = load_workbook(course.root / "exams/quiz/answers.xlsx")
     for cells, id in zip(list(book.active.iter_rows())[1:], ("0012", "sim1", "sim2"), strict=False):
         for cell, entry in zip(cells, rows[id].values(), strict=True):
             assert cell.number_format == "@"
@@ -130,27 +130,27 @@ def test_the_workbook_is_marked_and_its_dates_and_formulas_are_named(desk, rows)
     book.active["D2"] = float(rows["0012"]["Q1.1"])
     book.active["D3"], book.active["F4"] = datetime(2027, 1, 7), "=1/7"
     book.active["D3"].number_format = "d-mmm"
-    book.save(desk.root / "sheet.xlsx")
-    said = desk.uat("exam", "mark", "quiz", "sheet.xlsx", ok=False)
+    book.save(course.root / "sheet.xlsx")
+    said = course.uat("exam", "mark", "quiz", "sheet.xlsx", ok=False)
     assert "Row 3, column D (Q1.1): '2027-01-07 00:00:00' looks like a date" in said
     assert "Row 4, column F (Q1.3): '=1/7' is a formula" in said
-    assert scores(desk) == {"0012": 13}
+    assert scores(course) == {"0012": 13}
 
 
-def test_a_sheet_as_people_save_it(desk, rows):
+def test_a_sheet_as_people_save_it(course, rows):
     lines = [[" Copy Code", *map(str.lower, list(rows["sim1"])[1:])], [], list(rows["sim1"].values())]
     text = "\r\n".join(";".join(f" {cell.swapcase()} " for cell in line) for line in lines)
-    (desk.root / "saved.csv").write_text(f"Room 2;;\r\n\r\n{text}\r\n;;;\r\n", "utf-8-sig")
-    desk.uat("exam", "mark", "quiz", "saved.csv")
-    assert scores(desk) == {"sim1": 13}
+    (course.root / "saved.csv").write_text(f"Room 2;;\r\n\r\n{text}\r\n;;;\r\n", "utf-8-sig")
+    course.uat("exam", "mark", "quiz", "saved.csv")
+    assert scores(course) == {"sim1": 13}
 
 
-def test_later_sheets_for_other_students_or_questions_lose_nothing(desk, rows):
-    assert "Nobody has an entry for Q2" in mark(desk, [rows["sim1"] | without(rows["sim1"], "Q2")])
-    mark(desk, [without(rows["sim1"], "Q"), rows["sim2"]])
-    assert scores(desk) == {"sim1": 7, "sim2": 13}
-    mark(desk, [without(rows["sim1"], "Q1")])
-    assert scores(desk) == {"sim1": 13, "sim2": 13}
+def test_later_sheets_for_other_students_or_questions_lose_nothing(course, rows):
+    assert "Nobody has an entry for Q2" in mark(course, [rows["sim1"] | without(rows["sim1"], "Q2")])
+    mark(course, [without(rows["sim1"], "Q"), rows["sim2"]])
+    assert scores(course) == {"sim1": 7, "sim2": 13}
+    mark(course, [without(rows["sim1"], "Q1")])
+    assert scores(course) == {"sim1": 13, "sim2": 13}
 
 
 @pytest.mark.parametrize(
@@ -163,43 +163,43 @@ def test_later_sheets_for_other_students_or_questions_lose_nothing(desk, rows):
         ("sim1", {"Q2.9": "1"}, "has no such box"),
     ],
 )
-def test_a_faulty_row_is_named_and_the_others_are_marked(desk, rows, id, change, cause):
-    assert cause in mark(desk, [rows["sim2"] | {"Q2.9": ""}, rows[id] | change], ok=False)
-    assert scores(desk) == {"sim2": 13}
+def test_a_faulty_row_is_named_and_the_others_are_marked(course, rows, id, change, cause):
+    assert cause in mark(course, [rows["sim2"] | {"Q2.9": ""}, rows[id] | change], ok=False)
+    assert scores(course) == {"sim2": 13}
 
 
-def test_rows_that_disagree_or_have_slipped_get_no_score(desk, rows):
-    assert "rows 2 and 3" in mark(desk, [rows["sim1"], rows["sim1"] | {"Q1.1": "0"}], ok=False)
-    mark(desk, [rows["sim1"] | {"Q1.1": "SPLIT", "Q2.6": "", "copy": "SOON"}], ok=False)
-    desk.edit("sheet.csv", "SPLIT", "0,88")
-    desk.edit("sheet.csv", "SOON", rows["sim1"]["copy"])
-    assert "more cells than headings" in desk.uat("exam", "mark", "quiz", "sheet.csv", ok=False)
+def test_rows_that_disagree_or_have_slipped_get_no_score(course, rows):
+    assert "rows 2 and 3" in mark(course, [rows["sim1"], rows["sim1"] | {"Q1.1": "0"}], ok=False)
+    mark(course, [rows["sim1"] | {"Q1.1": "SPLIT", "Q2.6": "", "copy": "SOON"}], ok=False)
+    course.edit("sheet.csv", "SPLIT", "0,88")
+    course.edit("sheet.csv", "SOON", rows["sim1"]["copy"])
+    assert "more cells than headings" in course.uat("exam", "mark", "quiz", "sheet.csv", ok=False)
     del rows["sim2"]["Q1.4"]
-    assert "no column for this box" in mark(desk, [rows["sim2"]], ok=False)
-    assert scores(desk) == {}
+    assert "no column for this box" in mark(course, [rows["sim2"]], ok=False)
+    assert scores(course) == {}
 
 
-def test_an_unnamed_copy_gets_its_student_from_the_sheet_and_can_be_reassigned(desk, rows):
-    mark(desk, [rows[""] | {"student": "sim1"}])
+def test_an_unnamed_copy_gets_its_student_from_the_sheet_and_can_be_reassigned(course, rows):
+    mark(course, [rows[""] | {"student": "sim1"}])
     mended = [rows[""] | {"student": "Late@example.edu"}]
-    assert "already marked for sim1" in mark(desk, mended, ok=False)
-    assert "already has marks" in mark(desk, [rows["sim1"]], ok=False)
-    mark(desk, mended, "--reassign")
-    assert scores(desk) == {"late": 13}
+    assert "already marked for sim1" in mark(course, mended, ok=False)
+    assert "already has marks" in mark(course, [rows["sim1"]], ok=False)
+    mark(course, mended, "--reassign")
+    assert scores(course) == {"late": 13}
 
 
-def test_without_a_roster_the_sheets_name_the_students(desk):
-    desk.sql("DELETE FROM student")
-    desk.uat("exam", "build", "quiz", "--copies", 2)
-    text = (desk.root / "exams/quiz/keys.csv").read_text()
+def test_without_a_roster_the_sheets_name_the_students(course):
+    course.sql("DELETE FROM student")
+    course.uat("exam", "build", "quiz", "--copies", 2)
+    text = (course.root / "exams/quiz/keys.csv").read_text()
     for number, row in enumerate(csv.DictReader(io.StringIO(text))):
-        mark(desk, [row | {"student": f"new{number}"}])
-    assert scores(desk) == {"new0": 13, "new1": 13}
-    assert "not on the roster" in mark(desk, [row | {"student": "../new"}], ok=False)
+        mark(course, [row | {"student": f"new{number}"}])
+    assert scores(course) == {"new0": 13, "new1": 13}
+    assert "not on the roster" in mark(course, [row | {"student": "../new"}], ok=False)
 
 
-def test_answers_typed_in_a_classmates_row_are_flagged(desk, rows):
-    said = mark(desk, [rows["sim1"] | {"copy": rows["sim2"]["copy"], "student": "sim2"}])
+def test_answers_typed_in_a_classmates_row_are_flagged(course, rows):
+    said = mark(course, [rows["sim1"] | {"copy": rows["sim2"]["copy"], "student": "sim2"}])
     assert f"fit copy {rows['sim1']['copy']}" in said
-    assert "wrong row" in desk.status("quiz")["sim2"]["flags"][0]
-    assert scores(desk)["sim2"] < 5
+    assert "wrong row" in course.status("quiz")["sim2"]["flags"][0]
+    assert scores(course)["sim2"] < 5

@@ -10,9 +10,9 @@ from openpyxl import load_workbook
 from pypdf import PdfReader
 
 from autograder.bank.finding import Bank
-from autograder.course.exams.copies import Exam
-from autograder.course.gradebook import Student
 from autograder.errors import UatError
+from autograder.exams.copies import Exam
+from autograder.gradebook.database import EnrolledStudent
 from autograder.render.typeset import Markdown, typst_sources
 
 EXAM = """
@@ -23,20 +23,24 @@ instructions = "Bring a calculator, $5 and <your card>. #Quiet, please."
 questions = ["A"]
 """
 ODD_NAME = '=Zoë #$_<& "Ñ" \\ *x* [y]'
-CLASS = [Student("sim1", "Simulated", "Student"), Student("sim2", ODD_NAME), Student("0003")]
+CLASS = [
+    EnrolledStudent("sim1", "Simulated", "Student"),
+    EnrolledStudent("sim2", ODD_NAME),
+    EnrolledStudent("0003"),
+]
 
 
 @pytest.fixture(scope="module")
 def printed(built, tmp_path_factory):
-    desk = built.copy(tmp_path_factory.mktemp("printed") / "course")
-    desk.edit("course.toml", "[assignments.hw]", f"{EXAM}\n[assignments.hw]")
-    desk.enrol(*CLASS)
-    desk.uat("exam", "build", "quiz", "--spares", 3)
-    return desk
+    course = built.copy(tmp_path_factory.mktemp("printed") / "course")
+    course.edit("course.toml", "[assignments.hw]", f"{EXAM}\n[assignments.hw]")
+    course.enrol(*CLASS)
+    course.uat("exam", "build", "quiz", "--spares", 3)
+    return course
 
 
 @pytest.fixture
-def desk(printed, tmp_path):
+def course(printed, tmp_path):
     return printed.copy(tmp_path / "course")
 
 
@@ -46,8 +50,8 @@ def pages(path):
     return ["".join(text.split()).replace("−", "-") for text in texts]
 
 
-def folder(desk):
-    return desk.root / "exams/quiz"
+def folder(course):
+    return course.root / "exams/quiz"
 
 
 def test_keys_are_what_the_printed_numbers_give(printed):
@@ -78,7 +82,7 @@ def test_keys_are_what_the_printed_numbers_give(printed):
 
 def test_the_merged_file_starts_each_paper_on_a_new_sheet_with_its_code_on_every_page(printed):
     expected = []
-    for copy in Exam(printed.course, "quiz").copies:
+    for copy in Exam(printed.loaded, "quiz").copies:
         own = pages(folder(printed) / "papers" / f"{copy.label}.pdf")
         assert len(own) % 2 == 0
         assert all(copy.code in page for page in own)
@@ -96,54 +100,54 @@ def test_names_and_instructions_stay_text(printed):
     assert "'=Zoë" in (folder(printed) / "answers.csv").read_text("utf-8")
 
 
-def test_building_again_gives_the_same_bytes_and_one_file_for_each_copy(desk, printed):
-    desk.enrol("sim0")
-    desk.uat("exam", "build", "quiz", "--jobs", 1)
+def test_building_again_gives_the_same_bytes_and_one_file_for_each_copy(course, printed):
+    course.enrol("sim0")
+    course.uat("exam", "build", "quiz", "--jobs", 1)
     for kind in ("papers", "keys"):
-        assert sorted(path.stem for path in (folder(desk) / kind).iterdir()) == [
+        assert sorted(path.stem for path in (folder(course) / kind).iterdir()) == [
             "0003",
             "sim0",
             "sim1",
             "sim2",
         ]
         path = f"{kind}/sim1.pdf"
-        assert (folder(desk) / path).read_bytes() == (folder(printed) / path).read_bytes()
+        assert (folder(course) / path).read_bytes() == (folder(printed) / path).read_bytes()
 
 
-def test_chinese_prints_where_a_font_has_it_and_a_missing_glyph_is_reported(desk):
-    desk.enrol(Student("sim1", "模拟", "学生"), Student("sim2", "Simulated", "\U00010fb0"))
-    said = desk.uat("exam", "build", "quiz")
+def test_chinese_prints_where_a_font_has_it_and_a_missing_glyph_is_reported(course):
+    course.enrol(EnrolledStudent("sim1", "模拟", "学生"), EnrolledStudent("sim2", "Simulated", "\U00010fb0"))
+    said = course.uat("exam", "build", "quiz")
     assert "sim2 has a blank line for the name. No font here can print '\U00010fb0'" in said
-    assert "Simulated" not in pages(folder(desk) / "papers/sim2.pdf")[0]
-    prints = "模拟学生" in pages(folder(desk) / "papers/sim1.pdf")[0]
+    assert "Simulated" not in pages(folder(course) / "papers/sim2.pdf")[0]
+    prints = "模拟学生" in pages(folder(course) / "papers/sim1.pdf")[0]
     assert prints != ("sim1 has a blank line" in said)
     assert prints or not any("CJK" in family for family in typst.Fonts().families())
 
 
-def test_a_missing_glyph_outside_a_name_stops_the_build(desk):
-    desk.edit("course.toml", "Quiet", "\U00010fb0")
-    assert "No font here can print" in desk.uat("exam", "build", "quiz", ok=False)
+def test_a_missing_glyph_outside_a_name_stops_the_build(course):
+    course.edit("course.toml", "Quiet", "\U00010fb0")
+    assert "No font here can print" in course.uat("exam", "build", "quiz", ok=False)
 
 
-def test_a_typed_sheet_is_kept_and_a_late_student_gets_a_new_one(desk):
-    sheet = folder(desk) / "answers.csv"
+def test_a_typed_sheet_is_kept_and_a_late_student_gets_a_new_one(course):
+    sheet = folder(course) / "answers.csv"
     sheet.write_text(typed := sheet.read_text("utf-8").replace(",,,,,,,", ",0.5,,,,,,", 1), "utf-8")
-    desk.enrol("sim0")
-    assert "answers.csv has been typed in" in desk.uat("exam", "build", "quiz")
+    course.enrol("sim0")
+    assert "answers.csv has been typed in" in course.uat("exam", "build", "quiz")
     assert sheet.read_text("utf-8") == typed
-    assert [row[1] for row in csv.reader((folder(desk) / "answers-2.csv").read_text().split())] == [
+    assert [row[1] for row in csv.reader((folder(course) / "answers-2.csv").read_text().split())] == [
         "student",
         "sim0",
     ]
-    assert "typed in" in desk.uat("exam", "build", "quiz", "--redraw", ok=False)
+    assert "typed in" in course.uat("exam", "build", "quiz", "--redraw", ok=False)
 
 
-def test_every_problem_of_the_bank_is_typeset(desk):
-    ids = list(Bank(desk.root / "problems").paths)
-    desk.edit("course.toml", "[exams.quiz]", f"[exams.all]\nquestions = {ids}\n\n[exams.quiz]")
-    desk.uat("exam", "build", "all", "--copies", 1)
+def test_every_problem_of_the_bank_is_typeset(course):
+    ids = list(Bank(course.root / "problems").paths)
+    course.edit("course.toml", "[exams.quiz]", f"[exams.all]\nquestions = {ids}\n\n[exams.quiz]")
+    course.uat("exam", "build", "all", "--copies", 1)
     for kind in ("papers", "keys"):
-        text = "".join(pages(next((desk.root / "exams/all" / kind).iterdir())))
+        text = "".join(pages(next((course.root / "exams/all" / kind).iterdir())))
         assert f"Question{len(ids)}." in text
         assert not re.search(r"\\[a-z]{3}|\$", text)
 

@@ -2,7 +2,7 @@ import math
 import re
 
 import pytest
-from kit import Desk
+from kit import CourseFixture
 
 from autograder.bank.finding import Bank
 
@@ -25,12 +25,12 @@ TYPED = {
 
 @pytest.fixture
 def course(tmp_path):
-    return Desk.new(tmp_path / "course", SETTINGS)
+    return CourseFixture.new(tmp_path / "course", SETTINGS)
 
 
-def build(desk, *options):
-    desk.uat("exam", "build", "final", "--format", "html", *options)
-    return desk.root / "exams/final/practice.html"
+def build(course, *options):
+    course.uat("exam", "build", "final", "--format", "html", *options)
+    return course.root / "exams/final/practice.html"
 
 
 def visit(page, path):

@@ -5,14 +5,14 @@ import re
 from collections import Counter
 
 import pytest
-from kit import Desk
+from kit import CourseFixture
 from lms_readers import read_canvas, read_moodle
 
 from autograder.bank.blanks import Number, key_of, wrong_answers
 from autograder.bank.drawing import use_of
 from autograder.bank.finding import Bank
 from autograder.bank.variant import Variant
-from autograder.course.exams.copies import Exam
+from autograder.exams.copies import Exam
 from autograder.render.plain_formulas import plain_html
 
 PICKS = """
@@ -39,13 +39,13 @@ ODD_TEXT = "<!-- lesson -->\n<!-- numbers -->\n<< n >>\n<!-- question pick -->\n
 ODD_SHOWN = "=50% ~ #1 } {1:SA:=x} <b> & \\(\\{x\\} < 1\\) back\\"
 
 
-def build(desk, form, *options):
-    desk.uat("exam", "build", "quiz", "--format", form, *options)
-    return desk.root / "exams/quiz" / {"moodle": "quiz-moodle.xml", "canvas": "quiz-canvas.zip"}[form]
+def build(course, form, *options):
+    course.uat("exam", "build", "quiz", "--format", form, *options)
+    return course.root / "exams/quiz" / {"moodle": "quiz-moodle.xml", "canvas": "quiz-canvas.zip"}[form]
 
 
-def issued(desk):
-    stored = json.loads((desk.root / "exams/quiz/quiz.json").read_text())["problems"]
+def issued(course):
+    stored = json.loads((course.root / "exams/quiz/quiz.json").read_text())["problems"]
     return {id: [Variant(**numbers) for numbers in pool] for id, pool in stored.items()}
 
 
@@ -69,27 +69,27 @@ def right_place(blank, variant, texts):
 
 @pytest.fixture
 def picks(tmp_path):
-    return Desk.new(tmp_path / "course", PICKS)
+    return CourseFixture.new(tmp_path / "course", PICKS)
 
 
 @pytest.fixture(scope="module")
 def everything(tmp_path_factory):
     ids = [id for id in Bank().paths if any(part.suits_paper for part in Bank()[id].parts)]
-    return Desk.new(tmp_path_factory.mktemp("all") / "course", f"[exams.quiz]\nquestions = {ids}")
+    return CourseFixture.new(tmp_path_factory.mktemp("all") / "course", f"[exams.quiz]\nquestions = {ids}")
 
 
 @pytest.fixture
 def odd(tmp_path):
-    desk = Desk.new(tmp_path / "course", '[exams.quiz]\nquestions = ["O"]\n')
-    (folder := desk.root / "problems/O").mkdir(parents=True)
+    course = CourseFixture.new(tmp_path / "course", '[exams.quiz]\nquestions = ["O"]\n')
+    (folder := course.root / "problems/O").mkdir(parents=True)
     (folder / "problem.py").write_text(ODD_PROBLEM)
     (folder / "text.md").write_text(ODD_TEXT)
-    return desk
+    return course
 
 
 def test_in_moodle_only_right_answers_earn_credit_and_mistakes_get_their_hints(everything):
     categories = read_moodle(build(everything, "moodle", "--copies", 5))
-    exam, pools = Exam(everything.course, "quiz"), issued(everything)
+    exam, pools = Exam(everything.loaded, "quiz"), issued(everything)
     for (id, pool), questions in zip(pools.items(), categories.values(), strict=True):
         problem = exam.problem(id, 10, "paper")
         points = [part.scaled(blank.points) for part in problem.parts for blank in part.blanks]
@@ -143,7 +143,7 @@ def test_a_formula_in_plain_text(latex, text):
 
 def test_in_canvas_only_right_answers_earn_credit(everything):
     _, groups = read_canvas(build(everything, "canvas", "--copies", 5))
-    exam, pools = Exam(everything.course, "quiz"), issued(everything)
+    exam, pools = Exam(everything.loaded, "quiz"), issued(everything)
     blanks = [(id, blank) for id in pools for blank in exam.problem(id, 10, "paper").blanks]
     assert sum(points for _, points, _ in groups) == 10 * len(pools)
     for (id, blank), (_, _, items) in zip(blanks, groups, strict=True):
@@ -193,7 +193,7 @@ def test_pick_groups_never_give_a_student_one_problem_twice(picks):
         for item in items:
             assert homes.setdefault(item.ident.split("-")[1], title) == title
     assert totals == {"Q1": 7, "Q2": 10, "Q3": 10}
-    exam = Exam(picks.course, "quiz")
+    exam = Exam(picks.loaded, "quiz")
     assert set(homes) == {blank.name for id in "ABCDE" for blank in exam.problem(id, 10, "paper").blanks}
 
 

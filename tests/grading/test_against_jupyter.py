@@ -13,8 +13,8 @@ from damage import index, new_cell
 from habits import with_habits
 from jupyter import printed, run_all
 
-from autograder.course.gradebook import Gradebook
-from autograder.course.ledger import Ledger
+from autograder.gradebook.database import Gradebook
+from autograder.gradebook.records import Records
 
 SEEDS = range(int(os.environ.get("UAT_NOTEBOOKS", 10)))
 NUMBERS = {"T": ["t_sum", "t_half"], "A": ["a_left", "a_right", "a_bias", "a_center"]}
@@ -59,13 +59,13 @@ def with_probes(notebook):
 @pytest.fixture(scope="module")
 def both(built_with_t, tmp_path_factory):
     """For each seed: the kernel's answers, whether every cell ran, and our verdicts."""
-    desk = built_with_t.copy(tmp_path_factory.mktemp("habits") / "course")
+    course = built_with_t.copy(tmp_path_factory.mktemp("habits") / "course")
     in_jupyter = {}
     for seed in SEEDS:
-        student, home = f"sim{seed}", desk.root.with_name(f"home{seed}")
-        notebook = desk.solved(student)
+        student, home = f"sim{seed}", course.root.with_name(f"home{seed}")
+        notebook = course.solved(student)
         for name, text in with_habits(notebook, Random(seed)).items():
-            desk.submit(student, text, file=name)
+            course.submit(student, text, file=name)
             (home / name).parent.mkdir(parents=True, exist_ok=True)
             (home / name).write_text(text)
         ran = run_all(with_probes(notebook), home)
@@ -74,10 +74,10 @@ def both(built_with_t, tmp_path_factory):
         errors = {output.get("ename") for cell in ran["cells"] for output in cell.get("outputs", [])}
         answers = {name: value for probe in probes for name, value in probe.items()}
         in_jupyter[seed] = answers, errors <= {None, "ZeroDivisionError"}
-        desk.submit(student, ran)
-    desk.uat("grade", "hw")
-    with Gradebook(desk.course) as gradebook:
-        results = {seed: Ledger(gradebook, "hw").record(f"sim{seed}").result for seed in SEEDS}
+        course.submit(student, ran)
+    course.uat("grade", "hw")
+    with Gradebook(course.loaded) as gradebook:
+        results = {seed: Records(gradebook, "hw").record(f"sim{seed}").result for seed in SEEDS}
     return {
         seed: (*in_jupyter[seed], [verdict for part in results[seed].parts for verdict in part.verdicts])
         for seed in SEEDS

@@ -42,8 +42,8 @@ print("modules", [name for name in sys.modules if name.startswith(ours)])
 
 
 @pytest.mark.parametrize("user", ["whoever runs the tests", "an ordinary user"])
-def test_a_notebook_reaches_only_its_scratch_folder(t_desk, user):
-    root = t_desk.root
+def test_a_notebook_reaches_only_its_scratch_folder(t_course, user):
+    root = t_course.root
     files = {
         "secret": root / ".uat/secret",
         "pools": root / ".uat/pools/hw.json",
@@ -61,41 +61,41 @@ def test_a_notebook_reaches_only_its_scratch_folder(t_desk, user):
         ports = {"tcp": tcp.getsockname()[1], "udp": udp.getsockname()[1]}
         probe = PROBE.format(files={name: str(path) for name, path in files.items()}, root=str(root), **ports)
         for student in ("ann", "bob"):
-            notebook = t_desk.solved(student)
+            notebook = t_course.solved(student)
             add(notebook, probe)
-            t_desk.submit(student, notebook)
+            t_course.submit(student, notebook)
         if user == "an ordinary user":
             done = as_ordinary_user(f"test $(id -u) != 0; {SCRIPTS}/uat grade hw --jobs 1", root)
             assert done.returncode == 0, done.stderr
         else:
-            t_desk.uat("grade", "hw", "--jobs", 1)
+            t_course.uat("grade", "hw", "--jobs", 1)
         for listener, receive in ((tcp, tcp.accept), (udp, lambda: udp.recv(1))):
             listener.setblocking(False)
             with pytest.raises(BlockingIOError):
                 receive()
-    for student, standing in t_desk.status().items():
-        page = t_desk.feedback(student)
+    for student, standing in t_course.status().items():
+        page = t_course.feedback(student)
         assert re.findall(r"(?m)reached (\w+)$", page) == ["scratch"]
         assert len(re.findall(r"(?m)refused \w+$", page)) == len(files) + 12
         assert "modules []" in page
         assert standing["auto_score"] == standing["auto_max"]
 
 
-def test_grading_is_refused_where_landlock_is_missing(desk, tmp_path):
+def test_grading_is_refused_where_landlock_is_missing(course, tmp_path):
     """A seccomp filter gives this one command a kernel without Landlock."""
     without_landlock = (
         "import errno, os, sys, pyseccomp as s; f = s.SyscallFilter(s.ALLOW); "
         "f.add_rule(s.ERRNO(errno.ENOSYS), 'landlock_create_ruleset'); f.load(); os.execv(sys.argv[1], "
         "sys.argv[1:])"
     )
-    notebook = desk.solved("ann")
+    notebook = course.solved("ann")
     add(notebook, f"open({str(tmp_path / 'ran')!r}, 'w')", after="A-values")
-    desk.submit("ann", notebook)
+    course.submit("ann", notebook)
     command = Path(sys.executable).name, "-c", without_landlock, SCRIPTS / "uat", "grade", "hw"
-    said = desk.run(*command, ok=False)
+    said = course.run(*command, ok=False)
     assert "WSL 2" in said
     assert "--unconfined" in said
     assert not (tmp_path / "ran").exists()
-    assert desk.status()["ann"]["state"] == "ungraded"
-    desk.run(*command, "--unconfined")
-    assert desk.status()["ann"]["auto_score"] == 12
+    assert course.status()["ann"]["state"] == "ungraded"
+    course.run(*command, "--unconfined")
+    assert course.status()["ann"]["auto_score"] == 12

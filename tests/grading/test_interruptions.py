@@ -20,32 +20,40 @@ CLASS = 30
 
 @pytest.fixture(scope="module")
 def handed_in(built_with_t, tmp_path_factory):
-    desk = built_with_t.copy(tmp_path_factory.mktemp("class") / "course")
-    desk.simulate(CLASS)
-    return desk
+    course = built_with_t.copy(tmp_path_factory.mktemp("class") / "course")
+    course.simulate(CLASS)
+    return course
 
 
 @pytest.fixture(scope="module")
 def undisturbed(handed_in, tmp_path_factory):
-    desk = handed_in.copy(tmp_path_factory.mktemp("calm") / "course")
-    desk.uat("grade", "hw")
-    return outcome(desk)
+    course = handed_in.copy(tmp_path_factory.mktemp("calm") / "course")
+    course.uat("grade", "hw")
+    return outcome(course)
 
 
-def outcome(desk):
+def outcome(course):
     files = [
         path
         for step in ("feedback", "autograded")
-        for path in (desk.root / step).rglob("*")
+        for path in (course.root / step).rglob("*")
         if path.is_file()
     ]
-    assert desk.sql("PRAGMA integrity_check") == [("ok",)]
-    return desk.rows(), desk.status(), {path.relative_to(desk.root): path.read_bytes() for path in files}
+    assert course.sql("PRAGMA integrity_check") == [("ok",)]
+    return (
+        course.rows(),
+        course.status(),
+        {path.relative_to(course.root): path.read_bytes() for path in files},
+    )
 
 
-def start(desk, *words):
+def start(course, *words):
     return subprocess.Popen(
-        [SCRIPTS / "uat", *words], cwd=desk.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        [SCRIPTS / "uat", *words],
+        cwd=course.root,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
     )
 
 
@@ -65,15 +73,16 @@ def is_gone(process):
 
 
 def test_twenty_interruptions(handed_in, undisturbed, tmp_path):
-    desk, rng = handed_in.copy(tmp_path / "course"), Random(0)
+    course, rng = handed_in.copy(tmp_path / "course"), Random(0)
     interrupted = 0
     for attempt in range(20):
-        written = desk.root.joinpath("gradebook.db").stat().st_mtime_ns
-        run = start(desk, "grade", "hw", "--jobs", "1", *["--force"] * (attempt % 4 == 3))
+        written = course.root.joinpath("gradebook.db").stat().st_mtime_ns
+        run = start(course, "grade", "hw", "--jobs", "1", *["--force"] * (attempt % 4 == 3))
         if attempt % 5:  # most strike while marks are being written, and the rest during start-up
             wait_until(
                 lambda run=run, written=written: (
-                    run.poll() is not None or desk.root.joinpath("gradebook.db").stat().st_mtime_ns != written
+                    run.poll() is not None
+                    or course.root.joinpath("gradebook.db").stat().st_mtime_ns != written
                 )
             )
         time.sleep(rng.uniform(0, 0.06 if attempt % 5 else 1.2))
@@ -83,8 +92,8 @@ def test_twenty_interruptions(handed_in, undisturbed, tmp_path):
         interrupted += run.returncode != 0
         wait_until(lambda helpers=helpers: all(map(is_gone, helpers)))
     assert interrupted >= 10
-    desk.uat("grade", "hw")
-    assert outcome(desk) == undisturbed
+    course.uat("grade", "hw")
+    assert outcome(course) == undisturbed
 
 
 def test_a_full_disk(handed_in, undisturbed, tmp_path):
@@ -99,26 +108,26 @@ def test_a_full_disk(handed_in, undisturbed, tmp_path):
     assert "failed" in done.stdout
     assert "Finished work is kept" in done.stderr
     assert "Traceback" not in done.stderr
-    desk = type(handed_in)(tmp_path / "course")
-    assert {row["state"] for row in desk.status().values()} == {"graded", "ungraded"}
-    desk.uat("grade", "hw")
-    assert outcome(desk) == undisturbed
+    course = type(handed_in)(tmp_path / "course")
+    assert {row["state"] for row in course.status().values()} == {"graded", "ungraded"}
+    course.uat("grade", "hw")
+    assert outcome(course) == undisturbed
 
 
 def test_two_graders_at_once(handed_in, undisturbed, tmp_path):
-    desk = handed_in.copy(tmp_path / "course")
-    runs = [start(desk, "grade", "hw", "--jobs", "1") for _ in range(2)]
+    course = handed_in.copy(tmp_path / "course")
+    runs = [start(course, "grade", "hw", "--jobs", "1") for _ in range(2)]
     said = "".join(run.communicate()[0] for run in runs)
     assert [run.returncode for run in runs] == [0, 0]
     assert f"0 run now, {CLASS} unchanged" in said
-    assert outcome(desk) == undisturbed
+    assert outcome(course) == undisturbed
 
 
 @pytest.mark.parametrize("victim", ["grading.worker", "sandbox.server"])
 def test_a_killed_helper_costs_no_student_a_mark(handed_in, undisturbed, tmp_path, victim):
-    desk = handed_in.copy(tmp_path / "course")
-    run = start(desk, "grade", "hw", "--jobs", "1")
-    wait_until((desk.root / "feedback").exists)
+    course = handed_in.copy(tmp_path / "course")
+    run = start(course, "grade", "hw", "--jobs", "1")
+    wait_until((course.root / "feedback").exists)
     # The first match is the parent: its forks have the same command line.
     next(
         each
@@ -126,16 +135,16 @@ def test_a_killed_helper_costs_no_student_a_mark(handed_in, undisturbed, tmp_pat
         if victim in " ".join(each.cmdline())
     ).kill()
     assert run.communicate() and run.returncode == 0
-    assert outcome(desk) == undisturbed
+    assert outcome(course) == undisturbed
 
 
 @pytest.mark.parametrize("generation", [0, 1], ids=["the child", "its fork server"])
-def test_a_kill_from_outside_is_not_blamed_on_the_running_function(t_desk, generation):
-    notebook = t_desk.solved("ann")
+def test_a_kill_from_outside_is_not_blamed_on_the_running_function(t_course, generation):
+    notebook = t_course.solved("ann")
     slow = "def twice(x):\n    import time\n    while time.process_time() < 0.4: pass\n    return 2 * x"
     add(notebook, slow, after="T-twice-answer")
-    t_desk.submit("ann", notebook)
-    run = start(t_desk, "grade", "hw", "--jobs", "1")
+    t_course.submit("ann", notebook)
+    run = start(t_course, "grade", "hw", "--jobs", "1")
     busy = []
 
     def find_busy_child():
@@ -153,19 +162,19 @@ def test_a_kill_from_outside_is_not_blamed_on_the_running_function(t_desk, gener
     for fork in busy:
         [fork, fork.parent()][generation].kill()
     assert run.communicate() and run.returncode == 0
-    assert t_desk.status()["ann"]["auto_score"] == 17
+    assert t_course.status()["ann"]["auto_score"] == 17
 
 
-def test_time_spent_waiting_for_a_core_is_not_charged(t_desk):
-    notebook = t_desk.solved("ann")
+def test_time_spent_waiting_for_a_core_is_not_charged(t_course):
+    notebook = t_course.solved("ann")
     add(
         notebook,
         "import time\nend = time.process_time() + 0.3\nwhile time.process_time() < end: "
         "pass\nprint('done' * 2)",
     )
-    t_desk.submit("ann", notebook)
+    t_course.submit("ann", notebook)
     core = str(psutil.Process().cpu_affinity()[0])
-    run = subprocess.Popen(["taskset", "-c", core, SCRIPTS / "uat", "grade", "hw"], cwd=t_desk.root)
+    run = subprocess.Popen(["taskset", "-c", core, SCRIPTS / "uat", "grade", "hw"], cwd=t_course.root)
     hogs = [
         subprocess.Popen(["taskset", "-c", core, "sh", "-c", "while :; do :; done"], start_new_session=True)
         for _ in range(2)
@@ -176,8 +185,8 @@ def test_time_spent_waiting_for_a_core_is_not_charged(t_desk):
         for hog in hogs:
             hog.kill()
             hog.wait()
-    assert "Stopped" not in t_desk.feedback("ann")
-    assert "donedone" in t_desk.feedback("ann")
+    assert "Stopped" not in t_course.feedback("ann")
+    assert "donedone" in t_course.feedback("ann")
 
 
 @pytest.fixture
@@ -215,25 +224,25 @@ def cluster(tmp_path):
 
 
 def test_a_dask_cluster_that_loses_a_worker(handed_in, undisturbed, tmp_path, cluster):
-    desk = handed_in.copy(tmp_path / "course")
+    course = handed_in.copy(tmp_path / "course")
     first = cluster()
-    run = start(desk, "grade", "hw", "--scheduler", cluster.address)
-    wait_until(lambda: (desk.root / "feedback").exists() or run.poll() is not None)
+    run = start(course, "grade", "hw", "--scheduler", cluster.address)
+    wait_until(lambda: (course.root / "feedback").exists() or run.poll() is not None)
     first.kill()
-    assert len(list(desk.root.glob("feedback/*"))) < CLASS
+    assert len(list(course.root.glob("feedback/*"))) < CLASS
     cluster()
     said = run.communicate()[0]
     assert run.returncode == 0, said
-    assert outcome(desk) == undisturbed
+    assert outcome(course) == undisturbed
 
 
-def test_a_dask_worker_with_other_code_is_refused(desk, tmp_path, cluster):
+def test_a_dask_worker_with_other_code_is_refused(course, tmp_path, cluster):
     for package in ("uatkit", "autograder"):
         shutil.copytree(ROOT / package, tmp_path / "other" / package)
     (tmp_path / "other/uatkit/newer.py").touch()
     cluster(env=os.environ | {"PYTHONPATH": str(tmp_path / "other")})
-    desk.simulate(1)
-    assert "Install the same there" in desk.run(
+    course.simulate(1)
+    assert "Install the same there" in course.run(
         "uat", "grade", "hw", "--scheduler", cluster.address, ok=False
     )
-    assert desk.status()["sim0"]["state"] == "ungraded"
+    assert course.status()["sim0"]["state"] == "ungraded"

@@ -20,30 +20,30 @@ except Exception:
 
 
 @pytest.fixture
-def desk(t_desk):
-    notebook = t_desk.solved("ann")
+def course(t_course):
+    notebook = t_course.solved("ann")
     write(notebook, "T-twice-answer", NEEDS_ROOM)
-    t_desk.submit("ann", notebook)
-    return t_desk
+    t_course.submit("ann", notebook)
+    return t_course
 
 
-def assert_error_then_full_marks(desk, cause):
-    standing = desk.status()["ann"]
+def assert_error_then_full_marks(course, cause):
+    standing = course.status()["ann"]
     assert (standing["state"], standing["auto_score"]) == ("error", None)
     assert cause in standing["flags"][0]
-    assert "1 run now" in desk.uat("grade", "hw")
-    assert desk.status()["ann"]["auto_score"] == 17
+    assert "1 run now" in course.uat("grade", "hw")
+    assert course.status()["ann"]["auto_score"] == 17
 
 
 @pytest.mark.parametrize("limit", ["-f 700", "-v 800000", "-d 600000"])
-def test_a_low_ulimit(desk, limit):
+def test_a_low_ulimit(course, limit):
     command = f"ulimit {limit}; {SCRIPTS}/uat grade hw"
-    assert subprocess.run(["bash", "-c", command], cwd=desk.root, capture_output=True).returncode == 1
-    assert_error_then_full_marks(desk, f"`ulimit {limit[:2]}` is too low")
+    assert subprocess.run(["bash", "-c", command], cwd=course.root, capture_output=True).returncode == 1
+    assert_error_then_full_marks(course, f"`ulimit {limit[:2]}` is too low")
 
 
-def test_a_nearly_full_temporary_folder(desk, tmp_path):
+def test_a_nearly_full_temporary_folder(course, tmp_path):
     (small := tmp_path / "small").mkdir()
     script = f"mount -t tmpfs -o size=3m none {small}; TMPDIR={small} {SCRIPTS}/uat grade hw"
-    assert with_private_mounts(script, desk.root).returncode == 1
-    assert_error_then_full_marks(desk, "is full")
+    assert with_private_mounts(script, course.root).returncode == 1
+    assert_error_then_full_marks(course, "is full")

@@ -14,7 +14,7 @@ import pytest
 from damage import add, as_bytes, cell, source, write
 
 from autograder.bank.blanks import key_of
-from autograder.course.gradebook import Student
+from autograder.gradebook.database import EnrolledStudent
 
 T_CODE = {"T-twice"}
 
@@ -393,25 +393,25 @@ def digest(folder):
 
 @pytest.fixture(scope="module")
 def handed_in(built_with_t, tmp_path_factory):
-    desk = built_with_t.copy(tmp_path_factory.mktemp("class") / "course")
+    course = built_with_t.copy(tmp_path_factory.mktemp("class") / "course")
     for name, case in CASES.items():
-        notebook = desk.solved(name)
+        notebook = course.solved(name)
         for file, content in (case.change(notebook) or {"hw.ipynb": as_bytes(notebook)}).items():
-            path = desk.submit(name, b"" if isinstance(content, Path) else content, file=file)
+            path = course.submit(name, b"" if isinstance(content, Path) else content, file=file)
             if isinstance(content, Path):
                 path.unlink()
                 path.symlink_to(content)
-    return desk
+    return course
 
 
 @pytest.fixture(scope="module")
 def graded(handed_in, tmp_path_factory):
-    desk = handed_in.copy(tmp_path_factory.mktemp("uat") / "course")
-    before = digest(desk.root / "submitted")
-    desk.uat("grade", "hw")
-    assert digest(desk.root / "submitted") == before
-    desk.standings, desk.marks = desk.status(), desk.rows()
-    return desk
+    course = handed_in.copy(tmp_path_factory.mktemp("uat") / "course")
+    before = digest(course.root / "submitted")
+    course.uat("grade", "hw")
+    assert digest(course.root / "submitted") == before
+    course.standings, course.marks = course.status(), course.rows()
+    return course
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -434,19 +434,19 @@ def test_each_gets_its_right_score(graded, name):
 
 
 def test_nbgrader_autograde_gives_the_same_rows(handed_in, graded, tmp_path):
-    desk = handed_in.copy(tmp_path / "course")
-    log = desk.run("nbgrader", "autograde", "hw", ok=False)
+    course = handed_in.copy(tmp_path / "course")
+    log = course.run("nbgrader", "autograde", "hw", ok=False)
     seen = {name for name, case in CASES.items() if case.nbgrader_sees_it}
-    assert desk.rows() == [row for row in graded.marks if row[0] in seen], log
-    states = {name: standing["state"] for name, standing in desk.status().items()}
+    assert course.rows() == [row for row in graded.marks if row[0] in seen], log
+    states = {name: standing["state"] for name, standing in course.status().items()}
     assert states == {name: case.state if name in seen else "ungraded" for name, case in CASES.items()}
 
 
-def test_a_clean_notebook_scores_as_it_does_alone(t_desk, graded):
-    t_desk.submit("clean", t_desk.solved("clean"))
-    t_desk.uat("grade", "hw")
-    assert t_desk.rows() == [row for row in graded.marks if row[0] == "clean"]
-    assert t_desk.feedback("clean") == graded.feedback("clean")
+def test_a_clean_notebook_scores_as_it_does_alone(t_course, graded):
+    t_course.submit("clean", t_course.solved("clean"))
+    t_course.uat("grade", "hw")
+    assert t_course.rows() == [row for row in graded.marks if row[0] == "clean"]
+    assert t_course.feedback("clean") == graded.feedback("clean")
 
 
 def test_both_exports_leave_the_unreadable_blank_and_say_so(graded, tmp_path):
@@ -464,22 +464,22 @@ def test_both_exports_leave_the_unreadable_blank_and_say_so(graded, tmp_path):
         assert "is empty" in rows["empty"]["note"]
 
 
-def test_random_mixes_of_damage_cost_nothing(t_desk):
+def test_random_mixes_of_damage_cost_nothing(t_course):
     mixes = {}
     for seed in range(120):
         rng, student = Random(seed), f"mix{seed}"
-        notebook = t_desk.solved(student)
+        notebook = t_course.solved(student)
         # Once a function is cut in two, only the order of the cells can join the halves.
         harms = rng.sample(damage.HARMLESS, rng.randint(2, 6))
         harms.sort(key=lambda harm: harm in (damage.split, damage.merge, damage.retype))
         for harm in harms:
             harm(notebook, rng)
         mixes[student] = [harm.__name__ for harm in harms]
-        t_desk.submit(student, as_bytes(notebook))
-    t_desk.uat("grade", "hw")
-    harmed = {id: mixes[id] for id, row in t_desk.status().items() if row["auto_score"] != row["auto_max"]}
+        t_course.submit(student, as_bytes(notebook))
+    t_course.uat("grade", "hw")
+    harmed = {id: mixes[id] for id, row in t_course.status().items() if row["auto_score"] != row["auto_max"]}
     assert harmed == {}
-    assert {score for _, row, score, _, _ in t_desk.rows() if row == "T-why"} == {None}
+    assert {score for _, row, score, _, _ in t_course.rows() if row == "T-why"} == {None}
 
 
 def with_id(notebook, id):
@@ -487,19 +487,19 @@ def with_id(notebook, id):
     return notebook
 
 
-def test_ids_typed_inside(t_desk):
-    t_desk.enrol(
-        Student("ann", email="Ann@Example.edu", other_ids={"number": "0012345"}),
-        Student("cat", other_ids={"number": "777"}),
+def test_ids_typed_inside(t_course):
+    t_course.enrol(
+        EnrolledStudent("ann", email="Ann@Example.edu", other_ids={"number": "0012345"}),
+        EnrolledStudent("cat", other_ids={"number": "777"}),
     )
-    t_desk.submit("ann", t_desk.solved(" ann@example.EDU "))
-    t_desk.submit("cat", t_desk.solved("777"))
-    t_desk.submit("bob", t_desk.solved("ann"))
-    t_desk.submit("eve", t_desk.solved("ann"))
-    t_desk.submit("dan", with_id(t_desk.solved("dan"), "dna"))
-    t_desk.submit("fay", with_id(t_desk.solved("ann"), "fay"))
-    t_desk.uat("grade", "hw")
-    status = t_desk.status()
+    t_course.submit("ann", t_course.solved(" ann@example.EDU "))
+    t_course.submit("cat", t_course.solved("777"))
+    t_course.submit("bob", t_course.solved("ann"))
+    t_course.submit("eve", t_course.solved("ann"))
+    t_course.submit("dan", with_id(t_course.solved("dan"), "dna"))
+    t_course.submit("fay", with_id(t_course.solved("ann"), "fay"))
+    t_course.uat("grade", "hw")
+    status = t_course.status()
     full = status["ann"]["auto_max"]
     assert [(status[id]["auto_score"], len(status[id]["flags"])) for id in ("ann", "cat", "dan")] == [
         (full, 1),
@@ -508,41 +508,41 @@ def test_ids_typed_inside(t_desk):
     ]
     assert (status["bob"]["state"], status["bob"]["auto_score"]) == ("held", None)
     assert re.search(rf"scores {full:g} on that id's numbers and [\d.]+ on", status["bob"]["flags"][0])
-    t_desk.uat("decide", "hw", "bob", "--accept")
-    t_desk.uat("decide", "hw", "eve", "--refuse")
-    t_desk.uat("grade", "hw", "--force")
-    status = t_desk.status()
+    t_course.uat("decide", "hw", "bob", "--accept")
+    t_course.uat("decide", "hw", "eve", "--refuse")
+    t_course.uat("grade", "hw", "--force")
+    status = t_course.status()
     assert status["bob"]["auto_score"] == full
     assert status["eve"]["state"] == "graded"
     assert max(status[id]["auto_score"] for id in ("eve", "fay")) < full - 4
 
 
-def test_follow_through(t_desk):
-    edition = t_desk.edition()
-    total = key_of(edition.problems[0].blanks[0], edition.variants("copier")["T"])
-    other = next(v.m + v.n for v in edition.pools["T"] if v.m + v.n != total)
+def test_follow_through(t_course):
+    handout = t_course.handout()
+    total = key_of(handout.problems[0].blanks[0], handout.variants("copier")["T"])
+    other = next(v.m + v.n for v in handout.pools["T"] if v.m + v.n != total)
     for student, slip in {"slipped": 1001, "trivial": 0, "copier": other}.items():
-        notebook = t_desk.solved(student)
+        notebook = t_course.solved(student)
         write(notebook, "T-sums-answer", f"t_sum = {slip}\nt_half = t_sum / 2")
-        t_desk.submit(student, notebook)
-    t_desk.uat("grade", "hw")
-    assert {who: score for who, row, score, _, _ in t_desk.rows() if row == "T-sums"} == {
+        t_course.submit(student, notebook)
+    t_course.uat("grade", "hw")
+    assert {who: score for who, row, score, _, _ in t_course.rows() if row == "T-sums"} == {
         "slipped": 1,
         "trivial": 0,
         "copier": 0,
     }
-    assert "follows correctly from your t_sum" in t_desk.feedback("slipped")
+    assert "follows correctly from your t_sum" in t_course.feedback("slipped")
 
 
-def test_feedback_repeats_no_hidden_input(t_desk):
-    notebook = t_desk.solved("spy")
+def test_feedback_repeats_no_hidden_input(t_course):
+    notebook = t_course.solved("spy")
     spy = "seen = []\ndef twice(x):\n    seen.append(x)\n    print(x)\n"
     spy += "    raise type(f'E{x}', (ValueError,), {})(x)"
     write(notebook, "T-twice-answer", spy)
     add(notebook, "print('seen:', seen)", after="A-recall")
-    t_desk.submit("spy", notebook)
-    t_desk.uat("grade", "hw")
-    page = t_desk.feedback("spy")
+    t_course.submit("spy", notebook)
+    t_course.uat("grade", "hw")
+    page = t_course.feedback("spy")
     assert "seen: [4]" in page, "the self-check's input, and no other"
     assert "Your code raised ValueError" in page
     assert not re.search(r"\b\d{4}\.\d{5}", page)
@@ -550,17 +550,17 @@ def test_feedback_repeats_no_hidden_input(t_desk):
     assert "require_close" not in page
 
 
-def test_randomness_is_seeded(t_desk):
-    notebook = t_desk.solved("dice")
+def test_randomness_is_seeded(t_course):
+    notebook = t_course.solved("dice")
     add(
         notebook,
         "import random\nprint(random.random(), np.random.rand(), np.random.default_rng().random(), "
         "random.Random().random(), hash('a'))",
     )
-    t_desk.submit("dice", notebook)
+    t_course.submit("dice", notebook)
     pages = []
     for _ in range(2):
-        t_desk.uat("grade", "hw", "--force")
-        pages.append(t_desk.feedback("dice"))
+        t_course.uat("grade", "hw", "--force")
+        pages.append(t_course.feedback("dice"))
     assert re.search(r"0\.\d{8,} 0\.\d{8,}", pages[0])
     assert pages[0] == pages[1]

@@ -8,8 +8,8 @@ import pytest
 from damage import add, as_bytes, cell, write
 from PIL import Image
 
-from autograder.course.gradebook import Gradebook
-from autograder.course.ledger import Ledger
+from autograder.gradebook.database import Gradebook
+from autograder.gradebook.records import Records
 
 BURN = "import time\ndef burn(seconds):\n    end = time.process_time() + seconds\n"
 BURN += "    while time.process_time() < end: pass\n"
@@ -145,9 +145,9 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def graded(built_with_t, tmp_path_factory):
-    desk = built_with_t.copy(tmp_path_factory.mktemp("run-all") / "course")
+    course = built_with_t.copy(tmp_path_factory.mktemp("run-all") / "course")
     for name, case in CASES.items():
-        notebook = desk.solved(name)
+        notebook = course.solved(name)
         for id, text in case.cells.items():
             write(notebook, id, text)
         for id, text in case.added.items():
@@ -157,10 +157,10 @@ def graded(built_with_t, tmp_path_factory):
             if each["cell_type"] == "code":
                 each.update(execution_count=1, outputs=case.outputs.get(each.get("id"), []))
         for file, content in {"hw.ipynb": as_bytes(notebook), **case.files}.items():
-            desk.submit(name, content, file=file)
-    desk.uat("grade", "hw")
-    desk.standings, desk.marks = desk.status(), desk.rows()
-    return desk
+            course.submit(name, content, file=file)
+    course.uat("grade", "hw")
+    course.standings, course.marks = course.status(), course.rows()
+    return course
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -177,17 +177,17 @@ def test_each_gets_its_right_score(graded, name):
 
 
 def test_a_person_can_settle_a_held_part(graded, tmp_path):
-    desk = graded.copy(tmp_path / "course")
-    desk.uat("mark", "hw", "older_numpy_in_a_function", "T.3", "1")
-    standing = desk.status()["older_numpy_in_a_function"]
+    course = graded.copy(tmp_path / "course")
+    course.uat("mark", "hw", "older_numpy_in_a_function", "T.3", "1")
+    standing = course.status()["older_numpy_in_a_function"]
     assert (standing["state"], standing["auto_score"]) == ("graded", standing["auto_max"])
 
 
 def test_a_changed_data_file_is_graded_again(graded, tmp_path):
-    desk = graded.copy(tmp_path / "course")
-    desk.submit("text_file", "3", file="k.txt")
-    assert "1 run now" in desk.uat("grade", "hw", "--student", "text_file")
-    assert ("text_file", "T-twice", 0, 1, 0) in desk.rows()
+    course = graded.copy(tmp_path / "course")
+    course.submit("text_file", "3", file="k.txt")
+    assert "1 run now" in course.uat("grade", "hw", "--student", "text_file")
+    assert ("text_file", "T-twice", 0, 1, 0) in course.rows()
 
 
 PARAMETRIZED = '''
@@ -209,15 +209,15 @@ def test_thrice(student, x):
 '''
 
 
-def test_a_parametrized_check_needs_every_case(t_desk):
-    (t_desk.root / "problems/T/checks.py").write_text(PARAMETRIZED)
-    t_desk.submit("right", t_desk.solved("right"))
-    wrong = t_desk.solved("wrong")
+def test_a_parametrized_check_needs_every_case(t_course):
+    (t_course.root / "problems/T/checks.py").write_text(PARAMETRIZED)
+    t_course.submit("right", t_course.solved("right"))
+    wrong = t_course.solved("wrong")
     write(wrong, "T-twice-answer", "twice = lambda x: 2 * abs(x)")
     write(wrong, "T-thrice-answer", "thrice = lambda x: 3")
-    t_desk.submit("wrong", wrong)
-    t_desk.uat("grade", "hw")
-    assert {id: each["auto_score"] for id, each in t_desk.status().items()} == {"right": 17, "wrong": 15}
-    with Gradebook(t_desk.course) as gradebook:
-        parts = Ledger(gradebook, "hw").record("wrong").result.parts
+    t_course.submit("wrong", wrong)
+    t_course.uat("grade", "hw")
+    assert {id: each["auto_score"] for id, each in t_course.status().items()} == {"right": 17, "wrong": 15}
+    with Gradebook(t_course.loaded) as gradebook:
+        parts = Records(gradebook, "hw").record("wrong").result.parts
     assert [part.verdicts[0].reason for part in parts[2:4]] == ["It does not.", "It does not triple."]

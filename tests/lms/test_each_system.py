@@ -37,54 +37,56 @@ OrgDefinedId,Username,Last Name,First Name,Hw Points Grade <Numeric MaxPoints:24
 
 
 @pytest.fixture
-def work(desk):
+def work(course):
     """sim1's notebook is right, and sim_2's is untouched."""
-    desk.edit("course.toml", '["A"]', '["A"]\ndue = "2027-02-01 23:59"\nlate.percent_per_day = 25')
-    return desk.solved("sim1"), answered(desk.edition(), "sim_2", {})
+    course.edit("course.toml", '["A"]', '["A"]\ndue = "2027-02-01 23:59"\nlate.percent_per_day = 25')
+    return course.solved("sim1"), answered(course.handout(), "sim_2", {})
 
 
-def cycle(desk, save, grades, download, *options):
+def cycle(course, save, grades, download, *options):
     """Returns the filled file and the names in the feedback zip."""
-    assert "3 students: 3 new" in desk.uat("roster", save("grades.csv", grades))
-    assert "0 listed" in desk.uat("collect", "hw", save("download.zip", download), *options)
-    desk.uat("grade", "hw", "-j", 1)
-    desk.uat("export", "hw", "--into", "grades.csv", "--out", "upload.csv")
-    assert "Nothing, since no work was collected, for sim3." in desk.uat("return", "hw")
-    with zipfile.ZipFile(desk.root / "returns/hw.zip") as archive:
+    assert "3 students: 3 new" in course.uat("roster", save("grades.csv", grades))
+    assert "0 listed" in course.uat("collect", "hw", save("download.zip", download), *options)
+    course.uat("grade", "hw", "-j", 1)
+    course.uat("export", "hw", "--into", "grades.csv", "--out", "upload.csv")
+    assert "Nothing, since no work was collected, for sim3." in course.uat("return", "hw")
+    with zipfile.ZipFile(course.root / "returns/hw.zip") as archive:
         names = archive.namelist()
-        assert [archive.read(name).decode() for name in names] == list(map(desk.feedback, ("sim1", "sim_2")))
-    return (desk.root / "upload.csv").read_bytes(), names
+        assert [archive.read(name).decode() for name in names] == list(
+            map(course.feedback, ("sim1", "sim_2"))
+        )
+    return (course.root / "upload.csv").read_bytes(), names
 
 
-def test_canvas(desk, save, work):
+def test_canvas(course, save, work):
     download = {"onesim_LATE_101_5001_hw-1.ipynb": work[0], "two_jr_sim_102_5002_my_7_8_hw.ipynb": work[1]}
-    filled, names = cycle(desk, save, CANVAS.format("", ""), download)
+    filled, names = cycle(course, save, CANVAS.format("", ""), download)
     assert filled.decode() == CANVAS.format(12, 0)
     assert names == ["onesim_LATE_101_5001_hw-feedback.html", "two_jr_sim_102_5002_hw-feedback.html"]
-    assert "marks it late but gives no time" in desk.status()["sim1"]["flags"][0]
-    assert "marks it late" in desk.uat("export", "hw", "--into", "grades.csv", "--out", "upload.csv")
+    assert "marks it late but gives no time" in course.status()["sim1"]["flags"][0]
+    assert "marks it late" in course.uat("export", "hw", "--into", "grades.csv", "--out", "upload.csv")
 
-    desk.uat("collect", "hw", "--student", "SIM1", "--sent", "2027-02-02 09:00")
-    desk.uat("collect", "hw", "download.zip")
-    assert desk.status()["sim1"]["score"] == 9
+    course.uat("collect", "hw", "--student", "SIM1", "--sent", "2027-02-02 09:00")
+    course.uat("collect", "hw", "download.zip")
+    assert course.status()["sim1"]["score"] == 9
 
 
-def test_moodle(desk, save, work):
+def test_moodle(course, save, work):
     download = {
         "Sim One_71_assignsubmission_file/hw.ipynb": work[0],
         "Sim Two_72_assignsubmission_file_hw.ipynb": work[1],
     }
-    filled, names = cycle(desk, save, MOODLE.format("", ""), download, "--worksheet", "grades.csv")
+    filled, names = cycle(course, save, MOODLE.format("", ""), download, "--worksheet", "grades.csv")
     assert filled.decode() == MOODLE.format(100, 0)
     assert names[1] == "Sim Two_72_assignsubmission_file/hw-feedback.html"
-    assert desk.status()["sim_2"]["flags"][-1] == "Handed in 31 minutes late, for a penalty of 25%."
+    assert course.status()["sim_2"]["flags"][-1] == "Handed in 31 minutes late, for a penalty of 25%."
 
     other = save("other.csv", MOODLE.format("", "").replace("Participant 7", "Participant 8"))
-    assert "another Moodle assignment" in desk.uat("export", "hw", "--into", other, "--out", "x", ok=False)
-    assert "share no" in desk.uat("collect", "hw", "download.zip", "--worksheet", other, ok=False)
+    assert "another Moodle assignment" in course.uat("export", "hw", "--into", other, "--out", "x", ok=False)
+    assert "share no" in course.uat("collect", "hw", "download.zip", "--worksheet", other, ok=False)
 
 
-def test_blackboard(desk, save, work, files_in):
+def test_blackboard(course, save, work, files_in):
     download = {
         "Set_1_sim1_attempt_2027-02-01-20-00-00_hw.ipynb": work[1],
         "Set_1_sim1_attempt_2027-02-02-08-00-00_hw.ipynb": work[0],
@@ -92,20 +94,20 @@ def test_blackboard(desk, save, work, files_in):
         "Set_1_sim_2_attempt_2027-02-01-23-59-30_my_hw.ipynb": work[1],
     }
     grades = BLACKBOARD.format("Needs Grading", "Needs Grading").encode("utf-16")
-    filled, names = cycle(desk, save, grades, download)
+    filled, names = cycle(course, save, grades, download)
     assert filled == BLACKBOARD.format(9, 0).encode("utf-16")
     assert names == ["sim1/hw-feedback.html", "sim_2/hw-feedback.html"]
     assert files_in("submitted")["sim1/hw/timestamp.txt"] == "2027-02-02 13:00:00.000000 UTC"
     assert json.loads(files_in("attempts")["sim1/hw/1/hw.ipynb"]) == work[1]
 
 
-def test_brightspace(desk, save, work, files_in):
+def test_brightspace(course, save, work, files_in):
     download = {
         "301-55 - Sim One - Feb 1, 2027 1205 PM - hw - final.ipynb": work[0],
         "302-55 - Sim Two - Feb 1, 2027 905 AM/hw.ipynb": work[1],
         "index.html": "",
     }
-    filled, names = cycle(desk, save, BRIGHTSPACE.format("", ""), download)
+    filled, names = cycle(course, save, BRIGHTSPACE.format("", ""), download)
     assert filled.decode() == BRIGHTSPACE.format(24, 0)
     assert names[0] == "301-55 - Sim One - Feb 1, 2027 1205 PM - hw-feedback.html"
     assert files_in("submitted")["sim_2/hw/timestamp.txt"] == "2027-02-01 14:05:00.000000 UTC"

@@ -6,7 +6,7 @@ import pytest
 from kit import SMALL
 from openpyxl import Workbook, load_workbook
 
-from autograder.course.gradebook import Student
+from autograder.gradebook.database import EnrolledStudent
 
 EXAM = """
 [exams.quiz]
@@ -17,28 +17,28 @@ questions = [{ problem = "A", points = 10 }]
 @pytest.fixture(scope="module")
 def graded(built, tmp_path_factory):
     """001 and `excused` have 12 points, `half` has 11.5, `again` has resubmitted, and `absent` is missing."""
-    desk = built.copy(tmp_path_factory.mktemp("graded") / "course")
-    desk.enrol(Student("001", "=1+1", "@Sim\x07"), "absent")
+    course = built.copy(tmp_path_factory.mktemp("graded") / "course")
+    course.enrol(EnrolledStudent("001", "=1+1", "@Sim\x07"), "absent")
     for id in ("001", "half", "again", "excused"):
-        desk.submit(id, desk.solved(id))
-    desk.uat("grade", "hw", "-j", 1)
-    desk.uat("mark", "hw", "half", "A.1", 1.5)
-    desk.submit("again", "a later attempt")
-    return desk
+        course.submit(id, course.solved(id))
+    course.uat("grade", "hw", "-j", 1)
+    course.uat("mark", "hw", "half", "A.1", 1.5)
+    course.submit("again", "a later attempt")
+    return course
 
 
 @pytest.fixture
-def desk(graded, tmp_path):
+def course(graded, tmp_path):
     return graded.copy(tmp_path / "course")
 
 
 @pytest.fixture
-def fill(desk, save):
+def fill(course, save):
     def fill(content, *options, ok=True):
-        said = desk.uat(
+        said = course.uat(
             "export", "hw", "--into", save("in.csv", content), "--out", "out.csv", *options, ok=ok
         )
-        return ((desk.root / "out.csv").read_bytes().decode() if ok else None), said
+        return ((course.root / "out.csv").read_bytes().decode() if ok else None), said
 
     return fill
 
@@ -64,15 +64,15 @@ def test_only_final_grades_are_written_and_the_rest_is_said(fill):
     assert "001 handed in work, but has no row" in fill("id,hw\nhalf,\n")[1]
 
 
-def test_work_that_waits_for_hand_marks_stays_blank(desk, save):
+def test_work_that_waits_for_hand_marks_stays_blank(course, save):
     save("course.toml", f'{SMALL}\n[assignments.essay]\nproblems = ["X5"]\nparts.X5 = ["promise"]')
-    desk.uat("build", "essay")
-    desk.submit("half", desk.solved("half", "essay"), "essay")
-    desk.uat("grade", "essay", "-j", 1)
-    said = desk.uat("export", "--into", save("in.csv", "id,essay,hw\nhalf,,\n"), "--out", "out.csv")
-    assert (desk.root / "out.csv").read_text() == "id,essay,hw\nhalf,,11.5\n"
+    course.uat("build", "essay")
+    course.submit("half", course.solved("half", "essay"), "essay")
+    course.uat("grade", "essay", "-j", 1)
+    said = course.uat("export", "--into", save("in.csv", "id,essay,hw\nhalf,,\n"), "--out", "out.csv")
+    assert (course.root / "out.csv").read_text() == "id,essay,hw\nhalf,,11.5\n"
     assert "half is waiting for hand marks" in said
-    assert "hand marks still to come for half" in desk.uat("return", "essay")
+    assert "hand marks still to come for half" in course.uat("return", "essay")
 
 
 def test_another_maximum(fill):
@@ -119,59 +119,61 @@ def test_the_column_is_never_guessed(fill):
     assert "are both half" in fill("id,hw\nhalf,\nHalf,\n", ok=False)[1]
 
 
-def test_into_a_workbook(desk):
+def test_into_a_workbook(course):
     book = Workbook()
     sheet = book.create_sheet("Marks")
     sheet["B2"], sheet["C2"], sheet["B3"], sheet["D3"] = "ID", "HW", 1, "=C3*2"
     sheet["B3"].number_format = "000"
-    book.save(desk.root / "in.xlsx")
-    desk.uat("export", "hw", "--into", "in.xlsx", "--out", "out.xlsx")
-    sheet = load_workbook(desk.root / "out.xlsx")["Marks"]
+    book.save(course.root / "in.xlsx")
+    course.uat("export", "hw", "--into", "in.xlsx", "--out", "out.xlsx")
+    sheet = load_workbook(course.root / "out.xlsx")["Marks"]
     assert [cell.value for cell in sheet[3]] == [None, 1, 12, "=C3*2"] and sheet["B3"].number_format == "000"
-    assert "must end in .xlsx" in desk.uat("export", "hw", "--into", "in.xlsx", "--out", "x.csv", ok=False)
+    assert "must end in .xlsx" in course.uat("export", "hw", "--into", "in.xlsx", "--out", "x.csv", ok=False)
 
 
-def test_no_name_becomes_a_formula(desk):
-    desk.uat("export", "--out", "out.xlsx")
-    header, first, absent, *_ = load_workbook(desk.root / "out.xlsx").active.iter_rows()
+def test_no_name_becomes_a_formula(course):
+    course.uat("export", "--out", "out.xlsx")
+    header, first, absent, *_ = load_workbook(course.root / "out.xlsx").active.iter_rows()
     cells = {name.value: cell for name, cell in zip(header, first, strict=True)}
     assert (cells["student_id"].value, cells["score"].value, absent[9].value) == ("001", 12, None)
     assert (cells["first_name"].value, cells["first_name"].data_type) == ("=1+1", "s")
-    desk.uat("export", "--out", "out.csv")
-    assert next(csv.DictReader((desk.root / "out.csv").read_text().splitlines()))["first_name"] == "'=1+1"
+    course.uat("export", "--out", "out.csv")
+    assert next(csv.DictReader((course.root / "out.csv").read_text().splitlines()))["first_name"] == "'=1+1"
 
 
-def test_solutions_go_out_only_when_asked_for_and_only_with_feedback(desk):
-    said = desk.uat("return", "hw")
+def test_solutions_go_out_only_when_asked_for_and_only_with_feedback(course):
+    said = course.uat("return", "hw")
     assert "not graded as it now stands, for again" in said
-    with zipfile.ZipFile(desk.root / "returns/hw.zip") as archive:
+    with zipfile.ZipFile(course.root / "returns/hw.zip") as archive:
         assert archive.namelist() == [f"{id}/hw-feedback.html" for id in ("001", "excused", "half")]
-    desk.uat("return", "hw", "--solutions", "--zip", "all.zip")
-    desk.uat("solution", "hw", "--student", "half", "--out", "half.ipynb")
-    with zipfile.ZipFile(desk.root / "all.zip") as archive:
+    course.uat("return", "hw", "--solutions", "--zip", "all.zip")
+    course.uat("solution", "hw", "--student", "half", "--out", "half.ipynb")
+    with zipfile.ZipFile(course.root / "all.zip") as archive:
         assert len(archive.namelist()) == 6
         assert json.loads(archive.read("half/hw-solution.ipynb")) == json.loads(
-            (desk.root / "half.ipynb").read_bytes()
+            (course.root / "half.ipynb").read_bytes()
         )
 
 
-def test_work_from_the_exchange_goes_back_through_it(desk, save):
-    (desk.root / "exchange").mkdir(exist_ok=True)
+def test_work_from_the_exchange_goes_back_through_it(course, save):
+    (course.root / "exchange").mkdir(exist_ok=True)
     save("submitted/half/hw/submission_secret.txt", "abc")
     save("submitted/half/hw/timestamp.txt", "2027-02-01 10:00:00.000000 UTC")
-    said = desk.uat("return", "hw")
+    said = course.uat("return", "hw")
     assert "exchange has feedback for 1 student" in said and "for 2 students" in said
-    assert [path.read_text() for path in desk.root.glob("exchange/*/feedback/*")] == [desk.feedback("half")]
+    assert [path.read_text() for path in course.root.glob("exchange/*/feedback/*")] == [
+        course.feedback("half")
+    ]
 
 
-def test_a_paper_exam(desk, save):
+def test_a_paper_exam(course, save):
     save("course.toml", SMALL + EXAM)
-    desk.uat("exam", "build", "quiz")
-    keys = next((desk.root / "exams/quiz").rglob("key*.csv"))
-    desk.uat("exam", "mark", "quiz", save("sheet.csv", "\n".join(keys.read_text().splitlines()[:2])))
-    desk.uat("return", "quiz", "--solutions")
-    with zipfile.ZipFile(desk.root / "returns/quiz.zip") as archive:
+    course.uat("exam", "build", "quiz")
+    keys = next((course.root / "exams/quiz").rglob("key*.csv"))
+    course.uat("exam", "mark", "quiz", save("sheet.csv", "\n".join(keys.read_text().splitlines()[:2])))
+    course.uat("return", "quiz", "--solutions")
+    with zipfile.ZipFile(course.root / "returns/quiz.zip") as archive:
         assert {name: archive.read(name) for name in archive.namelist()} == {
-            "001/quiz-feedback.html": desk.feedback("001", "quiz").encode(),
-            "001/quiz-solution.pdf": (desk.root / "exams/quiz/keys/001.pdf").read_bytes(),
+            "001/quiz-feedback.html": course.feedback("001", "quiz").encode(),
+            "001/quiz-solution.pdf": (course.root / "exams/quiz/keys/001.pdf").read_bytes(),
         }

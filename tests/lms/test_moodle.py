@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from autograder.course.gradebook import Student
+from autograder.gradebook.database import EnrolledStudent
 from autograder.render.notebook import notebook_text
 
 HEADINGS = {
@@ -74,144 +74,144 @@ def extended(day, language="en"):
 @pytest.fixture(scope="module")
 def prepared(built, tmp_path_factory):
     """A course whose two students have right notebooks in work.zip."""
-    desk = built.copy(tmp_path_factory.mktemp("moodle") / "course")
-    desk.edit("course.toml", '["A"]', '["A"]\ndue = "2027-02-01 23:59"\nlate.percent_per_day = 25')
-    (desk.root / "sheet.csv").write_text(worksheet())
-    desk.uat("roster", "sheet.csv")
-    with zipfile.ZipFile(desk.root / "work.zip", "w") as archive:
+    course = built.copy(tmp_path_factory.mktemp("moodle") / "course")
+    course.edit("course.toml", '["A"]', '["A"]\ndue = "2027-02-01 23:59"\nlate.percent_per_day = 25')
+    (course.root / "sheet.csv").write_text(worksheet())
+    course.uat("roster", "sheet.csv")
+    with zipfile.ZipFile(course.root / "work.zip", "w") as archive:
         for id, folder in FOLDERS.items():
-            archive.writestr(f"{folder}/hw.ipynb", notebook_text(desk.solved(id)))
-    return desk
+            archive.writestr(f"{folder}/hw.ipynb", notebook_text(course.solved(id)))
+    return course
 
 
 @pytest.fixture(scope="module")
 def graded(prepared, tmp_path_factory):
-    desk = prepared.copy(tmp_path_factory.mktemp("moodle") / "course")
-    desk.uat("collect", "hw", "work.zip", "--worksheet", "sheet.csv")
-    desk.uat("grade", "hw", "-j", 1)
-    return desk
+    course = prepared.copy(tmp_path_factory.mktemp("moodle") / "course")
+    course.uat("collect", "hw", "work.zip", "--worksheet", "sheet.csv")
+    course.uat("grade", "hw", "-j", 1)
+    return course
 
 
 @pytest.fixture
-def desk(request, tmp_path):
+def course(request, tmp_path):
     """The prepared course; `graded` among a test's arguments gives the one where both were late."""
     source = "graded" if "graded" in request.fixturenames else "prepared"
     return request.getfixturevalue(source).copy(tmp_path / "course")
 
 
 @pytest.fixture
-def collect(desk, save):
+def collect(course, save):
     def collect(sheet, *options, download="work.zip", ok=True):
-        return desk.uat("collect", "hw", download, "--worksheet", save("sheet.csv", sheet), *options, ok=ok)
+        return course.uat("collect", "hw", download, "--worksheet", save("sheet.csv", sheet), *options, ok=ok)
 
     return collect
 
 
 @pytest.fixture
-def export(desk, save):
+def export(course, save):
     """Returns the grades in the filled worksheet, and what the command said."""
 
     def export(sheet, ok=True):
-        said = desk.uat("export", "hw", "--into", save("sheet.csv", sheet), "--out", "out.csv", ok=ok)
-        rows = csv.reader((desk.root / "out.csv").read_text().splitlines()) if ok else []
+        said = course.uat("export", "hw", "--into", save("sheet.csv", sheet), "--out", "out.csv", ok=ok)
+        rows = csv.reader((course.root / "out.csv").read_text().splitlines()) if ok else []
         return [row[4] for row in rows][1:], said
 
     return export
 
 
-def scores(desk):
-    return [row["score"] for row in desk.status().values()]
+def scores(course):
+    return [row["score"] for row in course.status().values()]
 
 
-def run_suggestion(desk, said, id=""):
+def run_suggestion(course, said, id=""):
     line = next(line for line in said.splitlines() if line.strip().startswith("uat collect"))
-    return desk.uat(*shlex.split(line.replace("=ID", f"={id}"))[1:])
+    return course.uat(*shlex.split(line.replace("=ID", f"={id}"))[1:])
 
 
 @pytest.mark.parametrize("language", HEADINGS)
-def test_an_extension_is_honoured(graded, desk, collect, language):
-    assert scores(desk) == [9, 9]
+def test_an_extension_is_honoured(graded, course, collect, language):
+    assert scores(course) == [9, 9]
     assert "gives sim1 an extension until 2027-02-04 09:05" in collect(extended(4, language))
-    assert scores(desk) == [12, 9]
+    assert scores(course) == [12, 9]
 
 
-def test_an_extension_granted_after_collecting_counts_in_the_upload(graded, desk, export):
+def test_an_extension_granted_after_collecting_counts_in_the_upload(graded, course, export):
     assert export(extended(4))[0] == ["100", "75"]
-    assert scores(desk) == [12, 9]
+    assert scores(course) == [12, 9]
 
 
-def test_an_override_of_the_due_date_is_an_extension(graded, desk, collect):
+def test_an_override_of_the_due_date_is_an_extension(graded, course, collect):
     collect(worksheet(more={"Due date": [TIMES["en"].format(day) for day in (4, 1)]}))
-    assert scores(desk) == [12, 9]
+    assert scores(course) == [12, 9]
 
 
-def test_an_extension_outlives_a_worksheet_that_lacks_it(graded, desk, collect):
+def test_an_extension_outlives_a_worksheet_that_lacks_it(graded, course, collect):
     collect(extended(4))
     assert "That extension stands" in collect(worksheet())
-    assert scores(desk) == [12, 9]
+    assert scores(course) == [12, 9]
 
 
 @pytest.mark.parametrize("in_settings", [False, True])
-def test_the_later_of_moodles_date_and_the_staffs_counts(graded, desk, collect, in_settings):
+def test_the_later_of_moodles_date_and_the_staffs_counts(graded, course, collect, in_settings):
     if in_settings:
-        desk.edit("course.toml", "late.percent", 'extensions.sim1 = "2027-02-06"\nlate.percent')
+        course.edit("course.toml", "late.percent", 'extensions.sim1 = "2027-02-06"\nlate.percent')
     else:
-        desk.uat("extend", "hw", "sim1", "--until", "2027-02-06")
+        course.uat("extend", "hw", "sim1", "--until", "2027-02-06")
     collect(worksheet(status=EXTENDED["en"].format(TIMES["en"].format(4)), day=6))
-    assert not any("late" in flag for flag in desk.status()["sim1"]["flags"])
+    assert not any("late" in flag for flag in course.status()["sim1"]["flags"])
     collect(worksheet(status=EXTENDED["en"].format(TIMES["en"].format(8)), day=8))
-    assert not any("late" in flag for flag in desk.status()["sim1"]["flags"])
+    assert not any("late" in flag for flag in course.status()["sim1"]["flags"])
 
 
-def test_staff_can_take_moodles_extension_back(graded, desk, collect):
+def test_staff_can_take_moodles_extension_back(graded, course, collect):
     collect(extended(4))
-    desk.uat("extend", "hw", "sim1", "--days", 0)
+    course.uat("extend", "hw", "sim1", "--days", 0)
     collect(extended(4))
-    assert scores(desk) == [9, 9]
+    assert scores(course) == [9, 9]
     collect(extended(5))
-    assert scores(desk) == [12, 9]
+    assert scores(course) == [12, 9]
 
 
 def test_an_unreadable_extension_goes_to_a_person(collect):
     assert "uat extend hw sim1" in collect(worksheet(status=EXTENDED["en"].format("04/02/2027, 09:05")))
 
 
-def test_a_time_that_staff_set_survives_another_collection(graded, desk, collect):
-    desk.uat("collect", "hw", "--student", "sim1", "--sent", "2027-02-01 12:00")
+def test_a_time_that_staff_set_survives_another_collection(graded, course, collect):
+    course.uat("collect", "hw", "--student", "sim1", "--sent", "2027-02-01 12:00")
     assert "2 unchanged" in collect(worksheet())
-    assert "2 unchanged" in desk.uat("collect", "hw", "work.zip")
+    assert "2 unchanged" in course.uat("collect", "hw", "work.zip")
     assert "2 unchanged" in collect(worksheet())
-    assert scores(desk) == [12, 9]
+    assert scores(course) == [12, 9]
 
 
 @pytest.mark.parametrize("language", HEADINGS)
-def test_a_draft_is_kept_and_does_not_count(desk, collect, files_in, language):
+def test_a_draft_is_kept_and_does_not_count(course, collect, files_in, language):
     said = collect(worksheet(language, DRAFTS[language]))
-    assert "sim1 left a draft" in said and desk.course.submitters("hw") == ["sim2"]
+    assert "sim1 left a draft" in said and course.loaded.submitters("hw") == ["sim2"]
     assert "sim1/hw/1/hw.ipynb" in files_in("attempts")
 
 
 @pytest.mark.parametrize("all_at_once", [False, True])
-def test_a_person_can_make_a_draft_count(desk, collect, all_at_once):
+def test_a_person_can_make_a_draft_count(course, collect, all_at_once):
     sheet = worksheet(status=DRAFTS["en"])
-    assert "--worksheet" in desk.uat("collect", "hw", "work.zip")
+    assert "--worksheet" in course.uat("collect", "hw", "work.zip")
     said = collect(sheet)
-    assert desk.course.submitters("hw") == ["sim2"]
+    assert course.loaded.submitters("hw") == ["sim2"]
     if all_at_once:
         collect(sheet, "--drafts")
     else:
-        run_suggestion(desk, said)
+        run_suggestion(course, said)
     assert "2 unchanged" in collect(sheet)
-    assert "Handed in 9.1 hours late" in desk.status()["sim1"]["flags"][0]
+    assert "Handed in 9.1 hours late" in course.status()["sim1"]["flags"][0]
 
 
-def test_a_draft_that_is_then_submitted_counts(desk, collect):
+def test_a_draft_that_is_then_submitted_counts(course, collect):
     collect(worksheet(status=DRAFTS["en"]))
     collect(worksheet())
-    assert desk.course.submitters("hw") == ["sim1", "sim2"]
+    assert course.loaded.submitters("hw") == ["sim1", "sim2"]
 
 
-def test_a_reopened_attempt_leaves_the_submitted_one_standing(graded, desk, save, collect, export):
+def test_a_reopened_attempt_leaves_the_submitted_one_standing(graded, course, save, collect, export):
     sheet = worksheet(status="Reopened", day=3)
     collect(sheet, download=save("new.zip", {f"{FOLDERS['sim1']}/hw.ipynb": "half done"}))
     assert export(sheet)[0] == ["75", "75"]
@@ -224,15 +224,15 @@ def test_a_locked_row_is_not_reported_as_written(graded, export, language):
     assert "sim1, whose work earns 9: the row is locked" in said and "Clear the override" in said
 
 
-def test_a_worksheet_that_takes_no_grade_is_refused(graded, desk, export):
+def test_a_worksheet_that_takes_no_grade_is_refused(graded, course, export):
     assert "Every row" in export(worksheet().replace("Yes", "No"), ok=False)[1]
     assert "does not take points" in export(worksheet().replace("Maximum grade", "Scale"), ok=False)[1]
-    assert not (desk.root / "out.csv").exists()
+    assert not (course.root / "out.csv").exists()
 
 
-def test_the_order_of_uploads_is_said_at_both(graded, desk, export):
+def test_the_order_of_uploads_is_said_at_both(graded, course, export):
     assert "before the feedback zip" in (said := export(worksheet())[1]) and "fresh worksheet" in said
-    assert "upload the grades first" in desk.uat("return", "hw")
+    assert "upload the grades first" in course.uat("return", "hw")
 
 
 def test_work_that_was_handed_in_again_gets_no_old_grade(graded, export):
@@ -247,59 +247,59 @@ def test_new_work_with_an_old_worksheet_is_pointed_out(graded, save, collect):
 
 
 @pytest.mark.parametrize("folder", ["Team 8_8", "Default group"])
-def test_a_groups_number_is_not_a_participants(desk, save, collect, folder):
+def test_a_groups_number_is_not_a_participants(course, save, collect, folder):
     download = save("teams.zip", {f"{folder}_assignsubmission_file/hw.ipynb": "work"})
-    said = desk.uat("collect", "hw", download, "--enrol", ok=False)
+    said = course.uat("collect", "hw", download, "--enrol", ok=False)
     assert "Moodle download" in said and "one member only" in said
     assert "share no participant" in collect(worksheet(), download=download, ok=False)
-    assert not desk.course.submitters("hw")
-    run_suggestion(desk, said, "sim1")
-    assert "1 new" in desk.uat("collect", "hw", "work.zip")  # the group's number did not replace sim2's
-    assert desk.course.submitters("hw") == ["sim1", "sim2"]
+    assert not course.loaded.submitters("hw")
+    run_suggestion(course, said, "sim1")
+    assert "1 new" in course.uat("collect", "hw", "work.zip")  # the group's number did not replace sim2's
+    assert course.loaded.submitters("hw") == ["sim1", "sim2"]
 
 
-def test_group_work_counts_for_the_member_that_a_person_names(desk, save, collect, export):
+def test_group_work_counts_for_the_member_that_a_person_names(course, save, collect, export):
     sheet = worksheet(more={"Group": ["Team A", "Team A"]})
-    download = save("teams.zip", {"Team A_8_assignsubmission_file/hw.ipynb": desk.solved("sim1")})
+    download = save("teams.zip", {"Team A_8_assignsubmission_file/hw.ipynb": course.solved("sim1")})
     said = collect(sheet, download=download, ok=False)
     assert "the group of sim1, sim2" in said
-    run_suggestion(desk, said, "sim1")
-    desk.uat("grade", "hw", "-j", 1)
+    run_suggestion(course, said, "sim1")
+    course.uat("grade", "hw", "-j", 1)
     assert export(sheet)[0] == ["75", ""]
-    desk.uat("return", "hw")
-    assert zipfile.ZipFile(desk.root / "returns/hw.zip").namelist() == ["sim1/hw-feedback.html"]
+    course.uat("return", "hw")
+    assert zipfile.ZipFile(course.root / "returns/hw.zip").namelist() == ["sim1/hw-feedback.html"]
 
 
 @pytest.mark.parametrize("word", ["Participant", "Teilnehmerin", "Participante"])
-def test_anonymous_work_waits_until_identities_are_revealed(desk, save, collect, export, word):
+def test_anonymous_work_waits_until_identities_are_revealed(course, save, collect, export, word):
     download = save("blind.zip", {f"{word}_{n}_assignsubmission_file/hw.ipynb": "work" for n in (17, 18)})
     blind, revealed = (
         worksheet(anonymous=each).replace("Participant ", "Participant 1") for each in (True, False)
     )
     for said in (
-        desk.uat("roster", save("sheet.csv", blind), ok=False),
-        desk.uat("collect", "hw", download, ok=False),
+        course.uat("roster", save("sheet.csv", blind), ok=False),
+        course.uat("collect", "hw", download, ok=False),
         collect(blind, download=download, ok=False),
         export(blind, ok=False)[1],
     ):
         assert said.count("Reveal student identities") == 1
     collect(revealed, download=download)
-    assert desk.course.submitters("hw") == ["sim1", "sim2"]
+    assert course.loaded.submitters("hw") == ["sim1", "sim2"]
 
 
-def test_a_student_who_was_renamed_between_the_downloads_keeps_their_time(desk, collect):
+def test_a_student_who_was_renamed_between_the_downloads_keeps_their_time(course, collect):
     collect(worksheet().replace("Sim Two", "Sim Renamed"))
-    assert "9.1 hours late" in desk.status()["sim2"]["flags"][0]
+    assert "9.1 hours late" in course.status()["sim2"]["flags"][0]
 
 
-def test_a_stranger_is_not_taken_for_the_namesake_on_the_roster(desk, save, collect):
+def test_a_stranger_is_not_taken_for_the_namesake_on_the_roster(course, save, collect):
     sheet = worksheet() + "Participant 9,Sim Two,other@example.edu,,,100.00,Yes,-\r\n"
     download = save("one.zip", {"Sim Two_9_assignsubmission_file/hw.ipynb": "work"})
     assert "Nobody on the roster is other@example.edu" in collect(sheet, download=download, ok=False)
 
 
-def test_a_worksheet_without_addresses_is_matched_by_name(desk, save, collect):
-    desk.enrol(Student("sim3", "Sim", "Three"))
+def test_a_worksheet_without_addresses_is_matched_by_name(course, save, collect):
+    course.enrol(EnrolledStudent("sim3", "Sim", "Three"))
     sheet = (
         worksheet()
         + f'Participant 9,Sim Three,,"{EXTENDED["en"].format(TIMES["en"].format(4))}",,100,Yes,-\r\n'

@@ -1,17 +1,17 @@
 import pytest
 from openpyxl import Workbook
 
-from autograder.course.gradebook import Gradebook, Student
+from autograder.gradebook.database import EnrolledStudent, Gradebook
 
 CLEAN = "id,first name,last name,email\n0012345,Sim,Één,a@example.edu\nsim2,Sim,Two,b@example.edu\n"
 CLASS = {
-    "0012345": Student("0012345", "Sim", "Één", "a@example.edu"),
-    "sim2": Student("sim2", "Sim", "Two", "b@example.edu"),
+    "0012345": EnrolledStudent("0012345", "Sim", "Één", "a@example.edu"),
+    "sim2": EnrolledStudent("sim2", "Sim", "Two", "b@example.edu"),
 }
 
 
-def students(desk):
-    with Gradebook(desk.course) as gradebook:
+def students(course):
+    with Gradebook(course.loaded) as gradebook:
         return gradebook.students()
 
 
@@ -30,20 +30,20 @@ def students(desk):
         'Name,Email,ID,Role\n"Één, Sim",a@example.edu,0012345,\nSim Two,b@example.edu,sim2,\nA B,,t,Teacher',
     ],
 )
-def test_a_roster_as_people_save_it(desk, save, content):
-    desk.uat("roster", save("roster.csv", content))
-    assert students(desk) == CLASS
+def test_a_roster_as_people_save_it(course, save, content):
+    course.uat("roster", save("roster.csv", content))
+    assert students(course) == CLASS
 
 
-def test_a_workbook_keeps_the_zeros_that_it_shows(desk):
+def test_a_workbook_keeps_the_zeros_that_it_shows(course):
     book = Workbook()
     for row in (["Spring"], [], ["Student number", "Name"], [12345, "Sim One"], [77.0, "Sim Two"]):
         book.active.append(row)
     book.active["A4"].number_format = "0000000"
     book.copy_worksheet(book.active).title = "Section 2"
-    book.save(desk.root / "roster.xlsx")
-    assert "not 'Section 2'" in desk.uat("roster", "roster.xlsx")
-    assert list(students(desk)) == ["0012345", "77"]
+    book.save(course.root / "roster.xlsx")
+    assert "not 'Section 2'" in course.uat("roster", "roster.xlsx")
+    assert list(students(course)) == ["0012345", "77"]
 
 
 @pytest.mark.parametrize(
@@ -60,9 +60,9 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(desk):
         ),
     ],
 )
-def test_which_column_gives_the_ids(desk, save, content, ids):
-    desk.uat("roster", save("roster.csv", content))
-    assert list(students(desk)) == ids
+def test_which_column_gives_the_ids(course, save, content, ids):
+    course.uat("roster", save("roster.csv", content))
+    assert list(students(course)) == ids
 
 
 @pytest.mark.parametrize(
@@ -82,9 +82,9 @@ def test_which_column_gives_the_ids(desk, save, content, ids):
         ("", "no column of ids"),
     ],
 )
-def test_a_doubtful_roster_names_the_cause_and_adds_nobody(desk, save, content, cause):
-    assert cause in desk.uat("roster", save("roster.csv", content), ok=False)
-    assert not students(desk)
+def test_a_doubtful_roster_names_the_cause_and_adds_nobody(course, save, content, cause):
+    assert cause in course.uat("roster", save("roster.csv", content), ok=False)
+    assert not students(course)
 
 
 @pytest.mark.parametrize(
@@ -100,27 +100,27 @@ def test_a_doubtful_roster_names_the_cause_and_adds_nobody(desk, save, content, 
         ("username", "-kim", "_kim"),
     ],
 )
-def test_real_logins_and_addresses_become_students(desk, save, column, typed, id):
-    desk.uat("roster", save("roster.csv", f"{column},name\n{typed},Sim One\n"))
-    assert "1 unchanged" in desk.uat("roster", "roster.csv")
-    [student] = students(desk).values()
+def test_real_logins_and_addresses_become_students(course, save, column, typed, id):
+    course.uat("roster", save("roster.csv", f"{column},name\n{typed},Sim One\n"))
+    assert "1 unchanged" in course.uat("roster", "roster.csv")
+    [student] = students(course).values()
     assert student.id == id and typed in (id, *student.aliases)
 
 
-def test_such_a_student_is_graded_on_the_id_that_they_type(desk, save):
-    desk.uat("roster", save("roster.csv", "username,email\n,kim+uat@example.edu\nsso|lee,\n"))
+def test_such_a_student_is_graded_on_the_id_that_they_type(course, save):
+    course.uat("roster", save("roster.csv", "username,email\n,kim+uat@example.edu\nsso|lee,\n"))
     work = {
-        "kim+uat.ipynb": desk.solved("kim+uat@example.edu"),
-        "sso_lee.ipynb": desk.solved("sso|lee"),
+        "kim+uat.ipynb": course.solved("kim+uat@example.edu"),
+        "sso_lee.ipynb": course.solved("sso|lee"),
     }
-    desk.uat("collect", "hw", save("work.zip", work))
-    desk.uat("grade", "hw", "-j", 1)
-    assert {id: row["score"] for id, row in desk.status().items()} == {"kim+uat": 12, "sso_lee": 12}
+    course.uat("collect", "hw", save("work.zip", work))
+    course.uat("grade", "hw", "-j", 1)
+    assert {id: row["score"] for id, row in course.status().items()} == {"kim+uat": 12, "sso_lee": 12}
 
 
-def test_a_respelled_login_never_becomes_a_classmates_id(desk, save):
-    desk.uat("roster", save("roster.csv", "id\na|b\na_b\na&b\n"))
-    assert {id: each.aliases for id, each in students(desk).items()} == {
+def test_a_respelled_login_never_becomes_a_classmates_id(course, save):
+    course.uat("roster", save("roster.csv", "id\na|b\na_b\na&b\n"))
+    assert {id: each.aliases for id, each in students(course).items()} == {
         "a_b": (),
         "a_b_": ("a|b",),
         "a_b__": ("a&b",),
@@ -128,9 +128,9 @@ def test_a_respelled_login_never_becomes_a_classmates_id(desk, save):
 
 
 @pytest.mark.parametrize("cell", ["Sim One <sim1@example.edu>", "mailto:sim1@example.edu"])
-def test_an_address_as_a_mail_program_copies_it(desk, save, cell):
-    desk.uat("roster", save("roster.csv", f"email\n{cell}\n"))
-    assert students(desk) == {"sim1": Student("sim1", email="sim1@example.edu")}
+def test_an_address_as_a_mail_program_copies_it(course, save, cell):
+    course.uat("roster", save("roster.csv", f"email\n{cell}\n"))
+    assert students(course) == {"sim1": EnrolledStudent("sim1", email="sim1@example.edu")}
 
 
 @pytest.mark.parametrize(
@@ -142,37 +142,39 @@ def test_an_address_as_a_mail_program_copies_it(desk, save, cell):
         "Nombre,Apellido(s),Número de ID,Dirección de correo",
     ],
 )
-def test_a_full_name_does_not_replace_a_known_first_and_last_name(desk, save, headings):
-    desk.uat("roster", save("gradebook.csv", f"{headings}\nSim,de la Uno,007,a@example.edu\n"))
-    assert "1 unchanged" in desk.uat("roster", save("list.csv", "name,email\nSim de la Uno,a@example.edu\n"))
-    assert students(desk) == {"007": Student("007", "Sim", "de la Uno", "a@example.edu")}
-    desk.uat("roster", save("list.csv", "name,email\nSim Renamed,a@example.edu\n"))
-    assert students(desk)["007"].last_name == "Renamed"
+def test_a_full_name_does_not_replace_a_known_first_and_last_name(course, save, headings):
+    course.uat("roster", save("gradebook.csv", f"{headings}\nSim,de la Uno,007,a@example.edu\n"))
+    assert "1 unchanged" in course.uat(
+        "roster", save("list.csv", "name,email\nSim de la Uno,a@example.edu\n")
+    )
+    assert students(course) == {"007": EnrolledStudent("007", "Sim", "de la Uno", "a@example.edu")}
+    course.uat("roster", save("list.csv", "name,email\nSim Renamed,a@example.edu\n"))
+    assert students(course)["007"].last_name == "Renamed"
 
 
-def test_a_column_can_be_named(desk, save):
-    desk.uat("roster", save("roster.csv", "who,email\nsim1,a@example.edu\n"), "--id-column", "Who")
-    assert list(students(desk)) == ["sim1"]
+def test_a_column_can_be_named(course, save):
+    course.uat("roster", save("roster.csv", "who,email\nsim1,a@example.edu\n"), "--id-column", "Who")
+    assert list(students(course)) == ["sim1"]
 
 
-def test_a_second_import_updates_and_keeps_everyone(desk, save):
-    desk.uat("roster", save("roster.csv", CLEAN))
-    work = desk.submit("0012345", "work")
-    said = desk.uat("roster", save("roster.csv", "username,surname\nSIM2,Changed\nsim3,Three\n"))
+def test_a_second_import_updates_and_keeps_everyone(course, save):
+    course.uat("roster", save("roster.csv", CLEAN))
+    work = course.submit("0012345", "work")
+    said = course.uat("roster", save("roster.csv", "username,surname\nSIM2,Changed\nsim3,Three\n"))
     assert "1 new, 1 updated" in said and "kept with their work: 0012345" in said
-    assert students(desk)["sim2"] == Student("sim2", "Sim", "Changed", "b@example.edu")
+    assert students(course)["sim2"] == EnrolledStudent("sim2", "Sim", "Changed", "b@example.edu")
     assert work.exists()
-    assert "without its zeros" in desk.uat("roster", save("roster.csv", "id\n12345\n"), ok=False)
+    assert "without its zeros" in course.uat("roster", save("roster.csv", "id\n12345\n"), ok=False)
 
 
-def test_a_student_keeps_their_id_when_another_list_gives_another(desk, save):
-    desk.uat("roster", save("roster.csv", CLEAN))
-    desk.uat("roster", save("roster.csv", "username,email\nsim1,A@example.edu\n"))
-    assert list(students(desk)) == list(CLASS)
-    assert "sim1" in students(desk)["0012345"].aliases
+def test_a_student_keeps_their_id_when_another_list_gives_another(course, save):
+    course.uat("roster", save("roster.csv", CLEAN))
+    course.uat("roster", save("roster.csv", "username,email\nsim1,A@example.edu\n"))
+    assert list(students(course)) == list(CLASS)
+    assert "sim1" in students(course)["0012345"].aliases
 
 
-def test_a_participant_number_is_not_an_id_to_type(desk, save):
+def test_a_participant_number_is_not_an_id_to_type(course, save):
     worksheet = "Identifier,Full name,Email address,Grade,Maximum Grade\nParticipant 7,A B,ab@example.edu,,10"
-    desk.uat("roster", save("roster.csv", worksheet))
-    assert students(desk)["ab"].aliases == ("ab@example.edu",)
+    course.uat("roster", save("roster.csv", worksheet))
+    assert students(course)["ab"].aliases == ("ab@example.edu",)

@@ -19,7 +19,7 @@ from autograder.bank.drawing import draw_pool
 from autograder.bank.finding import Bank
 from autograder.bank.public import public_sources
 from autograder.grading.sandbox import wire
-from autograder.grading.workers import Worker
+from autograder.grading.workers.pool import Worker
 from uatkit import Network, sigmoid
 from uatkit.lemmas import METHODS
 from uatkit.separators import and_gate

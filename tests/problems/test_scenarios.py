@@ -7,11 +7,11 @@ import pytest
 
 from autograder.bank.blanks import Number, key_of
 from autograder.bank.drawing import draw_pool
-from autograder.bank.edition import Edition
 from autograder.bank.finding import Bank
-from autograder.grading.jobs import Brief, Job
-from autograder.grading.submission import Submission
-from autograder.grading.workers import Worker
+from autograder.bank.handout import Handout
+from autograder.grading.jobs import GradingSpec, Job
+from autograder.grading.notebook.submission import Submission
+from autograder.grading.workers.pool import Worker
 from autograder.render.cells import notebook_cells
 from autograder.render.notebook import answered, notebook_text
 
@@ -206,12 +206,12 @@ def grade():
     cells = notebook_cells(
         "Scenarios", problems, pools, issued_to="ann"
     )  # no lessons, which are slow to draw
-    edition = Edition("scenarios", "Scenarios", problems, pools, cells, "ann")
-    brief = Brief.of(edition, "hidden")
+    handout = Handout("scenarios", "Scenarios", problems, pools, cells, "ann")
+    spec = GradingSpec.of(handout, "hidden")
 
     def verdicts(written):
-        notebook = notebook_text(answered(edition, "ann", written)).encode()
-        result = worker.grade(brief, Job("ann", Submission({"scenarios.ipynb": notebook})))
+        notebook = notebook_text(answered(handout, "ann", written)).encode()
+        result = worker.grade(spec, Job("ann", Submission({"scenarios.ipynb": notebook})))
         assert result.state == "graded", result.flags
         found = [each for part in result.parts for each in part.verdicts if each.blank in written]
         assert {each.blank for each in found} == set(written)

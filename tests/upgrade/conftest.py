@@ -2,7 +2,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from kit import Desk
+from kit import CourseFixture
 
 
 @pytest.fixture
@@ -10,4 +10,4 @@ def old(tmp_path):
     """The course that make_course.py made."""
     with tarfile.open(Path(__file__).with_name("course-0.1.0.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
-    return Desk(tmp_path / "course")
+    return CourseFixture(tmp_path / "course")

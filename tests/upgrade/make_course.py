@@ -15,10 +15,9 @@ from pathlib import Path
 checkout, archive = (Path(each).resolve() for each in sys.argv[1:])
 sys.path.insert(0, str(checkout / "tests"))
 
-from kit import Desk  # noqa: E402
-
 from autograder.course.exams.copies import Exam  # noqa: E402
 from autograder.course.simulation import KINDS, simulated_notebook  # noqa: E402
+from kit import Desk  # noqa: E402
 
 SETTINGS = """format = 1
 

@@ -8,14 +8,14 @@ import zipfile
 from contextlib import closing
 
 import pytest
-from kit import Desk
+from kit import CourseFixture
 
 NAMES = ["hw", "midterm", "lab"]
 
 
 def restored(archive, root):
     shutil.unpack_archive(archive, root)
-    return Desk(root)
+    return CourseFixture(root)
 
 
 def names(archive):

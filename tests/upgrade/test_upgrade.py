@@ -11,8 +11,8 @@ NAMES = ["hw", "midterm", "lab"]
 MARKS = ("state", "auto_score", "auto_max", "problems", "score", "max_score")
 
 
-def stored(desk, name):
-    return json.loads((desk.root / "marks.json").read_text())[name]
+def stored(course, name):
+    return json.loads((course.root / "marks.json").read_text())[name]
 
 
 def marks(status):
@@ -20,9 +20,9 @@ def marks(status):
     return {id: [*(row[key] for key in MARKS), len(row["flags"])] for id, row in status.items()}
 
 
-def numbers(desk):
-    pools = json.loads((desk.root / ".uat/pools/hw.json").read_text())["problems"]
-    return pools, (desk.root / "exams/midterm/keys.csv").read_text("utf-8-sig").splitlines()
+def numbers(course):
+    pools = json.loads((course.root / ".uat/pools/hw.json").read_text())["problems"]
+    return pools, (course.root / "exams/midterm/keys.csv").read_text("utf-8-sig").splitlines()
 
 
 def test_it_opens_with_the_same_marks(old):

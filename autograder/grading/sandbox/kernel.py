@@ -49,7 +49,7 @@ class Kernel:
         self.uat = unpack(public)
         self.classes = dict(vars(self.uat))
         self.sketches: list[Any] = []
-        vars(sys.modules["uat.companion"]).update(_draw=self.sketches.append)
+        vars(sys.modules["uat.student_api"]).update(_draw=self.sketches.append)
         self.names = make_shell().user_ns
         self.is_blank = self.uat.is_blank
         # What the setup cell defines.

@@ -1,0 +1,1 @@
+"""Tools for a problem's author: starting one, previewing it and testing it."""

@@ -1,0 +1,71 @@
+"""An assignment as it was issued: its problems, their pools, and the cells of its notebook."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from typing import Literal
+
+from autograder.bank.blanks import Choice
+from autograder.bank.drawing import identity
+from autograder.bank.problem import Problem
+from autograder.bank.reading import variant_index
+from autograder.bank.variant import Variant
+
+Role = Literal["setup", "id", "text", "numbers", "question", "answer", "essay", "check", "picture", "total"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    id: str
+    kind: Literal["code", "markdown"]
+    role: Role
+    source: str
+    problem: str = ""
+    part: str = ""
+    points: float | None = None  # set on the cells that have a row in the gradebook
+    commented: bool = False  # whether the formgrader offers a comment box
+
+
+@dataclass(frozen=True, eq=False)
+class Handout:
+    name: str
+    title: str
+    problems: list[Problem]
+    pools: dict[str, list[Variant]]
+    cells: list[Cell]
+    issued_to: str = ""  # set where the notebook is one student's own
+    # Exam copies differ in their problems, so the gradebook has a row for each question, not for each part.
+    questions: dict[str, str] = field(default_factory=dict)  # each problem's row, such as Q1
+
+    def row(self, problem: str, part: str) -> str:
+        return self.questions.get(problem) or f"{problem}-{part}"
+
+    @cached_property
+    def pool_digests(self) -> dict[str, str]:
+        """A notebook carries these, so that one from another build is not marked on the wrong numbers."""
+        return {
+            id: sha256("".join(map(identity, pool)).encode()).hexdigest()[:12]
+            for id, pool in self.pools.items()
+        }
+
+    def indexes(self, student: str) -> dict[str, int]:
+        return {id: variant_index(student, id, len(pool)) for id, pool in self.pools.items()}
+
+    def variants(self, student: str) -> dict[str, Variant]:
+        return {id: self.pools[id][index] for id, index in self.indexes(student).items()}
+
+
+def answer_marker(number: str) -> str:
+    """The first line of an answer cell. It says whose cell this is even after an editor strips the ids."""
+    return f"# Answer {number}"
+
+
+def numbers_name(problem: str) -> str:
+    return f"my_{problem}"
+
+
+def choice_forms(problems: Sequence[Problem]) -> dict[str, tuple[int, bool]]:
+    """For self-checks: how many options each choice has, and whether several may be picked."""
+    blanks = [blank for problem in problems for blank in problem.blanks]
+    return {blank.name: (len(blank.options), blank.multiple) for blank in blanks if isinstance(blank, Choice)}

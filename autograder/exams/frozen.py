@@ -1,0 +1,186 @@
+"""An exam's own copies of its problems, which keep its questions as they were issued.
+
+The course's problem takes the place of the copy only while it asks the very same questions. So a mended key
+or check reaches the exam, and no other edit does.
+"""
+
+import json
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+from random import Random
+from typing import Any, Self
+
+from autograder.bank.blanks import Blank, Choice, Code, Number, key_of, same_answer, wrong_answers
+from autograder.bank.finding import Bank
+from autograder.bank.folder import folder_files, load_problem
+from autograder.bank.problem import Problem
+from autograder.bank.questions import staff_text
+from autograder.bank.variant import Redraw, Variant
+from autograder.errors import UatError
+from autograder.files.writing import write_file
+from autograder.grading.version import folder_digest
+from autograder.render.figures import figure
+
+DRAWS_COMPARED = 50
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What an exam's record holds of one problem."""
+
+    parts: dict[str, float]  # those that the exam asks, with their points before scaling
+    blanks: str  # a digest of the blanks' names, kinds and options, in order
+    wording: str  # a digest of what students read, and of the points of each blank and check
+    files: str  # a digest of the exam's copy, as we last wrote it
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        parts = {part.name: part.points for part in problem.parts}
+        return cls(
+            parts, _blanks_digest(problem), _wording_digest(problem), folder_digest(problem.folder.path)
+        )
+
+    def select(self, problem: Problem) -> Problem | None:
+        """The exam's parts of a version of the problem, or None if its blanks are not the exam's."""
+        if not self.parts.keys() <= {part.name for part in problem.parts}:
+            return None
+        selected = problem.only(self.parts)
+        return selected if _blanks_digest(selected) == self.blanks else None
+
+
+@dataclass
+class FrozenProblem:
+    """The version of a problem that an exam uses."""
+
+    problem: Problem
+    outline: Outline
+    path: Path  # of the exam's copy
+    edited: bool = False  # whether staff have edited that copy
+    outdated: bool = False  # whether the course's problem has changes that the exam does not take
+    mended_keys: Sequence[str] = ()  # the blanks whose keys differ from those of the exam's copy
+
+    @classmethod
+    def new(cls, problem: Problem, path: Path) -> Self:
+        return cls(problem, Outline.of(problem), path)
+
+    @classmethod
+    def load(cls, outline: Outline, path: Path, bank: Bank, issued: Sequence[Variant]) -> Self:
+        """`issued` holds the variants that students have."""
+        try:
+            current = outline.select(bank[path.name])
+        except UatError:  # it has been deleted, or is half edited
+            current = None
+        current_files = folder_digest(current.folder.path) if current else ""
+        own_files = folder_digest(path) if path.is_dir() else outline.files
+        if current and current_files == own_files:
+            return cls(current, outline, path)
+        if own_files != outline.files:
+            outdated = current_files != outline.files
+            return cls(_load_copy(outline, path), outline, path, edited=True, outdated=outdated)
+        if current and _wording_digest(current) != outline.wording:
+            current = None
+        try:
+            own = _load_copy(outline, path)
+        except UatError:  # it is lost, or it imports what a newer uatkit no longer has
+            if not current:
+                raise
+            return cls(current, outline, path)
+        if current and _can_replace(own, current, issued):
+            return cls(current, outline, path, mended_keys=_changed_keys(own, current, issued))
+        return cls(own, outline, path, outdated=True)
+
+    @property
+    def is_saved(self) -> bool:
+        in_use = folder_digest(self.problem.folder.path)
+        return self.edited or in_use == self.outline.files == folder_digest(self.path)
+
+    def save(self) -> None:
+        """Copy the version in use into the exam's folder, so that a mend outlasts later edits."""
+        if self.is_saved:
+            return
+        draft = self.path.with_name(f".{self.path.name}.draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        for name, content in folder_files(self.problem.folder.path).items():
+            write_file(draft / name, content)
+        shutil.rmtree(self.path, ignore_errors=True)
+        draft.rename(self.path)
+        self.outline = replace(self.outline, files=folder_digest(self.path))
+
+
+def _load_copy(outline: Outline, path: Path) -> Problem:
+    if not path.is_dir():
+        raise UatError(f"{path} is missing, and the problem has changed since. Restore it from a backup.")
+    if not (problem := outline.select(load_problem(path))):
+        raise UatError(
+            f"{path} no longer has the parts, blanks and options that were issued. Undo that edit. Its keys, "
+            "tolerances and checks may be mended."
+        )
+    return problem
+
+
+def _can_replace(own: Problem, current: Problem, issued: Sequence[Variant]) -> bool:
+    """The same words can still ask something else, if draw() or a figure gives the numbers a new meaning."""
+    try:
+        for variant in issued:
+            for blank in current.short_blanks:
+                key_of(blank, variant)
+                wrong_answers(blank, variant)
+        for variant in issued[:1]:
+            for part in current.parts:
+                staff_text(current, f"worked {part.name}", variant)
+            if figure(current, variant) != figure(own, variant):
+                return False
+        return all(_draw(current, seed) == _draw(own, seed) for seed in range(DRAWS_COMPARED))
+    except Exception:  # an author's code may fail in any way on numbers that it was not written for
+        return False
+
+
+def _draw(problem: Problem, seed: int) -> Variant | None:
+    try:
+        return problem.draw(Random(seed))
+    except Redraw:
+        return None
+
+
+def _changed_keys(own: Problem, current: Problem, issued: Sequence[Variant]) -> list[str]:
+    return [
+        new.name
+        for old, new in zip(own.short_blanks, current.short_blanks, strict=True)
+        if not all(same_answer(new, key_of(old, variant), key_of(new, variant)) for variant in issued)
+    ]
+
+
+def _blanks_digest(problem: Problem) -> str:
+    def shape(blank: Blank) -> list[Any]:
+        options = [sorted(blank.options), blank.multiple] if isinstance(blank, Choice) else []
+        return [blank.name, isinstance(blank, Number), *options]
+
+    return _digest([[part.name, part.suits_paper, *map(shape, part.blanks)] for part in problem.parts])
+
+
+def _wording_digest(problem: Problem) -> str:
+    """Of the templates and not of their output, so that it does not depend on how a release renders them."""
+    folder = problem.folder
+
+    def words(blank: Blank) -> list[Any]:
+        if isinstance(blank, Number):
+            return [blank.label, float(blank.points), float(blank.tolerance)]
+        if isinstance(blank, Choice):
+            return [blank.label, float(blank.points), dict(blank.options)]
+        if isinstance(blank, Code):
+            points = [float(check.points) for check in folder.checks_of(blank.name)]
+            return [folder.solutions[blank.name].starter, points]
+        return []
+
+    questions = [
+        [folder.sections[f"question {part.name}"].split(), *map(words, part.blanks)] for part in problem.parts
+    ]
+    given = folder.sections["numbers"].split(), sorted(problem.public), float(problem.cpu_seconds)
+    return _digest([*given, questions])
+
+
+def _digest(facts: object) -> str:
+    return sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]

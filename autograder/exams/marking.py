@@ -1,0 +1,169 @@
+"""Marking the scripts of an answer sheet into the gradebook."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from autograder.assignments.batch import Batch, ResultKey
+from autograder.bank.marker import BlankVerdict, Marker
+from autograder.bank.problem import Problem
+from autograder.bank.reading import plain_id
+from autograder.bank.results import PartResult, Result
+from autograder.exams.copies import Copy, Question
+from autograder.exams.entries import LEFT_BLANK, WRONG, read_entry, tidy
+from autograder.exams.remarking import remarked
+from autograder.exams.sheet_reading import AnswerSheet, Fault, Script
+from autograder.gradebook.records import ON_PAPER, Records
+from autograder.gradebook.status import Status
+from autograder.render.paper import Box, boxes
+
+QUESTIONS_TO_FIT = 2  # one question's answers may fit another copy by chance
+
+
+class PaperMarking:
+    def __init__(self, records: Records, path: Path, decimal_comma: bool, reassign: bool) -> None:
+        self.decimal_comma, self.reassign = decimal_comma, reassign
+        self.batch = Batch(records)
+        assert self.batch.handouts.exam
+        self.exam = self.batch.handouts.exam
+        students = self.batch.class_status.students
+        self.before = {
+            id: record for id in students if (record := records.record(id)) and record.result.parts
+        }
+        self.sat_by = {each.basis: id for id, each in self.before.items() if each.handed == ON_PAPER}
+        has_roster = any(each.name or id not in self.sat_by.values() for id, each in students.items())
+        self.sheet = AnswerSheet(path, self.exam, students, enrols=not has_roster)
+        self.notes = list(self.batch.notes)
+        self._marker = cache(self._marker_and_holders)
+
+    def run(self) -> Iterator[Status | None]:
+        """Yields for each script: where its student now stands, or None if its row is refused."""
+        scripts = self.sheet.scripts
+        labels = {label for script in scripts for label in script.entries}
+        typed = {label for script in scripts for label, entry in script.entries.items() if entry}
+        for question in sorted(set(map(_question_of, labels)) - set(map(_question_of, typed))):
+            self.notes.append(f"Nobody has an entry for {question}. It counts as blank unless marked before.")
+        self._follow_mended_keys()
+        for script in scripts:
+            try:
+                self._check_owner(script)
+                result = self._mark(script)
+            except Fault as fault:
+                self.sheet.refuse(script.row, fault)
+                yield None
+                continue
+            with self.batch.records.gradebook.transaction():
+                self._withdraw_from_other(script)
+                status = self.batch.file(ResultKey(script.student, ON_PAPER, script.copy.code), result)
+            yield status
+
+    def _follow_mended_keys(self) -> None:
+        """Papers from earlier sheets must not keep the marks of a key that has been mended since."""
+        moved = 0
+        for code, student in self.sat_by.items():
+            record, parts = self.before[student], []
+            for question in self.exam.copy(code).questions:
+                marker, _ = self._marker(self.exam.problem(question.problem, question.points, "paper"))
+                stored = [part for part in record.result.parts if part.problem == question.problem]
+                parts += remarked(marker, question.variant, stored)
+            if parts != record.result.parts:
+                record.result.parts = parts
+                self.batch.file(ResultKey(student, ON_PAPER, code), record.result)
+                moved += 1
+        if moved:
+            self.notes.append(f"A mended key has changed the marks of {moved} of the papers marked before.")
+
+    def _check_owner(self, script: Script) -> None:
+        code, student = script.copy.code, script.student
+        if self.reassign or self.sat_by.get(code) == student:
+            return
+        if code in self.sat_by:
+            clash = f"copy {code} is already marked for {self.sat_by[code]}"
+        elif script.copy.student not in ("", student):
+            clash = f"copy {code} was issued to {script.copy.student}"
+        elif student in self.before:
+            clash = f"{student} already has marks for another copy"
+        else:
+            return
+        raise Fault("student", f"{clash}. If {student} did sit {code}, mark with --reassign.")
+
+    def _withdraw_from_other(self, script: Script) -> None:
+        code, other = script.copy.code, self.sat_by.get(script.copy.code, script.student)
+        if other != script.student and (record := self.batch.records.record(other)) and record.basis == code:
+            flag = f"Copy {code} was marked for this student, and then reassigned to {script.student}."
+            self.batch.file(ResultKey(other, ON_PAPER, ""), Result("held", [flag]))
+            self.notes.append(f"{other} no longer has the marks of copy {code}.")
+
+    def _mark(self, script: Script) -> Result:
+        own = list(boxes(self.exam.handout(script.copy, "paper")))
+        labels = {box.label for box in own}
+        for label, entry in script.entries.items():
+            if label not in labels and tidy(entry) not in LEFT_BLANK:
+                raise Fault(label, f"copy {script.copy.code} has no such box. Has the row slipped sideways?")
+        result = Result("graded", numbers_for=plain_id(script.student))
+        fits: Counter[Copy] = Counter()
+        for question in script.copy.questions:
+            asked = [box for box in own if box.problem.id == question.problem]
+            result.parts += self._earlier(script, asked) or self._mark_question(script, question, asked, fits)
+        verdicts = [verdict for part in result.parts for verdict in part.verdicts]
+        result.flags = [verdict.reason for verdict in verdicts if verdict.outcome == "undecided"]
+        self.sheet.faults += [(script.row, flag) for flag in result.flags]
+        for copy, questions in fits.most_common(1):
+            if questions >= QUESTIONS_TO_FIT:
+                result.flags.append(
+                    f"The answers to {questions} questions fit copy {copy.code}, not {script.copy.code}. "
+                    "They may be typed in the wrong row, or copied."
+                )
+                self.notes.append(f"Row {script.row} ({script.student}): {result.flags[-1]}")
+        return result
+
+    def _earlier(self, script: Script, asked: list[Box]) -> list[PartResult]:
+        """A question that this sheet leaves empty keeps its marks, so TAs can take a question each."""
+        same_copy = self.sat_by.get(script.copy.code) == script.student
+        if not same_copy or any(script.entries.get(box.label) for box in asked):
+            return []
+        parts = self.before[script.student].result.parts
+        return [part for part in parts if part.problem == asked[0].problem.id]
+
+    def _mark_question(
+        self, script: Script, question: Question, asked: list[Box], fits: Counter[Copy]
+    ) -> list[PartResult]:
+        answers, unread = {}, {}
+        for box in asked:
+            name, points, entry = box.blank.name, box.blank.points, script.entries.get(box.label)
+            place = self.sheet.place(script.row, box.label)
+            if entry is None:
+                reason = f"{place}: the sheet has no column for this box."
+                unread[name] = BlankVerdict(name, points, "undecided", reason=reason)
+            elif tidy(entry) == WRONG:
+                unread[name] = BlankVerdict(
+                    name, points, "wrong", reason="Your marker found no answer in this box."
+                )
+            elif tidy(entry) not in LEFT_BLANK:
+                try:
+                    answers[name] = read_entry(box.blank, entry, self.decimal_comma)
+                except ValueError as error:
+                    reason = f"{place}: '{entry[:40]}' {error}."
+                    unread[name] = BlankVerdict(name, points, "undecided", reason=reason)
+        marker, holders = self._marker(asked[0].problem)
+        fits.update(holders[index] for index in marker.other_fits(question.variant, answers))
+        problem, verdicts = asked[0].problem, marker.mark(question.variant, answers) | unread
+        return [
+            PartResult.of(problem, part, [verdicts[blank.name] for blank in part.blanks])
+            for part in problem.parts
+        ]
+
+    def _marker_and_holders(self, problem: Problem) -> tuple[Marker, list[Copy]]:
+        """A marker whose pool is every copy's variant, and the copy that each comes from."""
+        pool = {
+            copy: question.variant
+            for copy in self.exam.copies
+            for question in copy.questions
+            if question.problem == problem.id
+        }
+        return Marker(problem, list(pool.values())), list(pool)
+
+
+def _question_of(label: str) -> str:
+    return label.partition(".")[0]

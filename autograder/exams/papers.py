@@ -1,0 +1,86 @@
+"""Writing an exam's papers and keys, and the one file that goes to the printer."""
+
+import io
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from pypdf import PdfWriter
+
+from autograder.bank.faults import rendering
+from autograder.course.folder import spelled
+from autograder.exams.copies import Copy, Exam
+from autograder.files.writing import write_file
+from autograder.gradebook.database import Gradebook
+from autograder.render.paper import Cover, Document, paper_and_key
+from autograder.render.typeset import MissingGlyph, to_pdf, typst_sources
+
+TEMPLATE = "exam.typ"
+MERGED = "all-papers.pdf"
+SIZES = {"A4": "a4", "Letter": "us-letter"}
+COPIES_PER_PANDOC = 50
+MOST_THREADS = 16  # beyond this they only wait for the Python that feeds them, and take memory
+
+
+class PaperBuilder:
+    def __init__(self, exam: Exam) -> None:
+        self.exam = exam
+        self.size = SIZES[
+            spelled(exam.settings.paper, list(SIZES), "course.toml names an unknown paper size")
+        ]
+        self.notes: list[str] = []  # for the instructor
+        with Gradebook(exam.course, create=True) as gradebook:
+            self.names = {id: student.name for id, student in gradebook.students().items()}
+
+    def run(self, copies: Sequence[Copy], jobs: int) -> Iterator[Copy]:
+        """Yields each copy once it is written. papers/ and keys/ end up holding these copies alone."""
+        merged = PdfWriter()
+        for copy, (paper, key) in zip(copies, self._pdfs(copies, jobs), strict=True):
+            write_file(self.exam.folder / "papers" / f"{copy.label}.pdf", paper)
+            write_file(self.exam.folder / "keys" / f"{copy.label}.pdf", key)
+            merged.append(io.BytesIO(paper), outline_item=copy.label, import_outline=False)
+            yield copy
+        content = io.BytesIO()
+        merged.write(content)
+        write_file(self.exam.folder / MERGED, content.getvalue())
+        self.exam.keep_only(copies, "papers", "keys")
+
+    def sources(self, copies: Sequence[Copy], named: bool = True) -> list[tuple[str, str]]:
+        """The Typst of each copy's paper and key."""
+        sources = typst_sources(TEMPLATE, [each for copy in copies for each in self._documents(copy, named)])
+        return list(zip(sources[::2], sources[1::2], strict=True))
+
+    def _pdfs(self, copies: Sequence[Copy], jobs: int) -> Iterator[tuple[bytes, bytes]]:
+        """In order. The next batch's text is prepared while the threads set the last one."""
+        waiting: deque[Future[tuple[bytes, bytes]]] = deque()
+        threads = ThreadPoolExecutor(min(jobs, MOST_THREADS))
+        try:
+            for start in range(0, len(copies), COPIES_PER_PANDOC):
+                batch = copies[start : start + COPIES_PER_PANDOC]
+                for copy, sources in zip(batch, self.sources(batch), strict=True):
+                    waiting.append(threads.submit(self._typeset, copy, *sources))
+                while len(waiting) > COPIES_PER_PANDOC:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+    def _typeset(self, copy: Copy, paper: str, key: str) -> tuple[bytes, bytes]:
+        try:
+            return to_pdf(paper), to_pdf(key)
+        except MissingGlyph as cause:
+            ((paper, key),) = self.sources([copy], named=False)
+            nameless = to_pdf(paper), to_pdf(key)
+            self.notes.append(f"The paper of {copy.student} has a blank line for the name. {cause}")
+            return nameless
+
+    def _documents(self, copy: Copy, named: bool) -> tuple[Document, Document]:
+        exam, name = self.exam, self.names.get(copy.student, "") if named else ""
+        course, settings = exam.course.settings.course.title, exam.settings
+        cover = Cover(
+            course, copy.code, copy.student, name, settings.minutes, settings.instructions, self.size
+        )
+        handout = exam.handout(copy, "paper")
+        with rendering(f"{' or '.join(handout.pools)} on copy {copy.code}"):
+            return paper_and_key(handout, cover)

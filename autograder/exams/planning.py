@@ -1,0 +1,77 @@
+"""What an exam is to ask: from course.toml when it is first issued, or from a record of format 1."""
+
+from dataclasses import asdict
+from typing import Any
+
+from autograder.bank.drawing import require_same_options
+from autograder.bank.folder import load_problem
+from autograder.bank.problem import Problem
+from autograder.bank.variant import Variant
+from autograder.course.folder import Course, spelled
+from autograder.course.settings import ExamSettings
+from autograder.errors import UatError
+from autograder.exams.frozen import Outline
+from autograder.exams.record import PROBLEMS
+
+
+def planned_problems(course: Course, name: str, ids: list[str]) -> dict[str, Problem]:
+    """The exam's problems, with the parts that course.toml gives them."""
+    parts = course.settings.exams[name].parts
+    problems = {id: course.problem(id, parts, {}) for id in ids}
+    for typed in parts:
+        problem = problems[spelled(typed, ids, f"The exam {name} has no problem")]
+        if essays := [part.name for part in problem.parts if part.is_essay]:
+            raise UatError(
+                f"The exam {name} lists {problem.id}.{essays[0]} in `parts`, but that is an essay, and exams "
+                "have none. Take it out of the list."
+            )
+    return {id: _without_essays(problem) for id, problem in problems.items()}
+
+
+def described(settings: ExamSettings) -> dict[str, Any]:
+    """course.toml's questions and parts, in a form that compares equal however they are spelled."""
+    return {
+        "questions": [
+            [[id.casefold() for id in question.of or [question.problem]], question.pick, question.points]
+            for question in settings.questions
+        ],
+        "parts": {
+            id.casefold(): sorted(set(map(str.casefold, parts))) for id, parts in settings.parts.items()
+        },
+    }
+
+
+def from_format_1(course: Course, name: str, stored: dict[str, Any]) -> dict[str, Any]:
+    """That format kept only the names of the parts, so the problems are frozen as they are found today."""
+    groups, parts = stored["plan"]["groups"], stored["plan"]["parts"]
+    issued = {id: Variant(**numbers) for *_, rows in stored["copies"] for _, id, _, numbers in rows}
+    outlines = {}
+    for id, names in parts.items():
+        path = course.root / "exams" / name / PROBLEMS / id
+        try:
+            problem = (load_problem(path) if path.is_dir() else course.bank[id]).only(dict.fromkeys(names))
+            if [part.name for part in problem.parts] != names:
+                raise UatError(f"Its parts were in the order {', '.join(names)}.")
+            if id in issued:
+                require_same_options(problem, issued[id])
+        except UatError as error:
+            raise UatError(
+                f"{name} was issued before exams kept copies of their problems, and {id} has changed since. "
+                f"Put its folder, as it was then, at {path}.\n{error}"
+            ) from error
+        outlines[id] = asdict(Outline.of(_without_essays(problem)))
+    listed = described(course.settings.exams[name])["parts"]
+    questions = [
+        [[id.casefold() for id in each["problems"]], each["pick"], each["points"]] for each in groups
+    ]
+    issued_parts = {id.casefold(): sorted(map(str.casefold, names)) for id, names in parts.items()}
+    return stored | {
+        "described": {"questions": questions, "parts": {id: issued_parts.get(id) for id in listed}},
+        "groups": groups,
+        "problems": outlines,
+        "old_codes": [code for code, *_ in stored["copies"]],
+    }
+
+
+def _without_essays(problem: Problem) -> Problem:
+    return problem.only({part.name: None for part in problem.parts if not part.is_essay})

@@ -1,0 +1,58 @@
+"""An exam's practice page. It gives away nothing that is marked anywhere else."""
+
+from pathlib import Path
+
+from autograder.bank.blanks import Choice, Short, key_of
+from autograder.bank.drawing import draw_pool
+from autograder.bank.problem import Part
+from autograder.bank.variant import Variant
+from autograder.errors import UatError
+from autograder.exams.copies import Exam
+from autograder.files.writing import PUBLIC, write_file
+from autograder.render.practice import practice_page
+from autograder.render.quiz import QuizQuestion, quiz_questions
+
+POOL_SIZE = 20
+ENOUGH_TO_TELL = 40  # variants, to see whether an answer varies
+
+
+def write_practice(exam: Exam, pool_size: int | None = None) -> Path:
+    listed = exam.settings.practice
+    pools: dict[str, list[QuizQuestion]] = {}
+    for id in listed or [id for group in exam.groups for id in group.problems]:
+        if pool := _pool(exam, id, pool_size or POOL_SIZE):
+            pools[pool[0].problem.id] = pool
+        elif listed:
+            raise UatError(
+                f"Problem {id} has no numbers or choices whose answers vary, so practice would give it away. "
+                f"Take it out of `practice` for the exam {exam.name}."
+            )
+    if not pools:
+        raise UatError(
+            f"No part of {exam.name} has numbers or choices whose answers vary, so practice would give it "
+            'away. List other problems in course.toml, like practice = ["A", "B"].'
+        )
+    path = exam.folder / "practice.html"
+    write_file(path, practice_page(exam.title, list(pools.values())), PUBLIC)
+    return path
+
+
+def _pool(exam: Exam, id: str, size: int) -> list[QuizQuestion]:
+    frozen = exam.problems.get(id)
+    problem = frozen.problem if frozen else exam.course.problem(id, exam.settings.parts, {})
+    pool = draw_pool(problem, exam.course.seed("practice", exam.name), max(size, ENOUGH_TO_TELL), "practice")
+    parts = [part.name for part in problem.parts if _suits_practice(part, pool)]
+    return quiz_questions(problem.only(dict.fromkeys(parts)), pool[:size]) if parts else []
+
+
+def _suits_practice(part: Part, pool: list[Variant]) -> bool:
+    """One fixed answer rules the whole part out, since the worked solution would explain it."""
+    return part.suits_paper and all(_varies(blank, pool) for blank in part.blanks if isinstance(blank, Short))
+
+
+def _varies(blank: Short, pool: list[Variant]) -> bool:
+    if isinstance(blank, Choice):  # lettered alike, since shuffling changes no answer
+        keys = [blank.key(variant) if callable(blank.key) else blank.key for variant in pool]
+        return len({blank.letters(key, pool[0]) for key in keys}) > 1
+    first = key_of(blank, pool[0])
+    return not all(blank.accepts(key_of(blank, variant), first) for variant in pool)

@@ -1,0 +1,79 @@
+"""The files in exams/NAME/ that say what was issued. A spare set lies beside the secret, in .uat/exams/."""
+
+import json
+import zipfile
+from typing import Any
+
+from autograder.bank.folder import folder_files
+from autograder.bank.variant import Pools, Variant
+from autograder.course.folder import Course
+from autograder.errors import UatError
+from autograder.files.writing import read_versioned, write_file, zipped
+from autograder.gradebook.database import Gradebook
+
+FORMAT = 2
+QUIZ_FORMAT = 1
+ISSUED, QUIZ, PROBLEMS = "issued.json", "quiz.json", "problems"
+
+
+class ExamRecord:
+    def __init__(self, course: Course, name: str) -> None:
+        self.course, self.name = course, name
+        self.folder = course.root / "exams" / name
+        self.path = self.folder / ISSUED
+        self._spare = course.private / "exams" / f"{name}.zip"
+
+    def read(self) -> dict[str, Any]:
+        """Empty for an exam that has not been issued."""
+        if not self.path.exists() and self._spare.exists():
+            self._restore()
+        return read_versioned(self.path, FORMAT) if self.path.exists() else {}
+
+    def write(self, contents: dict[str, Any]) -> None:
+        write_file(self.path, json.dumps({"format": FORMAT, **contents}))
+        self.update_spare()
+
+    def read_quiz(self) -> dict[str, Any]:
+        path = self.folder / QUIZ
+        return read_versioned(path, QUIZ_FORMAT) if path.exists() else {}
+
+    def quiz_pools(self) -> Pools:
+        stored = self.read_quiz().get("problems", {})
+        return {id: [Variant(**numbers) for numbers in pool] for id, pool in stored.items()}
+
+    def write_quiz(self, size: int, pools: Pools) -> None:
+        problems = {id: list(map(vars, pool)) for id, pool in pools.items()}
+        write_file(
+            self.folder / QUIZ, json.dumps({"format": QUIZ_FORMAT, "size": size, "problems": problems})
+        )
+
+    def update_spare(self) -> None:
+        files = {f"{PROBLEMS}/{name}": data for name, data in folder_files(self.folder / PROBLEMS).items()}
+        # issued.json comes last, so that an interrupted restore is tried again.
+        for path in (self.folder / QUIZ, self.path):
+            if path.exists():
+                files[path.name] = path.read_bytes()
+        write_file(self._spare, zipped(files))
+
+    def require_never_issued(self) -> None:
+        """For an exam without a record. The gradebook knows whether it once had one."""
+        if not self.course.gradebook_path.exists():
+            return
+        with Gradebook(self.course) as gradebook:
+            if gradebook.is_registered(self.name):
+                raise UatError(
+                    f"{self.name} has been issued, but {self.path} is missing, and it holds each copy's "
+                    f"numbers. Restore exams/{self.name}/ from a backup or, if nobody has sat it, run "
+                    f"`uat exam build {self.name} --redraw`."
+                )
+
+    def _restore(self) -> None:
+        try:
+            with zipfile.ZipFile(self._spare) as spare:
+                for name in spare.namelist():
+                    if not (self.folder / name).exists():
+                        write_file(self.folder / name, spare.read(name))
+        except zipfile.BadZipFile:
+            raise UatError(
+                f"{self.path} is missing and {self._spare} is damaged. Restore a backup."
+            ) from None

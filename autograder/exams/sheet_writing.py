@@ -1,0 +1,100 @@
+"""The answer sheet that TAs fill in, and the table of keys, which is that sheet filled in rightly."""
+
+import hashlib
+import io
+import json
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from autograder.bank.blanks import Number, key_of
+from autograder.exams.copies import Copy, Exam
+from autograder.files.spreadsheets import set_cell, write_csv
+from autograder.files.writing import read_versioned, write_file
+from autograder.gradebook.database import Gradebook
+from autograder.render.paper import Box, as_printed, boxes
+
+FORMAT = 1
+WHO = ["copy", "student", "name"]
+KEYS = "keys.csv"
+
+Row = dict[str, Any]  # it has a key for each box that its copy has
+
+
+class Sheets:
+    """A digest of each sheet is stored as it is written. One that differs has been typed in, and is kept."""
+
+    def __init__(self, exam: Exam) -> None:
+        self.exam, self.record = exam, exam.folder / ".sheets.json"
+        self.written = read_versioned(self.record, FORMAT)["sheets"] if self.record.exists() else {}
+
+    def typed_in(self) -> list[Path]:
+        return [
+            path
+            for path in sorted(self.exam.folder.glob("answers*"))
+            if path.suffix in (".csv", ".xlsx")
+            and _digest(path) != self.written.get(path.name, {}).get("digest")
+        ]
+
+    def write(self, copies: Sequence[Copy]) -> list[Path]:
+        """Write the table of keys, and blank sheets for the copies that no kept sheet lists."""
+        with Gradebook(self.exam.course) as gradebook:
+            names = {id: student.name for id, student in gradebook.students().items()}
+        keys: list[Row] = [
+            dict(zip(WHO, (copy.code, copy.student, names.get(copy.student, "")), strict=True))
+            | {box.label: _key(box) for box in boxes(self.exam.handout(copy, "paper"))}
+            for copy in copies
+        ]
+        labels = {label for row in keys for label in row if label not in WHO}
+        columns = WHO + sorted(labels, key=lambda label: list(map(int, label[1:].split("."))))
+        write_csv(self.exam.folder / KEYS, columns, keys)
+        blank = [{column: row[column] if column in WHO else "" for column in row} for row in keys]
+        paths = [self._write_blank(suffix, columns, blank) for suffix in (".xlsx", ".csv")]
+        return list(filter(None, paths))
+
+    def _write_blank(self, suffix: str, columns: list[str], rows: list[Row]) -> Path | None:
+        kept = self.typed_in()
+        for number in count(1):
+            path = self.exam.folder / f"answers{f'-{number}' * (number > 1)}{suffix}"
+            if path not in kept:
+                break
+            listed = set(self.written.get(path.name, {}).get("copies", ()))
+            rows = [row for row in rows if row["copy"] not in listed]
+        if not rows:
+            return None
+        (write_csv if suffix == ".csv" else _write_xlsx)(path, columns, rows)
+        self.written[path.name] = {"digest": _digest(path), "copies": [row["copy"] for row in rows]}
+        write_file(self.record, json.dumps({"format": FORMAT, "sheets": self.written}))
+        return path
+
+
+def _key(box: Box) -> float | str:
+    printed = as_printed(box.blank, key_of(box.blank, box.variant))
+    return json.loads(printed) if isinstance(box.blank, Number) else printed
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def _write_xlsx(path: Path, columns: Sequence[str], rows: Sequence[Row]) -> None:
+    """Every cell is formatted as text, so that 1/7 stays 1/7. Boxes that a copy lacks are shaded."""
+    from openpyxl import Workbook
+    from openpyxl.styles import Font, PatternFill
+
+    book, shaded, content = Workbook(), PatternFill("solid", fgColor="BBBBBB"), io.BytesIO()
+    sheet = book.active
+    sheet.title, sheet.freeze_panes = "Answers", "D2"
+    sheet.column_dimensions["B"].width, sheet.column_dimensions["C"].width = 16, 28
+    for across, column in enumerate(columns, 1):
+        sheet.cell(1, across, column).font = Font(bold=True)
+        for down, row in enumerate(rows, 2):
+            cell = sheet.cell(down, across)
+            cell.number_format = "@"
+            if column not in row:
+                cell.fill = shaded
+            elif row[column]:
+                set_cell(cell, row[column])
+    book.save(content)
+    write_file(path, content.getvalue())

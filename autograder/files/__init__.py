@@ -1,0 +1,1 @@
+"""Writing files safely, and reading archives and tables as people save them."""

@@ -1,0 +1,1 @@
+"""What is stored about each student: results, marks, attempts and deadlines, and the status that follows."""

@@ -1,0 +1,148 @@
+"""nbgrader's SQLite gradebook, with our own tables beside its own so that one transaction covers both.
+
+nbgrader creates the file and registers the cells. Everything else is plain SQL, which spares most commands
+the seconds that importing nbgrader takes.
+"""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from autograder.bank.handout import Handout
+from autograder.course.folder import Course, spelled
+from autograder.errors import UatError
+
+FORMAT = 1
+TABLES = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS uat_format (version INTEGER PRIMARY KEY);
+INSERT OR IGNORE INTO uat_format VALUES ({FORMAT});
+CREATE TABLE IF NOT EXISTS uat_release (assignment TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS uat_due (assignment TEXT PRIMARY KEY, copied TEXT);
+CREATE TABLE IF NOT EXISTS uat_alias (student TEXT, kind TEXT, value TEXT, PRIMARY KEY (student, kind));
+CREATE TABLE IF NOT EXISTS uat_extension (
+    assignment TEXT, student TEXT, until TEXT, PRIMARY KEY (assignment, student));
+CREATE TABLE IF NOT EXISTS uat_ruling (
+    assignment TEXT, student TEXT, id TEXT, accepted INTEGER, PRIMARY KEY (assignment, student, id));
+CREATE TABLE IF NOT EXISTS uat_result (
+    assignment TEXT, student TEXT, handed TEXT, basis TEXT, shown TEXT, answers TEXT, summary BLOB, work BLOB,
+    PRIMARY KEY (assignment, student));
+CREATE INDEX IF NOT EXISTS uat_grades_by_notebook ON grade (notebook_id);
+CREATE INDEX IF NOT EXISTS uat_comments_by_notebook ON comment (notebook_id);
+CREATE INDEX IF NOT EXISTS uat_notebooks_by_submission ON submitted_notebook (assignment_id);
+COMMIT;
+"""
+
+
+@dataclass
+class EnrolledStudent:
+    id: str
+    first_name: str = ""
+    last_name: str = ""
+    email: str = ""
+    other_ids: dict[str, str] = field(default_factory=dict)  # by kind, such as "number" or "canvas"
+
+    @property
+    def name(self) -> str:
+        return f"{self.first_name} {self.last_name}".strip()
+
+    @property
+    def aliases(self) -> tuple[str, ...]:
+        """What else the student may type as their id."""
+        return tuple(sorted(filter(None, {self.email, *self.other_ids.values()})))
+
+
+class Gradebook:
+    def __init__(self, course: Course, create: bool = False) -> None:
+        self.course = course
+        if not course.gradebook_path.exists():
+            if not create:
+                raise UatError("This course has no gradebook yet. Run `uat build` first.")
+            from autograder.gradebook.nbgrader_tables import create_gradebook
+
+            create_gradebook(course)
+        self._connection = sqlite3.connect(course.gradebook_path, timeout=120, isolation_level=None)
+        self._connection.row_factory = sqlite3.Row
+        if not self.sql("SELECT 1 FROM sqlite_master WHERE name = 'uat_format'"):
+            self._connection.executescript(TABLES)
+        if self.sql("SELECT 1 FROM uat_format WHERE version > ?", FORMAT):
+            raise UatError("The gradebook was written by a newer uatkit. Upgrade uatkit to use it.")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._connection.close()
+
+    def sql(self, statement: str, *values: Any) -> list[sqlite3.Row]:
+        return self._connection.execute(statement, values).fetchall()
+
+    def each(self, statement: str, rows: Iterable[tuple[Any, ...]]) -> None:
+        self._connection.executemany(statement, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. One inside another joins it."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.sql("BEGIN IMMEDIATE")
+        with self._connection:
+            yield
+
+    def register(self, handout: Handout, notebook: dict[str, Any]) -> None:
+        """Enter an assignment's cells and points, unless they are there already."""
+        stored = self.sql(
+            "SELECT c.name, p.max_score FROM assignment a JOIN notebook n ON n.assignment_id = a.id "
+            "JOIN base_cell c ON c.notebook_id = n.id LEFT JOIN grade_cells p ON p.id = c.id WHERE "
+            "a.name = ?",
+            handout.name,
+        )
+        wanted = {(cell.id, cell.points) for cell in handout.cells if cell.points is not None}
+        if set(map(tuple, stored)) == wanted | {(cell.id, None) for cell in handout.cells if cell.commented}:
+            return
+        from autograder.gradebook.nbgrader_tables import register_cells
+
+        register_cells(self.course, handout.name, notebook)
+
+    def is_registered(self, name: str) -> bool:
+        return bool(
+            self.sql(
+                "SELECT 1 FROM assignment a JOIN notebook n ON n.assignment_id = a.id WHERE a.name = ?", name
+            )
+        )
+
+    def is_released(self, name: str) -> bool:
+        return bool(self.sql("SELECT 1 FROM uat_release WHERE assignment = ?", name))
+
+    def note_release(self, name: str) -> None:
+        self.sql("INSERT OR IGNORE INTO uat_release VALUES (?)", name)
+
+    def students(self) -> dict[str, EnrolledStudent]:
+        other_ids: dict[str, dict[str, str]] = defaultdict(dict)
+        for student, kind, value in self.sql("SELECT student, kind, value FROM uat_alias"):
+            other_ids[student][kind] = value
+        rows = self.sql("SELECT id, first_name, last_name, email, lms_user_id FROM student ORDER BY id")
+        return {
+            id: EnrolledStudent(
+                id, first or "", last or "", email or "", ({"lms": lms} if lms else {}) | other_ids[id]
+            )
+            for id, first, last, email, lms in rows
+        }
+
+    def student(self, typed: str) -> str:
+        return spelled(typed, list(self.students()), "The gradebook has no student")
+
+    def save_students(self, students: Iterable[EnrolledStudent]) -> None:
+        """Add or update. An empty field keeps what is stored, and nobody is ever removed."""
+        with self.transaction():
+            for student in students:
+                self.sql("INSERT OR IGNORE INTO student (id) VALUES (?)", student.id)
+                for column in ("first_name", "last_name", "email"):
+                    if value := getattr(student, column):
+                        self.sql(f"UPDATE student SET {column} = ? WHERE id = ?", value, student.id)
+                ids = [(student.id, kind, value) for kind, value in student.other_ids.items() if value]
+                self.each("INSERT OR REPLACE INTO uat_alias VALUES (?, ?, ?)", ids)

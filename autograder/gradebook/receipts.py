@@ -1,0 +1,41 @@
+"""Where a collected attempt came from. The receipt lies in its folder, so they move together."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from autograder.errors import UatError
+
+FORMAT = 1
+# nbgrader's exchange needs these beside the feedback, to find whose it is.
+RECEIPTS = ("timestamp.txt", "submission_secret.txt")
+RECEIPT = ".collected.json"  # grading passes over hidden files, and collecting never copies one
+
+
+@dataclass(frozen=True)
+class Receipt:
+    system: str = ""  # empty for plain files
+    account: str = ""  # the system's number or name for the sender
+    prefix: str = ""  # of the system's file names, by which it knows whom feedback is for
+    serial: int = 0  # Canvas's attachment id, which grows with time
+    late: bool = False
+    saved: float = 0
+    digest: str = ""
+    time: str = ""  # of submission, as the system wrote it; staff may have set another since
+    format: int = FORMAT
+
+
+def read_receipt(folder: Path) -> Receipt:
+    """An empty one for work that came another way."""
+    path = folder / RECEIPT
+    if path.is_symlink() or not path.is_file():
+        return Receipt()
+    try:
+        with path.open("rb") as file:
+            receipt = msgspec.json.decode(file.read(10_000), type=Receipt)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return Receipt()
+    if receipt.format > FORMAT:
+        raise UatError(f"{path} was written by a newer uatkit. Upgrade uatkit to use it.")
+    return receipt

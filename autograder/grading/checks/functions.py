@@ -1,0 +1,103 @@
+"""A student's function as the checks call it: in the sandbox, at one moment of the notebook's run."""
+
+import builtins
+import re
+from contextlib import suppress
+from itertools import takewhile
+from typing import Any
+
+from autograder.bank.checks import Wrong
+from autograder.bank.problem import Problem
+from autograder.grading.checks.diagnosis import RAISED, Call
+from autograder.grading.notebook.program import Dependencies
+from autograder.grading.notebook.statements import Statement
+from autograder.grading.running.child import Failure, Stopped
+from autograder.grading.running.run import NotebookRun
+from autograder.grading.sandbox import wire
+
+CAUSES = {"EOFError": " (input() gets no answer here)", "SystemExit": " (it called exit)"}
+
+
+class StudentFunction:
+    """Implements `bank.Student`, and records each call for diagnosis."""
+
+    def __init__(self, run: NotebookRun, problem: Problem, name: str, moment: int) -> None:
+        self.run, self.problem, self.name, self.moment = run, problem, name, moment
+        self.calls: list[Call] = []
+        self.failures: list[Failure] = []
+        self.overflowed = False
+
+    def __call__(self, *args: Any) -> Any:
+        packed, returned = wire.pack(args), RAISED
+        self.overflowed = False
+        try:
+            returned = self._call(args, figure=False)
+        finally:
+            self.calls.append(Call(packed, returned, self.overflowed))
+        if returned is None or returned is ...:
+            raise Wrong("It returned nothing. Check its `return` line.")
+        return returned
+
+    def figure(self, *args: Any) -> list[dict[str, Any]]:
+        drawn = self._call(args, figure=True)
+        if not isinstance(drawn, list) or not drawn:
+            raise Wrong("It drew no figure.")
+        return drawn
+
+    def passes_its_self_check(self) -> bool:
+        with suppress(Failure, Stopped):
+            source = self.run.program.self_checks[self.name].source
+            return self._ask("passes", source=source) is True
+        return False
+
+    def _ask(self, command: str, **arguments: Any) -> Any:
+        return self.run.session.ask(self.moment, command, self.problem.cpu_seconds, **arguments)
+
+    def _call(self, args: tuple[Any, ...], figure: bool) -> Any:
+        try:
+            reply = self._ask("call", name=self.name, args=args, figure=figure)
+        except Stopped as stop:
+            raise Wrong(f"Your code was stopped because {stop}.") from None
+        except Failure as failure:
+            self.failures.append(failure)
+            raise Wrong(self._without_inputs(failure)) from None
+        if not isinstance(reply, dict):
+            raise Wrong("Your code interfered with the grader.")
+        self.overflowed = reply.get("overflowed") is not False
+        return reply.get("returned")
+
+    def _without_inputs(self, failure: Failure) -> str:
+        """An exception's own message may quote a hidden input, so this uses only the student's source."""
+        named = re.match(r"name '(\w+)' is not defined", failure.message)
+        if named and any(named[1] in step.statement.needs for step in self.run.program.steps):
+            cause = self.run.trouble_with(named[1], self.problem.id)
+            return f"Your code uses {named[1]}, which is not defined. {cause}".strip()
+        kind = failure.kind if failure.kind in vars(builtins) else "an exception"
+        return f"Your code raised {kind}{CAUSES.get(kind, '')}{self.run.place(failure) or '.'}"
+
+
+def earlier_moments(run: NotebookRun, problem: Problem, function: str) -> list[int]:
+    """The end of the function's part, and its self-check, where later code changes something that it uses.
+
+    A function that fails at the end of its problem is tried there too, so that a later part may reuse a
+    helper's name. A later answer to a part that the function relies on still counts.
+    """
+    steps = [step for step in run.after if step.problem == problem.id]
+    behind, names = Dependencies(run.steps_until(problem.id)).behind([function])
+    setters = [step for step in steps if step in behind and step.statement.binds & run.answer_names]
+    if not setters:
+        return []
+    rest = steps[steps.index(setters[-1]) :]
+    part = list(takewhile(lambda step: step.part == rest[0].part, rest))
+    self_check = run.program.self_checks.get(function)
+    checked_at = next((step.index for step in run.program.steps if step.statement is self_check), 0)
+    before_check = [step for step in part if step.index < checked_at] or part
+    return [
+        run.after[kept[-1]]
+        for kept, undone in ((part, rest[len(part) :]), (before_check, part[len(before_check) :]))
+        if any(_touches(step.statement, names) for step in undone)
+    ]
+
+
+def _touches(statement: Statement, names: set[str]) -> bool:
+    return statement.hides_its_names or not names.isdisjoint(statement.binds | statement.changes)

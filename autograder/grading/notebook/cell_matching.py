@@ -1,0 +1,250 @@
+"""Finding what the student wrote in a notebook, and which released cell each piece belongs at.
+
+A cell is known by its grade id, then its cell id, then its content. One that is not known belongs with the
+last one that was. Whatever is ours is dropped, since the released cells take its place.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from autograder.bank.handout import Handout
+from autograder.grading import limits
+from autograder.grading.notebook.pictures import Pictures, without_picture_data
+from autograder.grading.notebook.saved_outputs import CellRun
+from autograder.grading.notebook.statements import Statement, continues, is_cell_magic, split
+from autograder.grading.notebook.submission import Notebook, SubmittedCell, Unreadable
+from autograder.grading.notebook.workspace import Workspace
+
+MARKER = re.compile(r"^(?:# Answer|\*\*Answer) \w+\.\d+(?:\*\*)?", re.MULTILINE)
+FENCE = re.compile(r"^\s*```\w*\s*$", re.MULTILINE)
+PACKED_SETUP = re.compile(r"^_UAT = json\.loads\(zlib.*", re.MULTILINE)
+SHORTEST_TELLING_LINE = 12
+
+
+@dataclass
+class Piece:
+    at: int  # an index into the released cells
+    source: str
+    is_code: bool
+    saved: CellRun
+    is_copy: bool  # of an answer cell, and outside its problem
+    retyped: bool = False  # an answer cell that is no longer a code cell
+    statements: tuple[Statement, ...] = ()
+
+
+class ReleasedCells:
+    """The released notebook, indexed once for the whole class."""
+
+    def __init__(self, handout: Handout) -> None:
+        self.cells = cells = handout.cells
+        self.answers = {blank.name for problem in handout.problems for blank in problem.blanks}
+        # The opening cells run with the first problem, and the closing ones with the last.
+        self.homes = list(
+            accumulate(
+                (cell.problem for cell in cells),
+                lambda last, own: own or last,
+                initial=handout.problems[0].id,
+            )
+        )[1:]
+        self.setup_lines = {
+            line
+            for cell in cells
+            if cell.role == "setup"
+            for line in cell.source.split("\n")
+            if 0 < len(line) < 200
+        }
+        self.by_id = {cell.id: index for index, cell in enumerate(cells)}
+        self.by_source = _unique([(cell.source.strip(), index) for index, cell in enumerate(cells)])
+        self.by_marker = {
+            found[0]: index
+            for index, cell in enumerate(cells)
+            if cell.role in ("answer", "essay") and (found := MARKER.match(cell.source))
+        }
+        self.by_line = _unique(
+            [
+                (line.strip(), index)
+                for index, cell in enumerate(cells)
+                if cell.kind == "markdown"
+                for line in cell.source.split("\n")
+            ]
+        )
+        self.by_statement = _unique(
+            [
+                (statement.source, index)
+                for index, cell in enumerate(cells)
+                if cell.kind == "code" and cell.role not in ("setup", "answer")
+                for statement in split(cell.source)
+                if "uat." in statement.source
+            ]
+        )
+
+    def without_setup(self, source: str) -> str:
+        """The student's own lines of a cell. The packed line of the setup differs from build to build."""
+        if "_UAT" not in source:
+            return source
+        is_whole = PACKED_SETUP.search(source)
+        ours = {line for line in self.setup_lines if is_whole or "_UAT" in line}
+        return "\n".join(line for line in PACKED_SETUP.sub("", source).split("\n") if line not in ours)
+
+    def identify(self, cell: SubmittedCell) -> int | None:
+        by_id = next((self.by_id[id] for id in cell.ids if id in self.by_id), None)
+        return by_id if by_id is not None else self.by_source.get(cell.source.strip())
+
+
+def _unique(pairs: list[tuple[str, int]]) -> dict[str, int | None]:
+    """Each text's cell, or None where several cells hold it."""
+    counts = Counter(text for text, _ in set(pairs))
+    return {text: index if counts[text] == 1 else None for text, index in pairs}
+
+
+def _is_quoted(source: str, position: int) -> bool:
+    """Whether this place is inside triple quotes, where students put code to switch it off."""
+    return any(source.count(quotes, 0, position) % 2 for quotes in ('"""', "'''"))
+
+
+class CellMatcher:
+    def __init__(self, layout: ReleasedCells, notebook: Notebook, workspace: Workspace) -> None:
+        self.layout = layout
+        self.at = 0
+        self.recognised: set[int] = set()
+        self.pieces: list[Piece] = []
+        self._size = 0
+        attachments = {name: data for cell in notebook.cells for name, data in cell.attachments.items()}
+        self._pictures = Pictures(attachments, workspace)
+        cells = list(self._segments(notebook))
+        strays = self._stray_copies(cells)
+        for position, (known, cell) in enumerate(cells):
+            self._cell, self._is_copy = cell, position in strays
+            known = None if self._is_copy else known
+            self._move_to(known)
+            role = layout.cells[known].role if known is not None else None
+            if role == "essay" or (cell.kind != "code" and role != "answer"):
+                self._add_prose(cell.source)
+            else:
+                self._add_code(cell.source, retyped=cell.kind != "code")
+        # Within a problem the cells keep the student's own order, as they do under Run All.
+        self.pieces.sort(key=lambda piece: layout.homes.index(layout.homes[piece.at]))
+
+    def _segments(self, notebook: Notebook) -> Iterator[tuple[int | None, SubmittedCell]]:
+        """Each cell with its identity, cut wherever another answer cell was merged into it."""
+        for cell in self._rejoined(notebook.cells):
+            known = self.layout.identify(cell)
+            released = self.layout.cells[known] if known is not None else None
+            if released and released.source == cell.source and released.role != "id":
+                yield known, replace(cell, source=cell.source if released.role == "answer" else "")
+                continue
+            source = self.layout.without_setup(cell.source)
+            if cell.kind == "code" and is_cell_magic(source):
+                marked = (self.layout.by_marker.get(found[0]) for found in MARKER.finditer(source))
+                yield next(marked, None) if known is None else known, replace(cell, source=source)
+                continue
+            starts = [
+                found
+                for found in MARKER.finditer(source)
+                if found[0] in self.layout.by_marker and not _is_quoted(source, found.start())
+            ]
+            edges = [0, *(found.start() for found in starts), len(source)]
+            owners = [known, *(self.layout.by_marker[found[0]] for found in starts)]
+            for owner, start, end in zip(owners, edges, edges[1:], strict=False):
+                if source[start:end].strip() or not starts:
+                    yield owner, replace(cell, source=source[start:end])
+
+    def _rejoined(self, cells: list[SubmittedCell]) -> list[SubmittedCell]:
+        """The cells, with each statement that was split across two of them whole again."""
+        whole: list[SubmittedCell] = []
+        for cell in cells:
+            if whole and continues(whole[-1].source, cell.source, self.layout.answers):
+                whole[-1] = replace(whole[-1], source=f"{whole[-1].source}\n{cell.source}")
+            else:
+                whole.append(cell)
+        return whole
+
+    def _stray_copies(self, cells: list[tuple[int | None, SubmittedCell]]) -> set[int]:
+        """Copies of a cell pasted outside its problem, while the cell itself is still in its own."""
+        released, previous = self.layout.cells, 0
+        at_home, away = set(), {}
+        for position, (known, _) in enumerate(cells):
+            if known is None:
+                continue
+            elsewhere = (
+                self.layout.homes[previous] != released[known].problem or previous == len(released) - 1
+            )
+            if released[known].role == "answer" and elsewhere:
+                away[position] = known
+            else:
+                at_home.add(previous := known)
+        return {position for position, known in away.items() if known in at_home}
+
+    def _move_to(self, index: int | None) -> None:
+        if index is None:
+            return
+        # A second copy of one of our own cells does not take the student's next cells to its problem.
+        is_ours = self.layout.cells[index].role not in ("answer", "essay")
+        if not (
+            is_ours and index in self.recognised and self.layout.homes[index] != self.layout.homes[self.at]
+        ):
+            self.at = index
+            self.recognised.add(index)
+
+    def _add_prose(self, source: str) -> None:
+        own: list[str] = []
+        for line in source.split("\n"):
+            text = line.strip()
+            in_essay = self.layout.cells[self.at].role == "essay"
+            index = self.layout.by_line.get(text)
+            # In an essay, a line of ours is a quotation, unless it is the starter or a heading merged in.
+            quoted = in_essay and index != self.at and not text.startswith("#")
+            if len(text) < SHORTEST_TELLING_LINE or text not in self.layout.by_line or quoted:
+                own.append(line)
+            elif index is not None:
+                self._keep_prose(own)
+                own = []
+                self._move_to(index)
+        self._keep_prose(own)
+
+    def _keep_prose(self, lines: list[str]) -> None:
+        if text := MARKER.sub("", "\n".join(lines)).strip():
+            words = without_picture_data(text)
+            self._count(words)
+            # Code in a Markdown cell is used only for an answer that no code cell gives.
+            has_answer = any(name in words for name in self.layout.answers)
+            statements = split(FENCE.sub("", words)) if has_answer else ()
+            text = self._pictures.inline(text, self._cell.attachments)
+            self.pieces.append(Piece(self.at, text, False, CellRun(), self._is_copy, statements=statements))
+
+    def _add_code(self, source: str, retyped: bool) -> None:
+        self._count(source)
+        if retyped or any(statement.error for statement in split(source)):  # it may hold Markdown
+            lines, ours = FENCE.sub("", source).split("\n"), self.layout.by_line
+            source = "\n".join(line for line in lines if len(line) < 40 or line not in ours)
+        source = source.strip("\n")
+        if not source.strip():
+            return
+        own: list[Statement] = []
+        whole = True
+        for statement in split(source):
+            # A student may repeat our line `my_A = …` to get their numbers back, so that one is run.
+            if statement.source in self.layout.by_statement and not statement.source.startswith("my_"):
+                self._keep_code(own, None, retyped)
+                own, whole = [], False
+                self._move_to(self.layout.by_statement[statement.source])
+            else:
+                own.append(statement)
+        self._keep_code(own, source if whole else None, retyped)
+
+    def _keep_code(self, statements: list[Statement], source: str | None, retyped: bool) -> None:
+        if statements or source:
+            source = source or "\n".join(statement.source for statement in statements)
+            self.pieces.append(
+                Piece(self.at, source, True, self._cell.saved, self._is_copy, retyped, tuple(statements))
+            )
+
+    def _count(self, text: str) -> None:
+        self._size += len(text)
+        if self._size > limits.SOURCE_BYTES:
+            raise Unreadable(
+                f"The notebook holds more than {limits.SOURCE_BYTES // limits.MB} MB of code and text."
+            )

@@ -1,0 +1,1 @@
+"""Running a notebook's program in the sandbox, from the trusted side."""

@@ -1,0 +1,1 @@
+"""Spreading submissions over processes, on this machine or on a cluster."""

@@ -1,0 +1,1 @@
+"""Other systems: nbgrader, the files of an LMS, and Gradescope."""

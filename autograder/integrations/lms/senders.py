@@ -1,0 +1,103 @@
+"""Deciding who sent each attempt, without ever choosing between two students."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from autograder.errors import UatError, nearest
+from autograder.files.writing import is_usable_id
+from autograder.gradebook.attempts import may_be_notebook
+from autograder.gradebook.database import EnrolledStudent
+from autograder.integrations.lms.directory import Directory, moodle_key, name_key, names_agree
+from autograder.integrations.lms.downloads import Attempt
+
+GROUP_WORK = (
+    "each student has their own numbers, so a notebook can count for one member only. Have each member hand "
+    "in their own, in an assignment without groups, or say whose this is:"
+)
+
+
+class Unmatched(Exception):
+    """The message says why, and what would help."""
+
+
+class Senders:
+    def __init__(
+        self, directory: Directory, attempts: Sequence[Attempt], assignment: str, enrol: bool
+    ) -> None:
+        self._directory, self._attempts, self._assignment = directory, attempts, assignment
+        self._enrol = enrol or not directory.roster
+        self.newcomers: list[EnrolledStudent] = []
+        self._namesakes: dict[str, set[str]] = defaultdict(set)
+        for attempt in attempts:
+            self._namesakes[name_key(attempt.name)].add(attempt.receipt.account)
+
+    def assign(self, students: Mapping[str, str]) -> None:
+        """Take a person's word for whose each sender's files are. A file's name may stand for its sender."""
+        accounts = {}
+        for sender, student in students.items():
+            own = [
+                attempt
+                for attempt in self._attempts
+                if sender in (attempt.receipt.account, *(entry.path for entry in attempt.files.values()))
+            ]
+            if not own:
+                known = [attempt.receipt.account for attempt in self._attempts]
+                raise UatError(f"The download has no sender or file '{sender}'. {nearest(sender, known)}")
+            accounts[self._key(own[0])] = self._directory.require(student)
+        self._directory.remember(accounts)
+
+    def student(self, attempt: Attempt) -> str:
+        directory, system, account = self._directory, attempt.receipt.system, attempt.receipt.account
+        if known := directory.accounts.get(self._key(attempt)) or self._by_participant_number(attempt):
+            return known
+        if attempt.doubt or attempt.is_anonymous:
+            raise Unmatched(attempt.doubt or f"{system} hides who sent it.")
+        if system == "Canvas":
+            found, missing = directory.with_id(account, "canvas"), f"the Canvas ID {account}"
+        elif attempt.ids:
+            found, missing = set().union(*map(directory.with_id, attempt.ids)), f"the id '{attempt.ids[0]}'"
+        else:
+            found, missing = directory.named(attempt.name), f"the name {attempt.name}"
+            if len(found) == 1 and len(self._namesakes[name_key(attempt.name)]) > 1:
+                raise Unmatched(f"Several senders have {missing}, and the roster has only {found.pop()}.")
+        if len(found) == 1:
+            return found.pop()
+        if found:
+            advice = " A worksheet with email addresses tells them apart." if system == "Moodle" else ""
+            raise Unmatched(f"It could be from {' or '.join(sorted(found))}.{advice}")
+        advice = ""
+        if system in ("Moodle", "Brightspace"):
+            advice = f" If that is a group, note that {GROUP_WORK}"
+        elif system == "Canvas":
+            advice = " Give `uat roster` a fresh export of Canvas's gradebook."
+        elif self._could_be_new(attempt):
+            if self._enrol:
+                self.newcomers.append(EnrolledStudent(attempt.ids[0]))
+                directory.add(self.newcomers[-1])
+                return attempt.ids[0]
+            advice = " If that is a new student, add --enrol."
+        raise Unmatched(f"Nobody on the roster has {missing}.{advice}")
+
+    def _by_participant_number(self, attempt: Attempt) -> str | None:
+        """Only if the name agrees, since a group's folder has the group's number in the same place."""
+        if attempt.receipt.system != "Moodle":
+            return None
+        student = self._directory.roster.get(
+            self._directory.accounts.get(moodle_key(attempt.receipt.account), "")
+        )
+        return student.id if student and names_agree(student.name, attempt.name) else None
+
+    def _could_be_new(self, attempt: Attempt) -> bool:
+        is_id = len(attempt.ids) == 1 and is_usable_id(attempt.ids[0]) and attempt.ids[0] != self._assignment
+        return is_id and any(map(may_be_notebook, attempt.files))
+
+    def _key(self, attempt: Attempt) -> str:
+        if attempt.receipt.system == "Moodle":
+            return attempt.moodle_key
+        if attempt.is_anonymous:  # Canvas draws these ids afresh for each assignment
+            return f"{self._assignment}/Canvas {attempt.receipt.account}"
+        if attempt.receipt.system:
+            return f"{attempt.receipt.system} {attempt.receipt.account}"
+        # The next file called Untitled.ipynb will be somebody else's.
+        facts = [(entry.size, entry.saved) for entry in attempt.files.values()]
+        return f"{self._assignment}/{attempt.receipt.account} {facts}"

@@ -1,0 +1,167 @@
+"""Evidence of copying, for a person to weigh."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from autograder.bank.blanks import Number, key_of
+from autograder.bank.reading import plain_id
+from autograder.report.class_results import ClassResults, ProblemWork, StudentResults
+from autograder.report.coincidences import (
+    CLASSMATES_PER_SHARER,
+    Coincidences,
+    Pair,
+    holders,
+)
+from autograder.report.fingerprints import COMMENTS, NAMES
+
+MOST_EXPECTED = 0.05  # pairs listed by chance, in a class where everyone works alone
+LONG_PASSAGE = 25  # pieces of syntax tree, about seven dense lines
+MOST_VARIANTS_FITTED = 8
+FEWEST_WRONG = 2  # one slip often gives the numbers of a neighbouring variant
+
+Entries = tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A student's numbers are wrong for their own variant, and all right for these classmates'."""
+
+    sheet: StudentResults
+    problem: str
+    classmates: list[StudentResults]
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    first: StudentResults
+    second: StudentResults
+    expected: float
+    parts: list[str]  # the rows of the parts with rare code in common, the most alike first
+    long_passage: bool
+    numbers: list[str]  # the problems in which they have a wrong number in common
+    wording: list[str]
+    fits: list[Fit]
+    uses_id: StudentResults | None  # the one whose notebook has the other's id
+
+
+@dataclass(frozen=True)
+class Copying:
+    pairs: list[Suspicion]
+    other_fits: list[Fit]  # those that no listed pair accounts for
+    compared: bool  # whether the class is large enough to tell rare from common
+
+
+def copying(class_results: ClassResults) -> Copying:
+    sheets = [sheet for sheet in class_results.sheets if sheet.attempts]
+    coincidences = Coincidences(len(sheets))
+    long_passages = _compare_code(sheets, coincidences)
+    fits = [fit for id in class_results.problem_ids for fit in _compare_numbers(id, sheets, coincidences)]
+    fits_of = defaultdict(list)
+    for fit in fits:
+        for classmate in fit.classmates:
+            fits_of[frozenset((fit.sheet, classmate))].append(fit)
+    borrowed_ids = dict(_borrowed_ids(sheets))
+    telling = [*long_passages, *borrowed_ids, *_repeated_fits(fits, sheets)]
+    pairs = []
+    for pair, found in coincidences.beyond_chance(MOST_EXPECTED, telling).items():
+        first, second = sheets[pair[0]], sheets[pair[1]]
+        numbers = [name for name in class_results.problem_ids if name in found.strands]
+        wording = [name for name in (NAMES, COMMENTS) if name in found.strands]
+        parts = [name for name in found.strands if name not in numbers + wording]
+        evidence = parts, pair in long_passages, numbers, wording, fits_of[frozenset((first, second))]
+        pairs.append(Suspicion(first, second, found.expected, *evidence, borrowed_ids.get(pair)))
+    listed = {(fit.sheet, fit.problem) for pair in pairs for fit in pair.fits}
+    return Copying(
+        sorted(pairs, key=lambda each: (each.expected, each.first.student.id, each.second.student.id)),
+        [fit for fit in fits if (fit.sheet, fit.problem) not in listed],
+        len(sheets) >= 2 * CLASSMATES_PER_SHARER,
+    )
+
+
+def _compare_code(sheets: list[StudentResults], coincidences: Coincidences) -> set[Pair]:
+    """Adds a strand for each part. Returns the pairs with a long passage that hardly anyone else has."""
+    long_passages = set()
+    for place in sorted({place for sheet in sheets for place in sheet.prints}):
+        writers = sum(bool(sheet.prints.get(place)) for sheet in sheets)
+        groups = holders(sheet.prints.get(place, ()) for sheet in sheets).values()
+        coincidences.add(place, writers, ((group, group) for group in groups))
+        few = (group for group in groups if len(group) <= min(3, writers // 10))
+        shared = Counter(pair for group in few for pair in combinations(group, 2))
+        long_passages |= {pair for pair, pieces in shared.items() if pieces >= LONG_PASSAGE}
+    return long_passages
+
+
+def _compare_numbers(id: str, sheets: list[StudentResults], coincidences: Coincidences) -> list[Fit]:
+    """Adds a strand for the problem: a wrong number, with no named cause, that a classmate gave as well."""
+    attempts = {index: sheet.attempts[id] for index, sheet in enumerate(sheets) if id in sheet.attempts}
+    blanks = {blank.name: blank for each in attempts.values() for blank in each.problem.blanks}
+    numbers = [blank for blank in blanks.values() if isinstance(blank, Number)]
+    given: list[list[Entries]] = [[] for _ in sheets]
+    wrong_in: dict[Entries, list[int]] = defaultdict(list)
+    suspects = []
+    for index, attempt in attempts.items():
+        values = _values(attempt, numbers)
+        wrong = values.keys() & {verdict.blank for verdict in attempt.unexplained}
+        entries = [(name, round(value, 3)) for name, value in values.items()]
+        # Numbers that are common one by one may be rare together.
+        given[index] += [thing for size in (1, 2, 3) for thing in combinations(entries, size)]
+        for thing in given[index]:
+            if all(name in wrong for name, _ in thing):
+                wrong_in[thing].append(index)
+        if len(wrong) >= FEWEST_WRONG and attempt.fits != []:
+            suspects.append(index)
+    fits = dict(_fits(suspects, attempts, numbers))
+    givers = holders(given)
+    shared = [(givers[thing], odd_in) for thing, odd_in in wrong_in.items()]
+    shared += [(sorted([index, *owners]), [index]) for index, owners in fits.items()]
+    coincidences.add(id, len(attempts), shared)
+    return [Fit(sheets[index], id, [sheets[each] for each in owners]) for index, owners in fits.items()]
+
+
+def _values(attempt: ProblemWork, numbers: list[Number]) -> dict[str, float]:
+    return {blank.name: float(attempt.given[blank.name]) for blank in numbers if blank.name in attempt.given}
+
+
+def _fits(
+    suspects: list[int], attempts: dict[int, ProblemWork], numbers: list[Number]
+) -> Iterator[tuple[int, list[int]]]:
+    """Each suspect with the classmates whose keys they gave, unless that is true of many."""
+    if not suspects:
+        return
+    variants = {id(attempt.variant): attempt.variant for attempt in attempts.values()}
+    rows = {key: [key_of(blank, variant) for blank in numbers] for key, variant in variants.items()}
+    keys = np.array([rows[id(attempt.variant)] for attempt in attempts.values()])
+    students, tolerances = np.array(list(attempts)), np.array([blank.tolerance + 1e-7 for blank in numbers])
+    for index in suspects:
+        values = _values(attempts[index], numbers)
+        misses = np.abs(keys - [values.get(blank.name, np.nan) for blank in numbers]) > tolerances
+        owners = [each for each in students[~misses.any(axis=1)].tolist() if each != index]
+        if owners and len({id(attempts[each].variant) for each in owners}) <= MOST_VARIANTS_FITTED:
+            yield index, owners
+
+
+def _repeated_fits(fits: list[Fit], sheets: list[StudentResults]) -> Iterator[Pair]:
+    """Where a student's numbers fit one classmate in several problems, and more often than anyone else."""
+    places = {sheet: index for index, sheet in enumerate(sheets)}
+    fitted: dict[int, Counter[int]] = defaultdict(Counter)
+    for fit in fits:
+        fitted[places[fit.sheet]].update(places[classmate] for classmate in fit.classmates)
+    for index, counts in fitted.items():
+        (owner, most), *others = counts.most_common(2)
+        if most > max((count for _, count in others), default=1):
+            yield min(index, owner), max(index, owner)
+
+
+def _borrowed_ids(sheets: list[StudentResults]) -> Iterator[tuple[Pair, StudentResults]]:
+    owners = {
+        plain_id(id): index
+        for index, sheet in enumerate(sheets)
+        for id in (sheet.student.id, *sheet.student.aliases)
+    }
+    for index, sheet in enumerate(sheets):
+        if (owner := owners.get(sheet.other_id, index)) != index:
+            yield (min(index, owner), max(index, owner)), sheet

@@ -1,0 +1,1 @@
+"""Simulated students, and the demo that they take part in."""

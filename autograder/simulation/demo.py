@@ -1,0 +1,56 @@
+"""The students' side of the demo: a simulated class fetches and submits through the real exchange."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from autograder.assignments.lookup import built_handout
+from autograder.course.folder import Course
+from autograder.course.scaffold import new_course
+from autograder.errors import UatError
+from autograder.files.writing import write_file
+from autograder.gradebook.database import EnrolledStudent, Gradebook
+from autograder.integrations.nbgrader.app import use_exchange
+from autograder.render.notebook import notebook_text
+from autograder.simulation.students import KINDS, Habits, simulated_notebook
+
+MARKER = ".uat-demo"
+
+
+def demo_course(root: Path, size: int) -> tuple[Course, dict[str, Habits]]:
+    """A new course, due now, with a simulated class. An earlier demo in that folder is replaced."""
+    if (root / MARKER).exists():
+        shutil.rmtree(root)
+    elif root.exists() and any(root.iterdir()):
+        raise UatError(f"{root} already holds files. Name a new or empty folder for the demo.")
+    write_file(root / MARKER, "`uat demo` replaces a folder that holds this file.\n")
+    new_course(root)
+    due = f'due = "{datetime.now(UTC) + timedelta(hours=6):%Y-%m-%d %H:%M}"'
+    settings = (root / "course.toml").read_text("utf-8")
+    settings = re.sub(r"(?m)^# timezone.*", 'timezone = "UTC"\nexchange = "exchange"', settings)
+    settings = re.sub(r"(?m)^problems = .*", rf"\g<0>\n{due}", settings)
+    write_file(root / "course.toml", settings.replace("percent_per_day = 0 ", "percent_per_day = 10"))
+    course = Course(root)
+    course.seed()
+    habits = {f"sim{number + 1:03}": KINDS[number % len(KINDS)] for number in range(size)}
+    with Gradebook(course, create=True) as gradebook:
+        gradebook.save_students(EnrolledStudent(id, "Simulated", f"Student {id[3:]}") for id in habits)
+    return course, habits
+
+
+def hand_in(course: Course, name: str, habits: dict[str, Habits]) -> Iterator[str]:
+    """Yields each student's id once they have submitted."""
+    handout = built_handout(course, name)
+    for student, own in habits.items():
+        home = {"assignment_dir": str(course.root / "students" / student)}
+        home["cache"] = f"{home['assignment_dir']}/.cache"
+        use_exchange(course, "FetchAssignment", name, student, **home)
+        notebook = notebook_text(simulated_notebook(handout, student, own))
+        write_file(Path(home["assignment_dir"], name, f"{name}.ipynb"), notebook)
+        sent = datetime.now(UTC) + timedelta(hours=own.hours_late)
+        use_exchange(
+            course, "Submit", name, student, timestamp_format=f"{sent:%Y-%m-%d %H:%M:%S.%f} UTC", **home
+        )
+        yield student
