@@ -11,7 +11,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from autograder.assignments.pools import stored_pools
-from autograder.bank.blanks import Code
+from autograder.bank import Code
 from autograder.bank.checks import Wrong
 from autograder.bank.handout import Handout
 from autograder.bank.marker import Marker

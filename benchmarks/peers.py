@@ -9,7 +9,7 @@ from pathlib import Path
 
 from timing import timed
 
-from autograder.bank.blanks import Code
+from autograder.bank import Code
 from autograder.render.notebook import cell_json, notebook_json, notebook_text
 
 HIDDEN = """

@@ -239,7 +239,12 @@ def test_a_note_for_staff_leaves_the_total_in_view(course):
 def test_the_bundle_has_our_source_but_no_secret_names_or_marks(course):
     archive = pack(course, "--require", "mpmath")
     names = archive.namelist()
-    assert {"setup.sh", "run_autograder", "uatkit/__init__.py", "autograder/grading/worker.py"} <= set(names)
+    assert {
+        "setup.sh",
+        "run_autograder",
+        "uatkit/__init__.py",
+        "autograder/grading/workers/process.py",
+    } <= set(names)
     requirements = archive.read("requirements.txt").decode()
     assert f"mpmath=={metadata.version('mpmath')}" in requirements and "uatkit" not in requirements
     everything = b"".join(map(archive.read, names))

@@ -7,7 +7,6 @@ from random import Random
 import pytest
 from kit import CourseFixture
 
-from autograder.bank.blanks import wrong_answers
 from autograder.bank.results import Work
 from autograder.exams.copies import Exam
 from autograder.exams.sheet_writing import Sheets
@@ -15,7 +14,7 @@ from autograder.files.spreadsheets import write_csv
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus
-from autograder.render.notebook import answered, assignment, right_answers
+from autograder.render.notebook import answered, right_answers
 from autograder.report.class_results import ClassResults
 from autograder.report.copying import copying
 from autograder.report.failures import named_mistakes, unexplained_failures
@@ -160,10 +159,10 @@ def test_figures_match_a_class_worked_by_hand(course):
     for number in range(12):
         variant, answers = handout.variants(f"s{number}")["A"], {}
         if number < 4:
-            answers = {"a_bias": wrong_answers(blanks["a_bias"], variant)["sign"], "a_recall": "..."}
+            answers = {"a_bias": blanks["a_bias"].wrong_answers(variant)["sign"], "a_recall": "..."}
         elif number < 7:
             answers = {"a_z": 2 * blanks["a_z"].key(variant)}
-        submit(course, f"s{number}", **{name: assignment(name, value) for name, value in answers.items()})
+        submit(course, f"s{number}", **{name: blanks[name].as_code(value) for name, value in answers.items()})
     course.submit("empty", answered(handout, "empty", {}))
     course.uat("grade", "hw")
     class_results = cohort_of(course)

@@ -132,7 +132,7 @@ def test_a_solved_notebook_runs_alone(sample, bare_site, tmp_path, name):
     assert sum("image/png" in each for each in shown) >= sum(cell.role == "picture" for cell in handout.cells)
     first = handout.problems[0]
     own = personal_text(first, handout.variants("ann")[first.id])[first.id]
-    assert own in [each.get("text/markdown") for each in shown]
+    assert f"{own}\n\n*For the id* `ann`" in [each.get("text/markdown") for each in shown]
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from textwrap import indent
 
-from autograder.bank.blanks import wrong_answers
 from autograder.bank.drawing import draw_pool, identity
 from autograder.bank.handout import Handout
 from autograder.bank.problem import Problem
@@ -19,7 +18,7 @@ from autograder.grading.workers.pool import grade_all
 from autograder.render.cells import notebook_cells, personal_text
 from autograder.render.figures import figure
 from autograder.render.markup import to_html
-from autograder.render.notebook import Json, answered, assignment, notebook_text, plain_cell, right_answers
+from autograder.render.notebook import Json, answered, notebook_text, plain_cell, right_answers
 
 FEWEST_SOLUTIONS = 3
 SOLUTION = "the solution"
@@ -76,7 +75,7 @@ def check_problem(problem: Problem, draws: int, jobs: int, seed: str = "check") 
 
     for (trial, variant), result in grade_all(tasks(), jobs):
         findings.notebooks += 1
-        for fault in _faults(trial, result):
+        for fault in _faults(problem, trial, result):
             findings.faults.append(f"{trial.description}: {fault}\n    on the draw {identity(variant)}")
         findings.mistakes_named |= set(trial.mistakes.values())
     for name in problem.mistakes.keys() - findings.mistakes_named:
@@ -135,8 +134,8 @@ def _trials(problem: Problem, variant: Variant) -> Iterator[Trial]:
     yield Trial(SOLUTION, right)
     yield Trial("a blank notebook", {})
     for blank in problem.short_blanks:
-        for mistake, value in wrong_answers(blank, variant).items():
-            written = {blank.name: assignment(blank.name, value)}
+        for mistake, value in blank.wrong_answers(variant).items():
+            written = {blank.name: blank.as_code(value)}
             yield Trial(f"the mistake '{mistake}' in {blank.name}", written, {blank.name: mistake})
     for code in problem.code_blanks:
         solutions = problem.folder.solutions[code.name]
@@ -150,11 +149,16 @@ def _trials(problem: Problem, variant: Variant) -> Iterator[Trial]:
             yield Trial(f"the mistake '{mistake}' in {code.name}", written, {code.name: mistake})
 
 
-def _faults(trial: Trial, result: Result) -> Iterator[str]:
+def _faults(problem: Problem, trial: Trial, result: Result) -> Iterator[str]:
     if result.state != "graded":
         yield " ".join(result.flags)
         return
-    verdicts = [verdict for part in result.parts for verdict in part.verdicts]
+    owners = {box.name: blank.name for blank in problem.blanks for box in blank.boxes}
+    verdicts = [
+        replace(verdict, blank=owners.get(verdict.blank, verdict.blank))
+        for part in result.parts
+        for verdict in part.verdicts
+    ]
     for verdict in verdicts:
         if verdict.blank not in trial.written:
             if verdict.outcome != "blank" and not trial.written:

@@ -13,7 +13,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from autograder.bank.reading import read_number
+from autograder.bank.reading import is_within, read_number
 from uatkit.certify import BUDGET, Verdict, certify, certify_range, worst_point
 from uatkit.network import BadNetwork, Network
 from uatkit.sketch import Sketch
@@ -106,7 +106,7 @@ def require_close(value: Any, expected: ArrayLike, tolerance: float = 1e-9, what
     """The same shape, and each number within the tolerance (relative, for numbers above 1)."""
     wanted = np.asarray(expected, dtype=float)
     with np.errstate(over="ignore"):
-        close = np.abs(as_array(value, wanted.shape) - wanted) <= tolerance * np.maximum(1, np.abs(wanted))
+        close = is_within(as_array(value, wanted.shape), wanted, tolerance * np.maximum(1, np.abs(wanted)))
     if not close.all():
         raise Wrong(f"{what} are not the right ones.")
 

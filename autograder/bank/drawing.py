@@ -1,7 +1,6 @@
 """Drawing variants on which every listed mistake can be told from the right answer."""
 
 import json
-import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,9 +9,8 @@ from itertools import islice
 from random import Random
 from typing import Literal
 
-from autograder.bank.blanks import Choice, Number, key_of, wrong_answers
 from autograder.bank.problem import Problem
-from autograder.bank.variant import Redraw, Variant, require
+from autograder.bank.variant import Redraw, Variant
 from autograder.errors import UatError
 
 GIVE_UP_AFTER = 5000  # draws in a row that bring nothing new
@@ -51,8 +49,8 @@ def variants(problem: Problem, seed: str, use: Use | None = None) -> Iterator[Va
             variant = _draw(problem, rng)
             if use and use_of(variant) != use:
                 continue
-            _order_options(whole, variant, rng)
-            _validate(whole, variant)
+            _arrange(whole, variant, rng)
+            _require_fair(whole, variant)
         except Redraw as rejection:
             rejections[str(rejection)] += 1
             continue
@@ -78,40 +76,32 @@ def _draw(problem: Problem, rng: Random) -> Variant:
     return Variant(**json.loads(json.dumps(vars(drawn), allow_nan=False)))
 
 
-def _order_options(problem: Problem, variant: Variant, rng: Random) -> None:
-    shared: dict[tuple[str, ...], list[str]] = {}  # blanks with the same options letter them alike
+def _arrange(problem: Problem, variant: Variant, rng: Random) -> None:
+    orders: dict[tuple[str, ...], list[str]] = {}  # blanks with the same options letter them alike
+
+    def ordered(names: tuple[str, ...], shuffle: bool) -> list[str]:
+        if names not in orders:
+            orders[names] = rng.sample(names, len(names)) if shuffle else list(names)
+        return orders[names]
+
     variant._orders = {}
-    for blank in problem.blanks:
-        if isinstance(blank, Choice):
-            names = tuple(blank.options)
-            if names not in shared:
-                shared[names] = rng.sample(names, len(names)) if blank.shuffle else list(names)
-            variant._orders[blank.name] = shared[names]
+    for blank in problem.short_blanks:
+        blank.arrange(variant, ordered)
 
 
-def _validate(problem: Problem, variant: Variant) -> None:
-    keys = {}
-    for blank in problem.short_blanks:
-        key = keys[blank.name] = key_of(blank, variant)
-        if isinstance(blank, Choice) and (key is None or (len(key) != 1 and not blank.multiple)):
-            raise ValueError(f"the key of {blank.name} must be one option or, with multiple=True, a list")
-        if isinstance(blank, Number):
-            require(math.isfinite(key), f"the key of {blank.name} is not finite")
-            require(blank.tolerance or key == round(key), f"{blank.name} has tolerance 0 but is not whole")
-        for mistake, value in wrong_answers(blank, variant).items():
-            clear = (
-                abs(value - key) > 3 * blank.tolerance + 1e-6 if isinstance(blank, Number) else value != key
-            )
-            require(clear, f"the mistake '{mistake}' gives the right answer to {blank.name}")
-    for blank in problem.short_blanks:
-        if isinstance(blank, Number) and blank.follows:  # a broken rule would otherwise first fail in marking
+def _require_fair(problem: Problem, variant: Variant) -> None:
+    blanks = {blank.name: blank for blank in problem.short_blanks}
+    for blank in blanks.values():
+        blank.require_fair(variant)
+    for blank in blanks.values():
+        if blank.follows:  # a broken rule would otherwise first fail in marking
             with suppress(ValueError, ArithmeticError):
-                blank.follows.rule(variant, keys[blank.follows.earlier])
+                blank.follows.rule(variant, blanks[blank.follows.earlier].key_for(variant))
 
 
 def require_same_options(problem: Problem, issued: Variant) -> None:
-    for blank in problem.blanks:
-        if isinstance(blank, Choice) and set(issued._orders.get(blank.name, ())) != set(blank.options):
+    for blank in problem.short_blanks:
+        if not blank.fits(issued):
             raise UatError(
                 f"The options of {blank.name} in problem {problem.id} are not those that were drawn. Undo "
                 "the edit or, if no student has the numbers yet, build with --redraw."

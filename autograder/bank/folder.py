@@ -10,7 +10,6 @@ from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 
-from autograder.bank.blanks import Blank, Code
 from autograder.bank.checks import Check
 from autograder.bank.faults import problem_faults, type_faults
 from autograder.bank.problem import Problem
@@ -90,12 +89,9 @@ def _load(path: Path) -> Problem:
     sections = read_sections(_read(path / "text.md"))
     folder = Folder(path, module, sections, solutions, checks_module, checks)
 
-    def priced(blank: Blank) -> Blank:
-        if isinstance(blank, Code):
-            return replace(blank, points=sum(check.points for check in folder.checks_of(blank.name)))
-        return blank
-
-    parts = [replace(part, blanks=[priced(blank) for blank in part.blanks]) for part in module.problem.parts]
+    parts = [
+        replace(part, blanks=[each.loaded(folder) for each in part.blanks]) for part in module.problem.parts
+    ]
     return replace(module.problem, parts=parts, loaded_from=folder)
 
 

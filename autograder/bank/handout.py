@@ -1,12 +1,11 @@
-"""An assignment as it was issued: its problems, their pools, and the cells of its notebook."""
+"""A handout is what a student is given: the problems, their pools, and the cells of the notebook."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
-from typing import Literal
+from typing import Any, Literal
 
-from autograder.bank.blanks import Choice
 from autograder.bank.drawing import identity
 from autograder.bank.problem import Problem
 from autograder.bank.reading import variant_index
@@ -65,7 +64,6 @@ def numbers_name(problem: str) -> str:
     return f"my_{problem}"
 
 
-def choice_forms(problems: Sequence[Problem]) -> dict[str, tuple[int, bool]]:
-    """For self-checks: how many options each choice has, and whether several may be picked."""
-    blanks = [blank for problem in problems for blank in problem.blanks]
-    return {blank.name: (len(blank.options), blank.multiple) for blank in blanks if isinstance(blank, Choice)}
+def answer_forms(problems: Sequence[Problem]) -> dict[str, list[Any]]:
+    """How the notebook's self-checks are to read each short answer."""
+    return {blank.name: blank.form for problem in problems for blank in problem.short_blanks}

@@ -1,14 +1,17 @@
-"""Marking numbers and choices, for notebooks and paper alike."""
+"""Marking short answers, for notebooks and paper alike."""
 
-import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from autograder.bank.blanks import Number, Short, key_of, same_answer, wrong_answers
+import numpy as np
+from numpy.typing import NDArray
+
+from autograder.bank.blanks.base import AnswerBox, ShortAnswer
 from autograder.bank.problem import Problem
-from autograder.bank.reading import is_blank, read_letters, read_number
+from autograder.bank.reading import is_blank, is_within, show_answer
 from autograder.bank.variant import Variant
 from uatkit.sketch import Sketch
 
@@ -17,7 +20,7 @@ ENOUGH_TO_FIT = 3  # fewer numbers than this fit some other variant by chance
 
 @dataclass
 class BlankVerdict:
-    """What one blank or one check earned, on the problem's own scale. Students read all of it."""
+    """What one box or one check earned, on the problem's own scale. Students read all of it."""
 
     blank: str
     points: float
@@ -34,80 +37,100 @@ class BlankVerdict:
 
 
 class Marker:
-    """Marks one problem. `pool` holds the variants that classmates have."""
+    """Marks one problem's boxes, from answers by box. `pool` holds the variants that classmates have."""
 
     def __init__(self, problem: Problem, pool: Sequence[Variant] = ()) -> None:
         self.problem = problem
         self.pool = pool
-        self.numbers = [blank for blank in problem.blanks if isinstance(blank, Number)]
+        self.blanks = {blank.name: blank for blank in problem.short_blanks}
+        self.numbers = [box for box in problem.boxes if box.is_numeric]
 
     def mark(self, variant: Variant, answers: Mapping[str, Any]) -> dict[str, BlankVerdict]:
-        return {blank.name: self._mark(blank, variant, answers) for blank in self.problem.short_blanks}
+        verdicts: dict[str, BlankVerdict] = {}
+        for blank in self.blanks.values():
+            own = {box.name: _verdict(box, variant, answers.get(box.name)) for box in blank.boxes}
+            if any(verdict.outcome == "wrong" for verdict in own.values()):
+                self._follow_through(blank, variant, answers, own)
+                _name_mistakes(blank, variant, answers, own)
+            verdicts |= own
+        return verdicts
 
     def other_fits(self, variant: Variant, answers: Mapping[str, Any]) -> list[int]:
-        """Where the numbers given are not right for this variant: the pool's variants that they all fit."""
-        given = [
-            (blank, value) for blank in self.numbers if (value := _number(answers, blank.name)) is not None
-        ]
+        """The pool's variants that all the numbers given fit, if they do not fit this one."""
+        given = _readable(self.numbers, answers)
         if len(given) < max(2, min(ENOUGH_TO_FIT, len(self.numbers))):
             return []
-        if all(blank.accepts(value, key_of(blank, variant)) for blank, value in given):
+        if all(
+            box.accepts(given[box.name], box.key_for(variant)) for box in self.numbers if box.name in given
+        ):
             return []
-        return [
-            index
-            for index, keys in enumerate(self._pool_keys)
-            if all(blank.accepts(value, keys[blank.name]) for blank, value in given)
-        ]
+        fits = np.ones(len(self.pool), dtype=bool)
+        for box in self.numbers:
+            if box.name in given:
+                fits &= is_within(given[box.name], self._pool_keys[box.name], box.tolerance)
+        return np.flatnonzero(fits).tolist()
 
     @cached_property
-    def _pool_keys(self) -> list[dict[str, float]]:
-        return [{blank.name: key_of(blank, variant) for blank in self.numbers} for variant in self.pool]
+    def _pool_keys(self) -> dict[str, NDArray[np.float64]]:
+        return {box.name: np.array([box.key_for(variant) for variant in self.pool]) for box in self.numbers}
 
-    def _mark(self, blank: Short, variant: Variant, answers: Mapping[str, Any]) -> BlankVerdict:
-        answer = answers.get(blank.name)
-        if is_blank(answer):
-            return BlankVerdict(blank.name, blank.points, "blank")
+    def _follow_through(
+        self,
+        blank: ShortAnswer,
+        variant: Variant,
+        answers: Mapping[str, Any],
+        verdicts: dict[str, BlankVerdict],
+    ) -> None:
+        """Credit the boxes that follow correctly from the student's own earlier answer."""
+        if not blank.follows or not (earlier := self.blanks.get(blank.follows.earlier)):
+            return
+        start = list(_readable(earlier.boxes, answers).values())
+        if len(start) < len(earlier.boxes) or not any(start):  # a zero makes every step trivial
+            return
         try:
-            given = read_answer(blank, answer)
-        except ValueError as error:
-            return BlankVerdict(blank.name, blank.points, "wrong", reason=f"You gave {error}.")
-        verdict = BlankVerdict(blank.name, blank.points, "right")
-        verdict.given = f"{given:.8g}" if isinstance(given, float) else ", ".join(given) or "none"
-        if same_answer(blank, given, key_of(blank, variant)):
-            return verdict
-        if isinstance(blank, Number) and blank.follows and self._follows(blank, variant, answers):
-            verdict.outcome = "follows"
-            verdict.reason = (
-                f"This follows correctly from your {blank.follows.earlier}, so it earns its marks."
-            )
-            return verdict
-        verdict.outcome = "wrong"
-        wrong = wrong_answers(blank, variant)
-        verdict.mistakes = [name for name, value in wrong.items() if same_answer(blank, given, value)]
-        return verdict
-
-    def _follows(self, blank: Number, variant: Variant, answers: Mapping[str, Any]) -> bool:
-        given = _number(answers, blank.name)
-        earlier = blank.follows and _number(answers, blank.follows.earlier)
-        if not blank.follows or not earlier or given is None:  # a zero makes every step trivial
-            return False
-        try:
-            expected = blank.follows.rule(variant, earlier)
+            with np.errstate(all="ignore"):
+                expected = _readable(
+                    blank.boxes, blank.by_box(blank.follows.rule(variant, earlier.joined(start)))
+                )
         except (ValueError, ArithmeticError):  # the slip is outside the rule's domain
-            return False
-        if expected is None or isinstance(expected, complex) or not math.isfinite(expected):
-            return False
-        return blank.accepts(given, float(expected)) and not self.other_fits(variant, answers)
+            return
+        given = _readable(blank.boxes, answers)
+        for box in blank.boxes:
+            verdict, is_known = verdicts[box.name], box.name in given and box.name in expected
+            follows = is_known and box.accepts(given[box.name], expected[box.name])
+            if verdict.outcome == "wrong" and follows and not self.other_fits(variant, answers):
+                verdict.outcome = "follows"
+                verdict.reason = f"This follows correctly from your {earlier.name}, so it earns its marks."
 
 
-def read_answer(blank: Short, answer: Any) -> float | str:
-    if isinstance(blank, Number):
-        return read_number(answer)
-    return read_letters(answer, len(blank.options), blank.multiple)
-
-
-def _number(answers: Mapping[str, Any], name: str) -> float | None:
+def _verdict(box: AnswerBox, variant: Variant, answer: Any) -> BlankVerdict:
+    if is_blank(answer):
+        return BlankVerdict(box.name, box.points, "blank")
     try:
-        return read_number(answers.get(name))
-    except ValueError:
-        return None
+        given = box.read(answer)
+    except ValueError as error:
+        return BlankVerdict(box.name, box.points, "wrong", reason=f"You gave {error}.")
+    outcome = "right" if box.accepts(given, box.key_for(variant)) else "wrong"
+    return BlankVerdict(box.name, box.points, outcome, given=show_answer(given))
+
+
+def _name_mistakes(
+    blank: ShortAnswer, variant: Variant, answers: Mapping[str, Any], verdicts: dict[str, BlankVerdict]
+) -> None:
+    """A mistake is named once, at the first wrong box, and only if it explains every box that was filled."""
+    given = _readable(blank.boxes, answers)
+    boxes = [box for box in blank.boxes if box.name in given]
+    wrong = [verdicts[box.name] for box in boxes if verdicts[box.name].outcome == "wrong"]
+    for name, value in blank.wrong_answers(variant).items() if wrong else ():
+        expected = blank.by_box(value)
+        if all(box.accepts(given[box.name], expected[box.name]) for box in boxes):
+            wrong[0].mistakes.append(name)
+
+
+def _readable(boxes: Sequence[AnswerBox], answers: Mapping[str, Any]) -> dict[str, Any]:
+    """The answers that these boxes can read, by box."""
+    read = {}
+    for box in boxes:
+        with suppress(ValueError):
+            read[box.name] = box.read(answers.get(box.name))
+    return read

@@ -7,7 +7,8 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from random import Random
 from typing import TYPE_CHECKING
 
-from autograder.bank.blanks import Blank, Choice, Code, Essay, Number, Short
+from autograder.bank.blanks.base import AnswerBox, Blank, ShortAnswer
+from autograder.bank.blanks.code import Code
 from autograder.bank.variant import Variant
 from autograder.errors import UatError, nearest
 
@@ -48,11 +49,23 @@ class Part:
 
     @property
     def is_essay(self) -> bool:
-        return isinstance(self.blanks[0], Essay)
+        return self.blanks[0].is_essay
 
     @property
     def suits_paper(self) -> bool:
-        return self.paper and all(isinstance(blank, Number | Choice) for blank in self.blanks)
+        return self.paper and all(blank.suits("paper") for blank in self.blanks)
+
+    @property
+    def short_blanks(self) -> list[ShortAnswer]:
+        return [blank for blank in self.blanks if isinstance(blank, ShortAnswer)]
+
+    @property
+    def code_blanks(self) -> list[Code]:
+        return [blank for blank in self.blanks if isinstance(blank, Code)]
+
+    @property
+    def boxes(self) -> list[AnswerBox]:
+        return [box for blank in self.blanks for box in blank.boxes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +100,16 @@ class Problem:
         return [blank for part in self.parts for blank in part.blanks]
 
     @property
-    def short_blanks(self) -> list[Short]:
-        return [blank for blank in self.blanks if isinstance(blank, Number | Choice)]
+    def short_blanks(self) -> list[ShortAnswer]:
+        return [blank for part in self.parts for blank in part.short_blanks]
 
     @property
     def code_blanks(self) -> list[Code]:
-        return [blank for blank in self.blanks if isinstance(blank, Code)]
+        return [blank for part in self.parts for blank in part.code_blanks]
+
+    @property
+    def boxes(self) -> list[AnswerBox]:
+        return [box for part in self.parts for box in part.boxes]
 
     def number_of(self, part: Part) -> str:
         """What students call the part, such as A.2."""

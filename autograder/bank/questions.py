@@ -1,27 +1,31 @@
 """A problem's words with one variant's numbers in them, as Markdown, for every writer to share."""
 
-from dataclasses import dataclass, field
-from string import ascii_lowercase
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 import uatkit
-from autograder.bank.blanks import Choice, Number, Short, key_of
+from autograder.bank.blanks.base import ShortAnswer
 from autograder.bank.problem import Part, Problem
-from autograder.bank.text import fill, show
+from autograder.bank.text import fill
 from autograder.bank.variant import Variant
 
 
 @dataclass(frozen=True)
 class Prompt:
-    """What stands beside one blank."""
+    """What stands beside one blank, or beside one box of a blank that has several."""
 
-    blank: Short
+    blank: ShortAnswer
     label: str
-    demand: str  # the tolerance, or how many letters
+    demand: str  # such as the tolerance, or how many letters
     points: float
-    options: dict[str, str] = field(default_factory=dict)
+    options: dict[str, str]
+    grid: list[list["Prompt"]]  # a prompt for each box, row by row, where there are several
+
+    @property
+    def boxes(self) -> list["Prompt"]:
+        return [box for row in self.grid for box in row] or [self]
 
 
 @dataclass(frozen=True)
@@ -40,19 +44,14 @@ def numbers_text(problem: Problem, variant: Variant) -> str:
 def question_text(problem: Problem, part: Part, variant: Variant) -> QuestionText:
     """Rendered from the public numbers alone, so that it cannot hold an answer."""
     context = variant.public()
-    prompts = []
-    for blank in part.blanks:
-        if isinstance(blank, Number):
-            demand = f"to within ±{show(blank.tolerance)}" if blank.tolerance else "a whole number"
-            prompts.append(Prompt(blank, fill(blank.label, context), demand, part.scaled(blank.points)))
-        elif isinstance(blank, Choice):
-            demand = "every letter that applies, or none" if blank.multiple else "one letter"
-            texts = [fill(blank.options[name], context) for name in blank.order(variant)]
-            options = dict(zip(ascii_lowercase, texts, strict=False))
-            prompts.append(
-                Prompt(blank, fill(blank.label, context), demand, part.scaled(blank.points), options)
-            )
+
+    def prompt(blank: ShortAnswer) -> Prompt:
+        grid = [list(map(prompt, row)) for row in blank.rows] if len(blank.boxes) > 1 else []
+        label, points = fill(blank.label, context), part.scaled(blank.points)
+        return Prompt(blank, label, blank.demand, points, blank.options_for(variant), grid)
+
     text = fill(problem.folder.sections[f"question {part.name}"], context)
+    prompts = list(map(prompt, part.short_blanks))
     return QuestionText(problem.number_of(part), part.title, part.points, text, prompts)
 
 
@@ -63,7 +62,7 @@ class _Keys:
         self._blanks, self._variant = {blank.name: blank for blank in problem.short_blanks}, variant
 
     def __getitem__(self, name: str) -> Any:
-        return key_of(self._blanks[name], self._variant)
+        return self._blanks[name].key_for(self._variant)
 
 
 def staff_text(problem: Problem, section: str, variant: Variant) -> str:

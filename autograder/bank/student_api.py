@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.bank.reading import is_blank, plain_id, read_letters, read_number, variant_index
+from autograder.bank.reading import READERS, is_blank, is_within, plain_id, show_answer, variant_index
 from uatkit.sketch import Sketch
 
 NO_ID = "Type your id in the STUDENT_ID cell near the top, then run the notebook again from there."
@@ -110,15 +110,15 @@ def _mine(problem: str) -> dict[str, Any]:
 
 
 def check_form(*names: str) -> None:
-    """Say whether numbers and choices are in a form that can be marked. It cannot say if they are right."""
+    """Say whether short answers are in a form that can be marked. It cannot say if they are right."""
     for name in names:
         value = sys._getframe(1).f_globals.get(name)
-        choice = _notebook.blanks.get(name)
+        reader, *arguments = _notebook.blanks.get(name, ["number"])
         try:
             if is_blank(value):
                 _report(f"○ {name}: not answered yet.", False)
             else:
-                read = (read_letters(value, *choice) or "none") if choice else f"{read_number(value):.8g}"
+                read = show_answer(READERS[reader](value, *arguments))
                 _report(f"● {name}: read as {read}. It is marked after you submit.", True)
         except ValueError as error:
             _report(f"✗ {name}: you gave {error}.", False)
@@ -150,7 +150,7 @@ def expect(value: Any, expected: Any, tolerance: float = 1e-4) -> None:
     assert value is not None, "it returned nothing. Is a `return` missing?"
     got, wanted = np.asarray(value, dtype=float), np.asarray(expected, dtype=float)
     assert np.squeeze(got).shape == np.squeeze(wanted).shape, f"the shape is {got.shape}, not {wanted.shape}."
-    close = np.abs(np.squeeze(got) - np.squeeze(wanted)) <= tolerance
+    close = is_within(np.squeeze(got), np.squeeze(wanted), tolerance)
     assert close.all(), f"it gives {np.round(got, 6).tolist()} where the example has {wanted.tolist()}."
 
 

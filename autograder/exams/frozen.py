@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from random import Random
-from typing import Any, Self
+from typing import Self
 
-from autograder.bank.blanks import Blank, Choice, Code, Number, key_of, same_answer, wrong_answers
+from autograder.bank import finding
 from autograder.bank.finding import Bank
 from autograder.bank.folder import folder_files, load_problem
 from autograder.bank.problem import Problem
@@ -35,13 +35,13 @@ class Outline:
     blanks: str  # a digest of the blanks' names, kinds and options, in order
     wording: str  # a digest of what students read, and of the points of each blank and check
     files: str  # a digest of the exam's copy, as we last wrote it
+    is_built_in: bool  # whether that copy came from the package, and not from the course's problems/
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
         parts = {part.name: part.points for part in problem.parts}
-        return cls(
-            parts, _blanks_digest(problem), _wording_digest(problem), folder_digest(problem.folder.path)
-        )
+        files = folder_digest(problem.folder.path)
+        return cls(parts, _blanks_digest(problem), _wording_digest(problem), files, _is_built_in(problem))
 
     def select(self, problem: Problem) -> Problem | None:
         """The exam's parts of a version of the problem, or None if its blanks are not the exam's."""
@@ -73,13 +73,15 @@ class FrozenProblem:
             current = outline.select(bank[path.name])
         except UatError:  # it has been deleted, or is half edited
             current = None
+        if current and _is_built_in(current) and not outline.is_built_in:  # the course's version was deleted
+            current = None
         current_files = folder_digest(current.folder.path) if current else ""
         own_files = folder_digest(path) if path.is_dir() else outline.files
         if current and current_files == own_files:
             return cls(current, outline, path)
         if own_files != outline.files:
-            outdated = current_files != outline.files
-            return cls(_load_copy(outline, path), outline, path, edited=True, outdated=outdated)
+            _try_keys(own := _load_copy(outline, path), issued)
+            return cls(own, outline, path, edited=True, outdated=current_files != outline.files)
         if current and _wording_digest(current) != outline.wording:
             current = None
         try:
@@ -107,7 +109,13 @@ class FrozenProblem:
             write_file(draft / name, content)
         shutil.rmtree(self.path, ignore_errors=True)
         draft.rename(self.path)
-        self.outline = replace(self.outline, files=folder_digest(self.path))
+        self.outline = replace(
+            self.outline, files=folder_digest(self.path), is_built_in=_is_built_in(self.problem)
+        )
+
+
+def _is_built_in(problem: Problem) -> bool:
+    return problem.folder.path.parent == finding.BUILT_IN
 
 
 def _load_copy(outline: Outline, path: Path) -> Problem:
@@ -121,13 +129,23 @@ def _load_copy(outline: Outline, path: Path) -> Problem:
     return problem
 
 
+def _try_keys(problem: Problem, issued: Sequence[Variant]) -> None:
+    for variant in issued:
+        for blank in problem.short_blanks:
+            try:
+                blank.key_for(variant)
+                blank.wrong_answers(variant)
+            except Exception as error:
+                raise UatError(
+                    f"In {problem.folder.path}, the key or a mistake of {blank.name} fails "
+                    f"({type(error).__name__}: {error}). Mend it."
+                ) from error
+
+
 def _can_replace(own: Problem, current: Problem, issued: Sequence[Variant]) -> bool:
     """The same words can still ask something else, if draw() or a figure gives the numbers a new meaning."""
     try:
-        for variant in issued:
-            for blank in current.short_blanks:
-                key_of(blank, variant)
-                wrong_answers(blank, variant)
+        _try_keys(current, issued)
         for variant in issued[:1]:
             for part in current.parts:
                 staff_text(current, f"worked {part.name}", variant)
@@ -148,35 +166,26 @@ def _draw(problem: Problem, seed: int) -> Variant | None:
 def _changed_keys(own: Problem, current: Problem, issued: Sequence[Variant]) -> list[str]:
     return [
         new.name
-        for old, new in zip(own.short_blanks, current.short_blanks, strict=True)
-        if not all(same_answer(new, key_of(old, variant), key_of(new, variant)) for variant in issued)
+        for old, new in zip(own.boxes, current.boxes, strict=True)
+        if not all(new.accepts(old.key_for(variant), new.key_for(variant)) for variant in issued)
     ]
 
 
 def _blanks_digest(problem: Problem) -> str:
-    def shape(blank: Blank) -> list[Any]:
-        options = [sorted(blank.options), blank.multiple] if isinstance(blank, Choice) else []
-        return [blank.name, isinstance(blank, Number), *options]
-
-    return _digest([[part.name, part.suits_paper, *map(shape, part.blanks)] for part in problem.parts])
+    return _digest(
+        [
+            [part.name, part.suits_paper, *(blank.structure() for blank in part.blanks)]
+            for part in problem.parts
+        ]
+    )
 
 
 def _wording_digest(problem: Problem) -> str:
     """Of the templates and not of their output, so that it does not depend on how a release renders them."""
     folder = problem.folder
-
-    def words(blank: Blank) -> list[Any]:
-        if isinstance(blank, Number):
-            return [blank.label, float(blank.points), float(blank.tolerance)]
-        if isinstance(blank, Choice):
-            return [blank.label, float(blank.points), dict(blank.options)]
-        if isinstance(blank, Code):
-            points = [float(check.points) for check in folder.checks_of(blank.name)]
-            return [folder.solutions[blank.name].starter, points]
-        return []
-
     questions = [
-        [folder.sections[f"question {part.name}"].split(), *map(words, part.blanks)] for part in problem.parts
+        [folder.sections[f"question {part.name}"].split(), *(blank.wording() for blank in part.blanks)]
+        for part in problem.parts
     ]
     given = folder.sections["numbers"].split(), sorted(problem.public), float(problem.cpu_seconds)
     return _digest([*given, questions])

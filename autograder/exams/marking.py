@@ -8,10 +8,10 @@ from pathlib import Path
 from autograder.assignments.batch import Batch, ResultKey
 from autograder.bank.marker import BlankVerdict, Marker
 from autograder.bank.problem import Problem
-from autograder.bank.reading import plain_id
+from autograder.bank.reading import plain_id, plain_signs
 from autograder.bank.results import PartResult, Result
 from autograder.exams.copies import Copy, Question
-from autograder.exams.entries import LEFT_BLANK, WRONG, read_entry, tidy
+from autograder.exams.entries import LEFT_BLANK, WRONG, read_entry
 from autograder.exams.remarking import remarked
 from autograder.exams.sheet_reading import AnswerSheet, Fault, Script
 from autograder.gradebook.records import ON_PAPER, Records
@@ -99,7 +99,7 @@ class PaperMarking:
         own = list(boxes(self.exam.handout(script.copy, "paper")))
         labels = {box.label for box in own}
         for label, entry in script.entries.items():
-            if label not in labels and tidy(entry) not in LEFT_BLANK:
+            if label not in labels and plain_signs(entry) not in LEFT_BLANK:
                 raise Fault(label, f"copy {script.copy.code} has no such box. Has the row slipped sideways?")
         result = Result("graded", numbers_for=plain_id(script.student))
         fits: Counter[Copy] = Counter()
@@ -136,11 +136,11 @@ class PaperMarking:
             if entry is None:
                 reason = f"{place}: the sheet has no column for this box."
                 unread[name] = BlankVerdict(name, points, "undecided", reason=reason)
-            elif tidy(entry) == WRONG:
+            elif plain_signs(entry) == WRONG:
                 unread[name] = BlankVerdict(
                     name, points, "wrong", reason="Your marker found no answer in this box."
                 )
-            elif tidy(entry) not in LEFT_BLANK:
+            elif plain_signs(entry) not in LEFT_BLANK:
                 try:
                     answers[name] = read_entry(box.blank, entry, self.decimal_comma)
                 except ValueError as error:
@@ -150,8 +150,7 @@ class PaperMarking:
         fits.update(holders[index] for index in marker.other_fits(question.variant, answers))
         problem, verdicts = asked[0].problem, marker.mark(question.variant, answers) | unread
         return [
-            PartResult.of(problem, part, [verdicts[blank.name] for blank in part.blanks])
-            for part in problem.parts
+            PartResult.of(problem, part, [verdicts[box.name] for box in part.boxes]) for part in problem.parts
         ]
 
     def _marker_and_holders(self, problem: Problem) -> tuple[Marker, list[Copy]]:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from autograder.bank.blanks import Choice, Short, key_of
 from autograder.bank.drawing import draw_pool
 from autograder.bank.problem import Part
 from autograder.bank.variant import Variant
@@ -47,12 +46,4 @@ def _pool(exam: Exam, id: str, size: int) -> list[QuizQuestion]:
 
 def _suits_practice(part: Part, pool: list[Variant]) -> bool:
     """One fixed answer rules the whole part out, since the worked solution would explain it."""
-    return part.suits_paper and all(_varies(blank, pool) for blank in part.blanks if isinstance(blank, Short))
-
-
-def _varies(blank: Short, pool: list[Variant]) -> bool:
-    if isinstance(blank, Choice):  # lettered alike, since shuffling changes no answer
-        keys = [blank.key(variant) if callable(blank.key) else blank.key for variant in pool]
-        return len({blank.letters(key, pool[0]) for key in keys}) > 1
-    first = key_of(blank, pool[0])
-    return not all(blank.accepts(key_of(blank, variant), first) for variant in pool)
+    return part.suits_paper and all(any(box.varies(pool) for box in blank.boxes) for blank in part.blanks)

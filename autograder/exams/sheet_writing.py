@@ -8,12 +8,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from autograder.bank.blanks import Number, key_of
 from autograder.exams.copies import Copy, Exam
 from autograder.files.spreadsheets import set_cell, write_csv
 from autograder.files.writing import read_versioned, write_file
 from autograder.gradebook.database import Gradebook
-from autograder.render.paper import Box, as_printed, boxes
+from autograder.render.paper import Box, boxes
 
 FORMAT = 1
 WHO = ["copy", "student", "name"]
@@ -70,8 +69,8 @@ class Sheets:
 
 
 def _key(box: Box) -> float | str:
-    printed = as_printed(box.blank, key_of(box.blank, box.variant))
-    return json.loads(printed) if isinstance(box.blank, Number) else printed
+    printed = box.blank.printed(box.blank.key_for(box.variant))
+    return json.loads(printed) if box.blank.is_numeric else printed
 
 
 def _digest(path: Path) -> str:

@@ -3,12 +3,15 @@
 from contextlib import closing
 from dataclasses import dataclass
 from types import ModuleType
+from typing import Any
 
-from autograder.bank.blanks import Blank, Code
+from autograder.bank.blanks.base import Blank
+from autograder.bank.blanks.code import Code
 from autograder.bank.checks import Undecided, Wrong
 from autograder.bank.handout import Handout
 from autograder.bank.marker import BlankVerdict, Marker
 from autograder.bank.problem import Part, Problem
+from autograder.bank.reading import is_blank
 from autograder.bank.results import PartResult, Result
 from autograder.grading.checks.doubts import Doubts
 from autograder.grading.checks.functions import StudentFunction, earlier_moments
@@ -138,21 +141,30 @@ class Grader:
         self, run: NotebookRun, doubts: Doubts, problem: Problem, result: Result
     ) -> dict[str, list[BlankVerdict]]:
         variant, marker = run.variants[problem.id], self.markers[problem.id]
-        values = {blank.name: run.values[blank.name] for blank in problem.short_blanks}
-        answers = {name: value for name, value in values.items() if not isinstance(value, Wrong)}
-        verdicts = marker.mark(variant, answers)
+        answers: dict[str, Any] = {}
+        unread: dict[str, BlankVerdict] = {}
         for blank in problem.short_blanks:
-            if blank.name not in answers:
-                verdicts[blank.name] = BlankVerdict(
-                    blank.name, blank.points, "wrong", reason=str(values[blank.name])
-                )
-            elif verdicts[blank.name].outcome == "blank":
-                verdicts[blank.name] = _missing(run, problem, blank)
-            if not verdicts[blank.name].score:
-                _hold([verdicts[blank.name]], doubts.about(problem.id, blank.name))
+            value = run.values[blank.name]
+            if isinstance(value, Wrong):
+                unread[blank.name] = BlankVerdict(blank.name, blank.points, "wrong", reason=str(value))
+            elif is_blank(value):
+                unread[blank.name] = _missing(run, problem, blank)
+            else:
+                try:
+                    answers |= blank.by_box(value)
+                except ValueError as error:
+                    unread[blank.name] = BlankVerdict(
+                        blank.name, blank.points, "wrong", reason=f"You gave {error}."
+                    )
+        by_box, verdicts = marker.mark(variant, answers), {}
+        for blank in problem.short_blanks:
+            own = [unread[blank.name]] if blank.name in unread else [by_box[box.name] for box in blank.boxes]
+            verdicts[blank.name] = own
+            if _lost(own):
+                _hold(own, doubts.about(problem.id, blank.name))
         if fits := marker.other_fits(variant, answers):
             result.fits[problem.id] = fits
-        return {name: [verdict] for name, verdict in verdicts.items()}
+        return verdicts
 
     def _mark_code(
         self, run: NotebookRun, doubts: Doubts, problem: Problem, code: Code

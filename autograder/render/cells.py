@@ -9,11 +9,11 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
+from textwrap import indent
 from typing import Any
 
 from autograder import unpack
-from autograder.bank.blanks import Choice, Code
-from autograder.bank.handout import Cell, answer_marker, choice_forms, numbers_name
+from autograder.bank.handout import Cell, answer_forms, answer_marker, numbers_name
 from autograder.bank.problem import Part, Problem
 from autograder.bank.public import public_sources
 from autograder.bank.questions import QuestionText, in_points, numbers_text, question_text, tools
@@ -140,25 +140,19 @@ def _problem_cells(problem: Problem, fixed: dict[str, str], with_lesson: bool) -
 def answer_source(problem: Problem, part: Part, written: Mapping[str, str]) -> str:
     """An answer cell. `written` holds code for some blanks, and the others get their starters."""
     source = answer_marker(problem.number_of(part))
+    functions = [code.name for code in part.code_blanks]
     for index, blank in enumerate(part.blanks):
-        if isinstance(blank, Code):
-            gap = "\n\n\n" if index else "\n"
-            source += gap + written.get(blank.name, problem.folder.solutions[blank.name].starter)
-        else:
-            note = ""
-            if isinstance(blank, Choice) and not index:
-                note = '  # in quotes, like "ac" or "none"' if blank.multiple else '  # in quotes, like "a"'
-            source += "\n" + written.get(blank.name, f"{blank.name} = ...{note}")
+        gap = "\n\n\n" if index and blank.name in functions else "\n"
+        source += gap + written.get(blank.name, blank.starter(is_first=not index))
     return source
 
 
 def _self_checks(problem: Problem, part: Part) -> str:
-    short = [f'"{blank.name}"' for blank in part.blanks if not isinstance(blank, Code)]
+    short = [f'"{blank.name}"' for blank in part.short_blanks]
     checks = [f"uat.check_form({', '.join(short)})"] if short else []
-    for blank in part.blanks:
-        if isinstance(blank, Code):
-            body = _code(problem, f"self-check {blank.name}") or f"assert callable({blank.name})"
-            checks.append(f'with uat.self_check("{blank.name}"):\n' + re.sub(r"(?m)^(?=.)", "    ", body))
+    for code in part.code_blanks:
+        body = _code(problem, f"self-check {code.name}") or f"assert callable({code.name})"
+        checks.append(f'with uat.self_check("{code.name}"):\n{indent(body, "    ")}')
     return "\n".join(checks)
 
 
@@ -189,6 +183,6 @@ def _setup(problems: Sequence[Problem], pools: dict[str, Any], issued_to: str) -
     contents = {
         "unpack": inspect.getsource(unpack),
         "code": public_sources(problems),
-        "data": {"pools": pools, "blanks": choice_forms(problems), "issued_to": issued_to},
+        "data": {"pools": pools, "blanks": answer_forms(problems), "issued_to": issued_to},
     }
     return SETUP.format(packed=base64.b64encode(zlib.compress(json.dumps(contents).encode(), 9)).decode())

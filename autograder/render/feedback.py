@@ -1,15 +1,13 @@
 """A student's feedback page. Its context holds their own work and verdicts, and no key, check or rubric."""
 
 from collections import defaultdict
-from typing import Any
 
 from autograder.bank.handout import Handout
-from autograder.bank.marker import BlankVerdict
-from autograder.bank.problem import Part, Problem
-from autograder.bank.questions import QuestionText, numbers_text, question_text
+from autograder.bank.questions import numbers_text, question_text
 from autograder.bank.reading import plain_id
 from autograder.bank.results import Result, Work
 from autograder.gradebook.marks import Mark, Marks
+from autograder.render.lines import feedback_lines
 from autograder.render.pages import render_page
 
 
@@ -28,7 +26,7 @@ def feedback_page(handout: Handout, student: str, result: Result, marks: Marks) 
         for part in problem.parts:
             asked, found = question_text(problem, part, variant), marked[problem.row_of(part)]
             mark = Mark(found.score) if question else marks.rows[found.id]
-            lines = [_line(problem, part, asked, verdict) for verdict in found.verdicts]
+            lines = feedback_lines(problem, part, found.verdicts, asked.prompts)
             heading = {key: getattr(asked, key) for key in ("number", "title", "points", "text")}
             parts.append({**heading, "lines": lines, "mark": mark, "work": work[problem.id, part.name]})
         rows = [question] if question else [part["mark"] for part in parts]
@@ -53,16 +51,3 @@ def feedback_page(handout: Handout, student: str, result: Result, marks: Marks) 
         opening_work=[piece for piece in work["", ""] if any(out.kind == "error" for out in piece.outputs)],
         problems=problems,
     )
-
-
-def _line(problem: Problem, part: Part, asked: QuestionText, verdict: BlankVerdict) -> dict[str, Any]:
-    prompt = next((prompt for prompt in asked.prompts if prompt.blank.name == verdict.blank), None)
-    options = prompt.options if prompt else {}
-    return {
-        "verdict": verdict,
-        "label": prompt.label if prompt else verdict.line,
-        "chosen": [text for letter, text in options.items() if letter in verdict.given.split(", ")],
-        "score": part.scaled(verdict.score),
-        "points": part.scaled(verdict.points),
-        "mistakes": [problem.mistakes[name] for name in verdict.mistakes if name in problem.mistakes],
-    }

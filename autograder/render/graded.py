@@ -10,6 +10,7 @@ from autograder.bank.results import Output, PartResult, Result, Work
 from autograder.bank.variant import Variant
 from autograder.render.cells import personal_text
 from autograder.render.essay import essay_html
+from autograder.render.lines import feedback_lines
 from autograder.render.markup import to_html
 from autograder.render.notebook import Json, asked_by, cell_json, display, notebook_json, plain_cell
 from autograder.render.svg import to_svg
@@ -94,13 +95,8 @@ def _rubric(cell: Cell, problem: Problem, variant: Variant) -> Json:
 
 
 def _verdicts(part: PartResult, problem: Problem) -> list[Json]:
-    lines = []
-    for verdict in part.verdicts:
-        titles = [
-            f"[{problem.mistakes[name].title}]" for name in verdict.mistakes if name in problem.mistakes
-        ]
-        words = [f"{verdict.outcome}: {verdict.blank}", verdict.line, verdict.given, verdict.reason, *titles]
-        lines.append("  ".join(filter(None, words)))
+    asked = next(each for each in problem.parts if each.name == part.part)
+    lines = [line.as_text() for line in feedback_lines(problem, asked, part.verdicts)]
     # nbgrader gives full marks to anything but one plain float, so an undecided part shows 0.0 here.
     score = {"text/plain": repr(float(part.score or 0))}
     return [

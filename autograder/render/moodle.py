@@ -32,9 +32,9 @@ def _html(markdown: str, inline: bool = False) -> Markup:
 def _weights(question: QuizQuestion) -> dict[str, int]:
     """Gaps take whole weights, which Moodle scales to the question's mark."""
     points = {
-        prompt.blank.name: Fraction(prompt.points).limit_denominator(10_000)
+        entry.box.name: Fraction(entry.prompt.points).limit_denominator(10_000)
         for part in question.parts
-        for prompt in part.asked.prompts
+        for entry in part.entries
     }
     scale = math.lcm(*(each.denominator for each in points.values()))
     unit = Fraction(math.gcd(*(int(each * scale) for each in points.values())), scale)

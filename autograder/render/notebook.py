@@ -5,11 +5,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from autograder.bank.blanks import Code, key_of
 from autograder.bank.handout import Cell, Handout
 from autograder.bank.problem import Problem
 from autograder.bank.questions import staff_text
-from autograder.bank.text import show
 from autograder.bank.variant import Variant
 from autograder.errors import UatError
 from autograder.render.cells import answer_source, personal_text
@@ -96,26 +94,16 @@ def read_cells(text: bytes) -> list[Cell]:
 
 def right_answers(problem: Problem, variant: Variant) -> dict[str, str]:
     """Code that gives each blank its right answer, or for an essay the model answer."""
-    written = {blank.name: assignment(blank.name, key_of(blank, variant)) for blank in problem.short_blanks}
+    written = {blank.name: blank.as_code(blank.key_for(variant)) for blank in problem.short_blanks}
+    for code in problem.code_blanks:
+        # A course may leave out the part that asks for a function which this one calls.
+        called = problem.folder.called_by(code.name, code.solutions.reference)
+        unasked = [called[name] for name in reversed(called) if name not in written]
+        written[code.name] = "\n\n\n".join([*unasked, code.solutions.reference])
     for part in problem.parts:
-        for blank in part.blanks:
-            if isinstance(blank, Code):
-                source = problem.folder.solutions[blank.name].reference
-                # A course may leave out the part that asks for a function which this one calls.
-                called = problem.folder.called_by(blank.name, source)
-                unasked = [called[name] for name in reversed(called) if name not in written]
-                written[blank.name] = "\n\n\n".join([*unasked, source])
-            elif part.is_essay:
-                written[blank.name] = staff_text(problem, f"worked {part.name}", variant)
+        if part.is_essay:
+            written[part.blanks[0].name] = staff_text(problem, f"worked {part.name}", variant)
     return written
-
-
-def assignment(name: str, value: float | str) -> str:
-    return (
-        f'{name} = "{value or "none"}"'
-        if isinstance(value, str)
-        else f"{name} = {show(float(f'{value:.12g}'))}"
-    )
 
 
 def answered(handout: Handout, student: str, written: Mapping[str, str], worked: bool = False) -> Json:

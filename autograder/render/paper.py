@@ -1,16 +1,14 @@
 """What an exam paper and its key say, as data for templates/exam.typ to lay out."""
 
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.bank.blanks import Number, Short, key_of, wrong_answers
+from autograder.bank.blanks.base import AnswerBox
 from autograder.bank.handout import Handout
 from autograder.bank.problem import Part, Problem
 from autograder.bank.questions import Prompt, in_points, numbers_text, question_text, staff_text
-from autograder.bank.text import show
 from autograder.bank.variant import Variant
 from autograder.render.figures import figure
 from autograder.render.typeset import Markdown
@@ -33,22 +31,14 @@ class Cover:
 class Box:
     label: str  # on the paper and in the answer sheet: Q2.3 is the third box of the second question
     problem: Problem
-    blank: Short
+    blank: AnswerBox
     variant: Variant
 
 
 def boxes(handout: Handout) -> Iterator[Box]:
     for place, problem in enumerate(handout.problems, 1):
-        for number, blank in enumerate(problem.short_blanks, 1):
+        for number, blank in enumerate(problem.boxes, 1):
             yield Box(f"Q{place}.{number}", problem, blank, handout.pools[problem.id][0])
-
-
-def as_printed(blank: Short, answer: Any) -> str:
-    """Letters, or a number to two more decimals than its tolerance has."""
-    if not isinstance(blank, Number):
-        return ", ".join(answer) or "none"
-    decimals = 2 - math.floor(math.log10(blank.tolerance)) if blank.tolerance else 3
-    return show(round(answer, max(decimals, 0)))
 
 
 def paper_and_key(handout: Handout, cover: Cover) -> tuple[Document, Document]:
@@ -80,25 +70,24 @@ def _part(
     asked = question_text(problem, part, variant)
     lists = [prompt.options for prompt in asked.prompts]
     shared = lists[0] if len(lists) > 1 and all(each == lists[0] for each in lists) else {}
-    prompts = [
-        {
-            "box": labels[problem.id, prompt.blank.name],
-            "label": Markdown(prompt.label),
-            "demand": prompt.demand,
-            "options": [] if shared else _lettered(prompt.options),
-        }
-        for prompt in asked.prompts
-    ]
     on_paper = {
         "title": Markdown(re.sub(r"^\(\w\) ", "", asked.title)),
         "points": in_points(asked.points),
         "text": Markdown(asked.text),
         "options": _lettered(shared),
-        "sums": sum(isinstance(blank, Number) for blank in part.blanks),
-        "prompts": prompts,
+        "sums": sum(box.is_numeric for box in part.boxes),
     }
-    answers = [_answer(problem, prompt, variant) for prompt in asked.prompts]
-    return on_paper, on_paper | {
+    prompts = [
+        {
+            "label": Markdown(prompt.label),
+            "demand": prompt.demand,
+            "options": [] if shared else _lettered(prompt.options),
+            "boxes": [[labels[problem.id, box.name] for box in row] for row in prompt.blank.rows],
+        }
+        for prompt in asked.prompts
+    ]
+    answers = [_answer(problem, prompt, variant, labels) for prompt in asked.prompts]
+    return on_paper | {"prompts": prompts}, on_paper | {
         "prompts": [prompt | answer for prompt, answer in zip(prompts, answers, strict=True)],
         "worked": Markdown(staff_text(problem, f"worked {part.name}", variant)),
     }
@@ -108,16 +97,24 @@ def _lettered(options: dict[str, str]) -> list[tuple[str, Markdown]]:
     return [(letter, Markdown(text)) for letter, text in options.items()]
 
 
-def _answer(problem: Problem, prompt: Prompt, variant: Variant) -> Document:
+def _answer(
+    problem: Problem, prompt: Prompt, variant: Variant, labels: dict[tuple[str, str], str]
+) -> Document:
+    """What the key adds to a prompt."""
     blank = prompt.blank
-    earlier = blank.follows.earlier if isinstance(blank, Number) and blank.follows else ""
-    names = [each.name for each in problem.short_blanks]
+
+    def printed(answer: Any) -> list[list[str]]:
+        answers = blank.by_box(answer)
+        return [[box.printed(answers[box.name]) for box in row] for row in blank.rows]
+
+    earlier = [each for each in problem.short_blanks if blank.follows and each.name == blank.follows.earlier]
+    sources = [labels[problem.id, box.name] for each in earlier for box in each.boxes]
     return {
-        "answer": as_printed(blank, key_of(blank, variant)),
+        "answers": printed(blank.key_for(variant)),
         "points": in_points(prompt.points),
-        "follows": names.index(earlier) + 1 if earlier in names else None,
+        "follows": " to ".join(dict.fromkeys(sources[:1] + sources[-1:])),
         "mistakes": [
-            (as_printed(blank, value), Markdown(problem.mistakes[name].title))
-            for name, value in wrong_answers(blank, variant).items()
+            ("; ".join(map(", ".join, printed(value))), Markdown(problem.mistakes[name].title))
+            for name, value in blank.wrong_answers(variant).items()
         ],
     }

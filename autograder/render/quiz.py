@@ -9,7 +9,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from autograder.bank.blanks import Choice, Number, key_of, wrong_answers
+from autograder.bank.blanks.base import AnswerBox
 from autograder.bank.problem import Problem
 from autograder.bank.questions import Prompt, QuestionText, numbers_text, question_text, staff_text
 from autograder.bank.variant import Variant
@@ -29,20 +29,20 @@ class Option:
 
 @dataclass(frozen=True)
 class QuizBlank:
-    """One blank. `hints` has Markdown for each answer that a known mistake gives."""
+    """One box. `hints` has Markdown for each answer that a known mistake gives."""
 
     prompt: Prompt
+    box: AnswerBox
     key: Any
     hints: dict[Any, str]
 
     @property
     def kind(self) -> str:
-        blank = self.prompt.blank
-        return "number" if isinstance(blank, Number) else "several" if blank.multiple else "one"
+        return self.box.widget
 
     @property
     def tolerance(self) -> float:
-        return self.prompt.blank.tolerance if isinstance(self.prompt.blank, Number) else 0
+        return self.box.tolerance
 
     @property
     def menu(self) -> list[Option]:
@@ -68,6 +68,11 @@ class QuizPart:
     entries: list[QuizBlank]
     worked: str
 
+    def grid(self, prompt: Prompt) -> list[list[QuizBlank]]:
+        """The entries of one prompt, row by row."""
+        by_name = {entry.box.name: entry for entry in self.entries}
+        return [[by_name[box.name] for box in row] for row in prompt.blank.rows]
+
 
 @dataclass(frozen=True)
 class QuizQuestion:
@@ -87,26 +92,30 @@ class Slot:
 
 
 def quiz_questions(problem: Problem, pool: list[Variant]) -> list[QuizQuestion]:
-    """The problem must hold only numbers and choices."""
+    """The problem must hold only parts that suit paper."""
     questions = []
     for serial, variant in enumerate(pool, 1):
         parts = []
         for part in problem.parts:
             asked = question_text(problem, part, variant)
-            entries = [_entry(problem, prompt, variant) for prompt in asked.prompts]
+            entries = [
+                _entry(problem, own, box, variant)
+                for prompt in asked.prompts
+                for own, box in zip(prompt.boxes, prompt.blank.boxes, strict=True)
+            ]
             parts.append(QuizPart(asked, entries, staff_text(problem, f"worked {part.name}", variant)))
         questions.append(QuizQuestion(problem, serial, numbers_text(problem, variant), parts))
     return questions
 
 
-def _entry(problem: Problem, prompt: Prompt, variant: Variant) -> QuizBlank:
+def _entry(problem: Problem, prompt: Prompt, box: AnswerBox, variant: Variant) -> QuizBlank:
     hints: dict[Any, str] = {}
-    for name, value in wrong_answers(prompt.blank, variant).items():
-        if isinstance(prompt.blank, Choice) or math.isfinite(value):
+    for name, value in box.wrong_answers(variant).items():
+        if not box.is_numeric or math.isfinite(value):
             answer, mistake = _tidy(value), problem.mistakes[name]
             hint = f"**{mistake.title}.** {mistake.hint}"
             hints[answer] = f"{hints[answer]} Or: {hint}" if answer in hints else hint
-    return QuizBlank(prompt, _tidy(key_of(prompt.blank, variant)), hints)
+    return QuizBlank(prompt, box, _tidy(box.key_for(variant)), hints)
 
 
 def _tidy(answer: Any) -> Any:

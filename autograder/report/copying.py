@@ -7,8 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from autograder.bank.blanks import Number, key_of
-from autograder.bank.reading import plain_id
+from autograder.bank.blanks.base import AnswerBox
+from autograder.bank.reading import is_within, plain_id
 from autograder.report.class_results import ClassResults, ProblemWork, StudentResults
 from autograder.report.coincidences import (
     CLASSMATES_PER_SHARER,
@@ -98,8 +98,8 @@ def _compare_code(sheets: list[StudentResults], coincidences: Coincidences) -> s
 def _compare_numbers(id: str, sheets: list[StudentResults], coincidences: Coincidences) -> list[Fit]:
     """Adds a strand for the problem: a wrong number, with no named cause, that a classmate gave as well."""
     attempts = {index: sheet.attempts[id] for index, sheet in enumerate(sheets) if id in sheet.attempts}
-    blanks = {blank.name: blank for each in attempts.values() for blank in each.problem.blanks}
-    numbers = [blank for blank in blanks.values() if isinstance(blank, Number)]
+    blanks = {blank.name: blank for each in attempts.values() for blank in each.problem.boxes}
+    numbers = [blank for blank in blanks.values() if blank.is_numeric]
     given: list[list[Entries]] = [[] for _ in sheets]
     wrong_in: dict[Entries, list[int]] = defaultdict(list)
     suspects = []
@@ -122,24 +122,25 @@ def _compare_numbers(id: str, sheets: list[StudentResults], coincidences: Coinci
     return [Fit(sheets[index], id, [sheets[each] for each in owners]) for index, owners in fits.items()]
 
 
-def _values(attempt: ProblemWork, numbers: list[Number]) -> dict[str, float]:
+def _values(attempt: ProblemWork, numbers: list[AnswerBox]) -> dict[str, float]:
     return {blank.name: float(attempt.given[blank.name]) for blank in numbers if blank.name in attempt.given}
 
 
 def _fits(
-    suspects: list[int], attempts: dict[int, ProblemWork], numbers: list[Number]
+    suspects: list[int], attempts: dict[int, ProblemWork], numbers: list[AnswerBox]
 ) -> Iterator[tuple[int, list[int]]]:
     """Each suspect with the classmates whose keys they gave, unless that is true of many."""
     if not suspects:
         return
     variants = {id(attempt.variant): attempt.variant for attempt in attempts.values()}
-    rows = {key: [key_of(blank, variant) for blank in numbers] for key, variant in variants.items()}
+    rows = {key: [blank.key_for(variant) for blank in numbers] for key, variant in variants.items()}
     keys = np.array([rows[id(attempt.variant)] for attempt in attempts.values()])
-    students, tolerances = np.array(list(attempts)), np.array([blank.tolerance + 1e-7 for blank in numbers])
+    students, tolerances = np.array(list(attempts)), np.array([blank.tolerance for blank in numbers])
     for index in suspects:
         values = _values(attempts[index], numbers)
-        misses = np.abs(keys - [values.get(blank.name, np.nan) for blank in numbers]) > tolerances
-        owners = [each for each in students[~misses.any(axis=1)].tolist() if each != index]
+        given = np.array([values.get(blank.name, np.nan) for blank in numbers])
+        fits = is_within(given, keys, tolerances) | np.isnan(given)
+        owners = [each for each in students[fits.all(axis=1)].tolist() if each != index]
         if owners and len({id(attempts[each].variant) for each in owners}) <= MOST_VARIANTS_FITTED:
             yield index, owners
 

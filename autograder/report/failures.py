@@ -5,13 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from autograder.bank.blanks import Choice, Number, key_of
 from autograder.bank.marker import BlankVerdict
 from autograder.bank.problem import Mistake, Part, Problem
-from autograder.bank.text import fill
 from autograder.report.class_results import ProblemWork, StudentResults
-
-NEARLY = 10  # tolerances
 
 
 @dataclass
@@ -77,26 +73,7 @@ def _wrong(sheets: list[StudentResults]) -> Iterator[tuple[StudentResults, Probl
 
 def _symptom(attempt: ProblemWork, part: Part, verdict: BlankVerdict) -> Symptom:
     """The failure in words that do not depend on the student's numbers."""
-    blank, variant = next((each for each in part.blanks if each.name == verdict.blank), None), attempt.variant
-    if isinstance(blank, Number) and verdict.given:
-        return Symptom(_against_key(blank, float(verdict.given), key_of(blank, variant)))
-    if isinstance(blank, Choice) and verdict.given:
-        options = {blank.letters(name, variant): text for name, text in blank.options.items()}
-        chosen = [
-            fill(options[letter], variant.public())
-            for letter in verdict.given.split(", ")
-            if letter in options
-        ]
-        return Symptom("Chose:", " and ".join(sorted(chosen)) or "none")
+    if verdict.given and (box := next((each for each in part.boxes if each.name == verdict.blank), None)):
+        return Symptom(*box.symptom(verdict.given, attempt.variant))
     reason = re.sub(r"-?\d+\.\d+(e[+-]?\d+)?", "…", verdict.reason.partition(", in: ")[0])
     return Symptom(f"Failed “{verdict.line}” {reason}" if verdict.line else reason)
-
-
-def _against_key(blank: Number, given: float, key: float) -> str:
-    if blank.accepts(-given, key):
-        return "The key with the other sign"
-    if blank.tolerance and abs(given - key) <= NEARLY * blank.tolerance:
-        return "Just outside the tolerance"
-    if not key or (not blank.tolerance and abs(given - key) <= 2):
-        return f"The key {given - key:+.3g}"
-    return f"{float(f'{given / key:.3g}'):g} times the key"

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from random import Random
 
-from autograder.bank.blanks import Number, key_of, wrong_answers
 from autograder.bank.handout import Handout
 from autograder.bank.problem import Problem
 from autograder.bank.variant import Variant
-from autograder.render.notebook import Json, answered, assignment, right_answers
+from autograder.render.notebook import Json, answered, right_answers
 from autograder.simulation.code_variation import reworded
 
 
@@ -45,15 +44,16 @@ def simulated_notebook(handout: Handout, student: str, habits: Habits = RIGHT) -
 def simulated_answers(problem: Problem, variant: Variant, habits: Habits, rng: Random) -> dict[str, str]:
     written = right_answers(problem, variant)
     for blank in problem.short_blanks:
-        wrong = list(wrong_answers(blank, variant).values())
-        value = rng.choice(wrong) if wrong and rng.random() < habits.mistakes else key_of(blank, variant)
-        if isinstance(blank, Number) and habits.slips and rng.random() < habits.slips:
+        wrong = list(blank.wrong_answers(variant).values())
+        value = rng.choice(wrong) if wrong and rng.random() < habits.mistakes else blank.key_for(variant)
+        if blank.is_numeric and habits.slips and rng.random() < habits.slips:
             value = rng.choice([value + 1, value - 1, 2 * value, value / 2, value + rng.gauss(0, 0.3)])
-        if isinstance(blank, Number) and blank.tolerance >= 1e-4:
-            value = round(value, rng.randint(4, 6))
-        written[blank.name] = assignment(blank.name, value)
+        if blank.tolerance >= 1e-4:
+            decimals = rng.randint(4, 6)
+            value = blank.joined([round(number, decimals) for number in blank.by_box(value).values()])
+        written[blank.name] = blank.as_code(value)
     for code in problem.code_blanks:
-        solutions = problem.folder.solutions[code.name]
+        solutions = code.solutions
         wrong = [source for _, source in solutions.mistakes]
         callers = _callers(problem, code.name)
         # Another right answer may return a list, say, where the function that calls it expects an array.

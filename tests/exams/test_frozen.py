@@ -258,7 +258,7 @@ def test_once_a_problem_has_moved_on_a_key_is_mended_in_the_exams_own_copy(cours
 def test_a_copy_that_a_newer_library_cannot_load_gives_way_to_the_same_questions(course, monkeypatch):
     monkeypatch.delattr("autograder.bank.Follow")
     course.edit(PROBLEM, "Essay, Follow, ", "Essay, ")
-    course.edit(PROBLEM, "def draw", "from autograder.bank.blanks import Follow\n\n\ndef draw")
+    course.edit(PROBLEM, "def draw", "from autograder.bank.blanks.base import Follow\n\n\ndef draw")
     mark(course)
     assert scores(course) == [13, 13, 13]
 
@@ -293,3 +293,48 @@ def test_a_listed_part_that_cannot_be_asked_is_not_left_out_in_silence(course):
     course.edit("course.toml", ', "why"', "")
     assert "T.twice" not in course.uat(*build, "notebook")
     assert "T.twice, which a paper exam cannot ask" in course.uat(*build, "moodle")
+
+
+def test_deleting_the_courses_version_of_a_built_in_problem_keeps_its_mend(course):
+    shutil.copytree(finding.BUILT_IN / "A", course.root / "problems/A")
+    course.edit(
+        "problems/A/problem.py", "lambda v: bias_of(v.w, v.center)", "lambda v: bias_of(v.w, v.center) + 100"
+    )
+    mark(course)
+    mended = scores(course)
+    assert max(mended) < 13
+    shutil.rmtree(course.root / "problems/A")
+    mark(course)
+    assert scores(course) == mended
+
+
+def test_a_slip_in_the_exams_own_copy_gets_a_sentence(course):
+    mark(course)
+    course.edit("exams/quiz/problems/T/problem.py", "(v.m + v.n) / 2", "(v.m + v.nn) / 2")
+    assert "the key or a mistake of t_half fails" in mark(course, ok=False)
+    assert scores(course) == [13, 13, 13]
+
+
+def test_a_mended_follow_through_rule_reaches_papers_from_earlier_sheets(course):
+    with (course.root / "sheet.csv").open(encoding="utf-8-sig") as file:
+        first, second, _ = csv.DictReader(file)
+    write_csv(course.root / "sheet.csv", list(first), [first | {"Q1.1": 1001, "Q1.2": 500.5}])
+    course.edit(*UNFOLLOW)
+    mark(course)
+    assert scores(course) == [9]
+    course.edit(UNFOLLOW[0], UNFOLLOW[2], UNFOLLOW[1])
+    write_csv(course.root / "sheet.csv", list(second), [second])
+    mark(course)
+    assert scores(course) == [11, 13]
+
+
+def test_a_notebook_from_before_a_redraw_is_not_marked_on_the_new_numbers(course):
+    old = (course.root / "submitted/sim1/lab/lab.ipynb").read_text()
+    shutil.rmtree(course.root / "submitted")
+    course.uat("exam", "build", "lab", "--format", "notebook", "--redraw")
+    course.submit("sim1", old, "lab")
+    course.submit("sim2", course.solved("sim2", "lab"), "lab")
+    course.uat("grade", "lab", "--jobs", 1)
+    status = course.status("lab")
+    assert (status["sim1"]["state"], status["sim2"]["score"]) == ("unreadable", 5)
+    assert "another build" in status["sim1"]["flags"][0]

@@ -11,16 +11,6 @@ SETTINGS = """
 title = "Final <b>"
 questions = ["A"]
 """
-TYPED = {
-    "0,88": 0.88,
-    " -1 / 8": -0.125,
-    "4.5E-5": 4.5e-5,
-    "½": 0.5,
-    "−1½": -1.5,
-    "1 1/4": 1.25,
-    "+.5": 0.5,
-    **dict.fromkeys(["", "1/0", "1 2", "10²", "1.2.3", "0x10", "alert(1)"]),
-}
 
 
 @pytest.fixture
@@ -85,8 +75,6 @@ def test_a_student_practises_by_keyboard_alone(course, page):
         tab_to(".again")
         page.keyboard.press("Enter")
     assert len(set(values)) == 3
-    read = page.evaluate("texts => texts.map(readNumber)", list(TYPED))
-    assert [value if math.isfinite(value) else None for value in read] == list(TYPED.values())
     assert trouble == []
 
 

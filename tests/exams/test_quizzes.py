@@ -8,7 +8,7 @@ import pytest
 from kit import CourseFixture
 from lms_readers import read_canvas, read_moodle
 
-from autograder.bank.blanks import Number, key_of, wrong_answers
+from autograder.bank import Number
 from autograder.bank.drawing import use_of
 from autograder.bank.finding import Bank
 from autograder.bank.variant import Variant
@@ -54,16 +54,16 @@ def shown(markup):
 
 
 def wrong_numbers(blank, variant):
-    key, step = key_of(blank, variant), 1.6 * blank.tolerance or 1
-    return [key - step, key + step, *wrong_answers(blank, variant).values()]
+    key, step = blank.key_for(variant), 1.6 * blank.tolerance or 1
+    return [key - step, key + step, *blank.wrong_answers(variant).values()]
 
 
 def right_numbers(blank, variant):
-    return [key_of(blank, variant) + share * blank.tolerance for share in (-0.9999, 0, 0.9999)]
+    return [blank.key_for(variant) + share * blank.tolerance for share in (-0.9999, 0, 0.9999)]
 
 
 def right_place(blank, variant, texts):
-    letters = key_of(blank, variant)
+    letters = blank.key_for(variant)
     return texts.index(", ".join(letters) or "none") if blank.multiple else ord(letters) - ord("a")
 
 
@@ -100,13 +100,13 @@ def test_in_moodle_only_right_answers_earn_credit_and_mistakes_get_their_hints(e
                 if isinstance(blank, Number):
                     assert {gap.mark(value)[0] for value in right_numbers(blank, variant)} == {1}
                     assert {gap.mark(value)[0] for value in wrong_numbers(blank, variant)} == {0}
-                    assert all(gap.mark(value)[1] for value in wrong_answers(blank, variant).values())
+                    assert all(gap.mark(value)[1] for value in blank.wrong_answers(variant).values())
                     continue
                 assert gap.kind in ("MULTICHOICE", "MULTICHOICE_V")  # the others give part marks
                 credits, texts, hints = map(list, zip(*gap.answers, strict=True))
                 assert credits.pop(right_place(blank, variant, texts)) == 1
                 assert set(credits) == {0}
-                assert sum(map(bool, hints)) == len(set(wrong_answers(blank, variant).values()))
+                assert sum(map(bool, hints)) == len(set(blank.wrong_answers(variant).values()))
 
 
 def test_moodle_shows_short_keys_and_hints_that_need_no_typesetting(everything):
@@ -151,7 +151,7 @@ def test_in_canvas_only_right_answers_earn_credit(everything):
             assert len(item.text.encode()) < 16_000  # Canvas's limit
             if isinstance(blank, Number):
                 assert all(map(item.is_right, right_numbers(blank, variant)))
-                beyond_rounding = [key_of(blank, variant) + s * (blank.tolerance + 1.6e-4) for s in (-1, 1)]
+                beyond_rounding = [blank.key_for(variant) + s * (blank.tolerance + 1.6e-4) for s in (-1, 1)]
                 assert not any(map(item.is_right, [*beyond_rounding, *wrong_numbers(blank, variant)[2:]]))
                 continue
             assert item.kind in ("multiple_choice_question", "multiple_dropdowns_question")

@@ -39,7 +39,7 @@ print(json.dumps({{name: _probe(expression) for name, expression in {expressions
 
 
 def with_probes(notebook):
-    """Adds cells that print the answers where each problem ends, and each function where its part ends."""
+    """Adds cells that print the answers where each problem ends, and each function at two earlier places."""
     cells = list(notebook["cells"])
 
     def add(before, expressions):
@@ -50,7 +50,8 @@ def with_probes(notebook):
     for problem, end in (("T", "A--lesson"), ("A", "uat-farewell")):
         for name, (row, test) in FUNCTIONS[problem].items():
             next_part = next(id for id in ids[ids.index(row) :] if id.endswith("-ask"))
-            add(next_part, {f"{name} earlier": test})
+            add(row, {f"{name} at its self-check": test})
+            add(next_part, {f"{name} after its part": test})
         functions = {name: test for name, (_, test) in FUNCTIONS[problem].items()}
         add(end, {name: name for name in NUMBERS[problem]} | functions)
     return {**notebook, "cells": cells}
@@ -95,9 +96,10 @@ def test_the_answers_agree(both, seed):
             assert math.isclose(float(verdict.given or "nan"), answers[name], rel_tol=1e-7), verdict
     for name in (*FUNCTIONS["T"], *FUNCTIONS["A"]):
         is_right = all(each.outcome == "right" for each in verdicts if each.blank == name)
+        was_right = 1 in (answers[f"{name} at its self-check"], answers[f"{name} after its part"])
         if answers[name] == 1:
             assert is_right, name
-        elif every_cell_ran and answers[name] != "NameError" and answers[f"{name} earlier"] != 1:
+        elif every_cell_ran and answers[name] != "NameError" and not was_right:
             assert not is_right, name
 
 

@@ -13,7 +13,6 @@ import damage
 import pytest
 from damage import add, as_bytes, cell, source, write
 
-from autograder.bank.blanks import key_of
 from autograder.gradebook.database import EnrolledStudent
 
 T_CODE = {"T-twice"}
@@ -519,7 +518,7 @@ def test_ids_typed_inside(t_course):
 
 def test_follow_through(t_course):
     handout = t_course.handout()
-    total = key_of(handout.problems[0].blanks[0], handout.variants("copier")["T"])
+    total = handout.problems[0].blanks[0].key_for(handout.variants("copier")["T"])
     other = next(v.m + v.n for v in handout.pools["T"] if v.m + v.n != total)
     for student, slip in {"slipped": 1001, "trivial": 0, "copier": other}.items():
         notebook = t_course.solved(student)

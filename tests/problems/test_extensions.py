@@ -13,8 +13,7 @@ import mpmath
 import numpy as np
 import pytest
 
-from autograder.bank import Wrong
-from autograder.bank.blanks import Number, key_of
+from autograder.bank import Number, Wrong
 from autograder.bank.drawing import draw_pool
 from autograder.bank.finding import Bank
 from autograder.bank.public import public_sources
@@ -38,7 +37,7 @@ def pool(id):
 def draws(id):
     """A few variants, each with its numeric keys."""
     numbers = [blank for blank in PROBLEMS[id].blanks if isinstance(blank, Number)]
-    return [(v, {blank.name: key_of(blank, v) for blank in numbers}) for v in pool(id)[:6]]
+    return [(v, {blank.name: blank.key_for(v) for blank in numbers}) for v in pool(id)[:6]]
 
 
 def picked(id, name, v):

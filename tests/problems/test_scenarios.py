@@ -5,7 +5,7 @@ from contextlib import closing
 import mpmath as mp
 import pytest
 
-from autograder.bank.blanks import Number, key_of
+from autograder.bank import Number
 from autograder.bank.drawing import draw_pool
 from autograder.bank.finding import Bank
 from autograder.bank.handout import Handout
@@ -170,11 +170,11 @@ def test_every_number_agrees_with_mpmath(id):
             expected = KEYS[id](variant)
         for blank in problem.short_blanks:
             if isinstance(blank, Number):
-                assert key_of(blank, variant) == pytest.approx(float(expected[blank.name]), abs=1e-9), (
+                assert blank.key_for(variant) == pytest.approx(float(expected[blank.name]), abs=1e-9), (
                     blank.name
                 )
             elif blank.name in expected:
-                assert key_of(blank, variant) == blank.letters(expected[blank.name], variant)
+                assert blank.key_for(variant) == blank.letters(expected[blank.name], variant)
 
 
 def test_staircases_are_drawn_from_every_family():

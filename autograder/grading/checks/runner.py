@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pytest
 
-from autograder.bank.blanks import Code
+from autograder.bank.blanks.code import Code
 from autograder.bank.checks import Check, Undecided, Wrong
 from autograder.bank.marker import BlankVerdict
 from autograder.bank.problem import Problem

@@ -9,6 +9,7 @@ from typing import Literal
 
 from autograder.bank.handout import Handout
 from autograder.bank.problem import Problem
+from autograder.bank.reading import plain_id
 from autograder.bank.results import Work
 from autograder.grading import limits
 from autograder.grading.notebook.cell_matching import CellMatcher, Piece, ReleasedCells
@@ -51,12 +52,18 @@ class Rebuilder:
 
     def _require_same_build(self) -> None:
         theirs, ours = self.notebook.pools, self.handout.pool_digests
-        if not theirs or self.handout.issued_to:
+        # A classmate's copy of an exam has other numbers too, but that is for a TA to decide.
+        is_anothers = self.handout.issued_to and plain_id(self.notebook.shown_id) != plain_id(
+            self.handout.issued_to
+        )
+        if not theirs or is_anothers:
             return
         if redrawn := [id for id in ours if theirs.get(id, ours[id]) != ours[id]]:
             raise Unreadable(
                 f"{self.notebook.name} is from another build, with other numbers for {', '.join(redrawn)}."
             )
+        if theirs.keys() != ours.keys() and self.handout.issued_to:
+            raise Unreadable(f"{self.notebook.name} is from another build, with other questions.")
         if theirs.keys() != ours.keys():
             self.program.flags.append("The notebook is from another build, which has other problems.")
 

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import Any
 
 from autograder.bank.checks import Wrong
-from autograder.bank.handout import Handout, choice_forms, numbers_name
+from autograder.bank.handout import Handout, answer_forms, numbers_name
 from autograder.bank.problem import Problem
 from autograder.bank.results import Output
 from autograder.grading import limits
@@ -49,7 +49,7 @@ class NotebookRun:
             student=student,
             numbers={id: variant.public() for id, variant in self.variants.items()},
             names={id: numbers_name(id) for id in self.variants},
-            choices=choice_forms(handout.problems),
+            forms=answer_forms(handout.problems),
         )
         self.work = copy.deepcopy(program.work)
         self.flags: list[str] = []

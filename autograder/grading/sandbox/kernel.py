@@ -85,12 +85,12 @@ class Kernel:
         student: str,
         numbers: dict[str, Any],
         names: dict[str, str],
-        choices: dict[str, Any],
+        forms: dict[str, Any],
     ) -> None:
         _fix_randomness()
         with suppress(OSError):  # it exists only if files were handed in beside the notebook
             os.chdir(folder)
-        self.uat.load({id: [{"numbers": mine, "text": {}}] for id, mine in numbers.items()}, choices, student)
+        self.uat.load({id: [{"numbers": mine, "text": {}}] for id, mine in numbers.items()}, forms, student)
         self.numbers_names = names
         self.provided.update({names[id]: self.uat.numbers(id) for id in numbers}, STUDENT_ID=student)
         self.names.update(self.provided)

@@ -8,16 +8,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.bank.handout import Handout
-from autograder.bank.marker import BlankVerdict
 from autograder.bank.problem import Part, Problem
-from autograder.bank.questions import Prompt, numbers_text, question_text, staff_text
+from autograder.bank.questions import numbers_text, question_text, staff_text
 from autograder.bank.results import PartResult, Result
 from autograder.bank.variant import Variant
 from autograder.integrations.gradescope.bundle import NO_GRADE
+from autograder.render.lines import feedback_lines
 
 Json = dict[str, Any]
 
-SIGNS = {"right": "✓", "follows": "✓", "wrong": "✗", "blank": "○", "undecided": "?"}
 NOT_A_SCORE = f"The {NO_GRADE} is not a score: it marks work that has no grade yet."
 
 
@@ -112,16 +111,5 @@ def _marking_guide(problem: Problem, part: Part, variant: Variant) -> str:
 
 
 def _feedback(problem: Problem, part: Part, variant: Variant, found: PartResult) -> str:
-    prompts = {prompt.blank.name: prompt for prompt in question_text(problem, part, variant).prompts}
-    return "\n".join(_line(problem, prompts.get(verdict.blank), verdict) for verdict in found.verdicts)
-
-
-def _line(problem: Problem, prompt: Prompt | None, verdict: BlankVerdict) -> str:
-    mistakes = [problem.mistakes[name] for name in verdict.mistakes if name in problem.mistakes]
-    lines = [
-        f"{SIGNS[verdict.outcome]} {prompt.label if prompt else verdict.line or verdict.blank}",
-        "Not answered." if verdict.outcome == "blank" else verdict.given and f"You gave {verdict.given}.",
-        verdict.reason,
-        *(f"{mistake.title}. {mistake.hint}" for mistake in mistakes),
-    ]
-    return "\n    ".join(filter(None, lines))
+    prompts = question_text(problem, part, variant).prompts
+    return "\n".join(line.as_text() for line in feedback_lines(problem, part, found.verdicts, prompts))

@@ -41,41 +41,61 @@
   pad(left: 0.8em, grid(columns: (1.8em, 1fr), align: top, row-gutter: 0.8em, ..cells.flatten()))
 }
 
-#let answer-box(prompt, key) = grid(
-  columns: 2,
-  column-gutter: 0.5em,
-  align: horizon,
-  text(size: 0.85em, weight: "bold", prompt.box),
-  rect(width: 3.4cm, height: if key { 0.6cm } else { 0.95cm }, stroke: 0.7pt, if key {
-    align(center + horizon, strong(signed(prompt.answer)))
-  }),
+#let answer-box(answer, key, width: 3.4cm) = rect(
+  width: width, height: if key { 0.6cm } else { 0.95cm }, stroke: 0.7pt,
+  if key { align(center + horizon, strong(signed(answer))) },
 )
 
-#let mistakes(prompt) = if prompt.mistakes.len() > 0 {
+#let box-label(label) = text(size: 0.85em, weight: "bold", label)
+
+// Several boxes, laid out as the entries of a vector or matrix are.
+#let box-grid(prompt, key) = {
+  let (labels, columns) = (prompt.boxes.flatten(), prompt.boxes.first().len())
+  let answers = if key { prompt.answers.flatten() } else { labels }
+  let cells = labels.zip(answers).map(((label, answer)) => {
+    stack(spacing: 0.35em, box-label(label), answer-box(answer, key, width: 100%))
+  })
+  align(right, grid(columns: (calc.min(3.4cm, 15cm / columns),) * columns, align: left, gutter: 0.7em, ..cells))
+}
+
+#let mistakes(prompt, width) = if prompt.mistakes.len() > 0 {
   let cells = prompt.mistakes.map(((value, title)) => (signed(value), title))
-  let layout = (columns: (1.7cm, 1fr), align: (right, left), column-gutter: 0.8em, row-gutter: 0.55em)
+  let layout = (columns: (width, 1fr), align: (right, left), column-gutter: 0.8em, row-gutter: 0.55em)
   quiet(grid(..layout, ..cells.flatten()))
 }
 
-#let prompt(prompt, key) = block(breakable: false, spacing: if prompt.options == () { 0.7em } else { 1.2em }, grid(
-  columns: (1fr, auto),
-  column-gutter: 1.2em,
-  align: if key { top } else if prompt.options.len() > 0 { bottom } else { horizon },
-  {
-    let notes = (prompt.demand,)
-    if key {
-      notes.push(prompt.points)
-      if prompt.follows != none {
-        notes.push("also right if it follows from " + prompt.box.split(".").first() + "." + str(prompt.follows))
-      }
-      v(0.4em)
-    }
-    [#prompt.label#h(0.6em, weak: true)#box(quiet[(#notes.join("; "))])]
-    options(prompt.options)
-    if key { mistakes(prompt) }
-  },
-  answer-box(prompt, key),
-))
+#let wording(prompt, key) = {
+  let notes = (prompt.demand,)
+  if key {
+    notes.push(prompt.points)
+    if prompt.follows != "" { notes.push("also right if it follows from " + prompt.follows) }
+    v(0.4em)
+  }
+  [#prompt.label#h(0.6em, weak: true)#box(quiet[(#notes.join("; "))])]
+  options(prompt.options)
+}
+
+#let prompt(prompt, key) = if prompt.boxes.flatten().len() > 1 {
+  block(breakable: false, width: 100%, spacing: 1.2em, {
+    wording(prompt, key)
+    box-grid(prompt, key)
+    if key { mistakes(prompt, 1fr) }
+  })
+} else {
+  block(breakable: false, spacing: if prompt.options == () { 0.7em } else { 1.2em }, grid(
+    columns: (1fr, auto),
+    column-gutter: 1.2em,
+    align: if key { top } else if prompt.options.len() > 0 { bottom } else { horizon },
+    { wording(prompt, key); if key { mistakes(prompt, 1.7cm) } },
+    grid(
+      columns: 2,
+      column-gutter: 0.5em,
+      align: horizon,
+      box-label(prompt.boxes.at(0).at(0)),
+      answer-box(if key { prompt.answers.at(0).at(0) }, key),
+    ),
+  ))
+}
 
 #let part(part, key) = block(breakable: key, width: 100%, above: 1.6em, {
   block(sticky: true, below: 0.8em)[#strong(part.title) #h(1fr) #quiet(part.points)]

@@ -6,12 +6,17 @@
 {% for part in question.parts %}
 <h5>{{ html(part.asked.title, true) }} ({{ part.asked.points | points }} of {{ question.problem.points | points }} points)</h5>
 {{ html(part.asked.text) }}
-{% for entry in part.entries %}
-<p>{{ html(entry.prompt.label, true) }}{% if entry.kind != "one" %} <em>({{ entry.prompt.demand }})</em>{% endif %}</p>
+{% for prompt in part.asked.prompts %}
+{% set entry = part.grid(prompt)[0][0] %}
+<p>{{ html(prompt.label, true) }}{% if entry.kind != "one" %} <em>({{ prompt.demand }})</em>{% endif %}</p>
 {% if entry.kind == "several" %}
-<ol type="a">{% for text in entry.prompt.options.values() %}<li>{{ html(text, true) }}</li>{% endfor %}</ol>
+<ol type="a">{% for text in prompt.options.values() %}<li>{{ html(text, true) }}</li>{% endfor %}</ol>
 {% endif %}
-<div>{{ gap(entry, weight[entry.prompt.blank.name]) }}</div>
+{% if prompt.grid %}
+<table>{% for row in part.grid(prompt) %}<tr>{% for each in row %}<td>{{ gap(each, weight[each.box.name]) }}</td>{% endfor %}</tr>{% endfor %}</table>
+{% else %}
+<div>{{ gap(entry, weight[entry.box.name]) }}</div>
+{% endif %}
 {% endfor %}
 {% endfor %}
 <p><em>Type numbers as decimals: 0.125, not 1/8.</em></p>

@@ -1,51 +1,61 @@
 "use strict";
 
-const DECIMAL = String.raw`(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?`;
-const NUMBER = new RegExp(String.raw`^([-+]?) ?(?:(\d+) (?=\d+/))?(${DECIMAL})(?:/([-+]?${DECIMAL}))?$`, "i");
+const DECIMAL = String.raw`(?:\d+\.?\d*|\.\d+)`;
+const AMBIGUOUS = /^[1-9]\d{0,2},\d{3}$/;
 
-// The value of a decimal, a fraction or a mixed number, or else NaN.
+// This mirrors number_from_text in bank/reading.py. One table of cases, tests/numbers.json, tests both.
 function readNumber(typed) {
   const text = typed
-    .replace(/[¼-¾⅐-⅞]/g, (fraction) => " " + fraction.normalize("NFKC"))
-    .replace(/[−–]/g, "-")
-    .replace(/\s*[/⁄]\s*/g, "/")
-    .replace(/\s+/g, " ")
-    .replaceAll(",", ".")
-    .trim();
-  const [, sign, whole = 0, above, below = 1] = text.match(NUMBER) ?? [];
+    .replace(/(\d)(?=[¼-¾⅐-⅞])/g, "$1 ")
+    .replace(/[⁺⁻]?[⁰¹²³⁴-⁹]+(?![⁰¹²³⁴-⁹⁄])/g, "^$&")
+    .normalize("NFKC").toLowerCase()
+    .replace(/[−‐-―]/g, "-").replace(/[⁄∕]/g, "/")
+    .replace(/\s+/g, " ").trim().replace(/^['≈~ ]+/, "")
+    .replace(/[\d.,]+/g, withPoint)
+    .replace(/ ?[x×*·⋅] ?10 ?(?:\^|\*\*) ?\(?([-+]?\d+)\)?$/, "e$1")
+    .replace(/ ?([-+/%]) ?/g, "$1");
+  if (text.match(String.raw`^[-+]?${DECIMAL}(e[-+]?\d+)?$`)) return Number(text);
+  if (text.match(`^[-+]?${DECIMAL}%$`)) return Number(text.slice(0, -1)) / 100;
+  const [, sign, whole = 0, above, below] = text.match(String.raw`^([-+]?)(?:(\d+) )?(${DECIMAL})/(-?${DECIMAL})$`) ?? [];
   return (sign === "-" ? -1 : 1) * (Number(whole) + above / below);
 }
 
-// The same rule as Number.accepts in bank/blanks.py.
-function isClose(given, expected, tolerance) {
-  return Math.abs(given - expected) <= tolerance + 1e-9 * Math.max(tolerance || 1, Math.abs(expected) / 1e3);
+function withPoint(digits) {
+  if (AMBIGUOUS.test(digits)) return digits;
+  if (/^[1-9]\d{0,2}(,\d{3})+\.\d+$/.test(digits)) return digits.replaceAll(",", "");
+  return (/^[1-9]\d{0,2}(\.\d{3})+,\d+$/.test(digits) ? digits.replaceAll(".", "") : digits).replaceAll(",", ".");
 }
 
-// Either `fits`, which compares what was given with an answer, or `doubt`, which says why we cannot.
+// Returns `fits`, which compares what was given with an element's answer, or `doubt`, which says why not.
 function read(entry) {
-  const { kind, tolerance } = entry.dataset;
+  const { kind } = entry.dataset;
   if (kind !== "number") {
     const letters = [...entry.querySelectorAll(":checked")].map((box) => box.value).join("");
-    return letters || kind === "several" ? { fits: (answer) => answer === letters } : { doubt: "Not answered yet." };
+    return letters || kind === "several" ? { fits: ({ key, answer = key }) => answer === letters } : { doubt: "Not answered yet." };
   }
   const typed = entry.querySelector("input").value.trim();
   const given = readNumber(typed);
   if (!typed) return { doubt: "Not answered yet." };
-  if (/^[-−+]?[1-9]\d{0,2},\d{3}$/.test(typed)) {
+  if (AMBIGUOUS.test(typed.replace(/^[-−+]/, ""))) {
     return { doubt: `Is that ${typed.replace(",", ".")} or ${typed.replace(",", "")}? Type it without the comma.` };
   }
   if (!Number.isFinite(given)) return { doubt: "That is not a number. Type one like 0.125 or 1/8." };
-  return { fits: (answer) => isClose(given, Number(answer), Number(tolerance)) };
+  return { fits: ({ key, answer = key, allowance }) => Math.abs(given - answer) <= allowance };
 }
 
 function check(entry) {
   const { fits, doubt } = read(entry);
-  const right = !doubt && fits(entry.dataset.key);
+  const right = !doubt && fits(entry.dataset);
   const verdict = document.createElement("p");
   verdict.className = doubt ? "quiet" : right ? "right" : "wrong";
   verdict.textContent = doubt ?? (right ? "✓ Right." : "✗ Not right.");
-  const hints = doubt ? [] : [...entry.querySelectorAll("template")].filter((hint) => fits(hint.dataset.answer));
-  entry.querySelector("[role=status]").replaceChildren(verdict, ...hints.map((hint) => hint.content.cloneNode(true)));
+  const status = entry.querySelector("[role=status]");
+  status.replaceChildren(verdict);
+  // A grid's boxes are too narrow for hints, so it shows each one once, below them.
+  const place = entry.closest(".grid")?.nextElementSibling ?? status;
+  for (const hint of doubt ? [] : entry.querySelectorAll("template")) {
+    if (fits(hint.dataset) && !place.textContent.includes(hint.content.textContent)) place.append(hint.content.cloneNode(true));
+  }
 }
 
 for (const section of document.querySelectorAll("section")) {
@@ -66,6 +76,7 @@ for (const section of document.querySelectorAll("section")) {
   });
   section.addEventListener("submit", (event) => {
     event.preventDefault();
+    event.target.querySelectorAll(".hints").forEach((hints) => hints.replaceChildren());
     event.target.querySelectorAll(".entry").forEach(check);
   });
   section.addEventListener("input", (event) => {

@@ -1,0 +1,192 @@
+"""What every answer type can do. Notebooks, papers, quizzes and the marker use only these methods."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+from autograder.bank.variant import Variant
+
+if TYPE_CHECKING:
+    from autograder.bank.folder import Folder
+
+# What suits paper also suits a quiz and the practice page.
+Medium = Literal["paper", "notebook"]
+
+
+@dataclass(frozen=True)
+class Blank:
+    """Something that a student fills in. Its name is the Python name that holds the answer."""
+
+    name: str
+    _: KW_ONLY
+    points: float = 1
+
+    is_essay: ClassVar[bool] = False
+
+    def suits(self, medium: Medium) -> bool:
+        return medium == "notebook"
+
+    @property
+    def boxes(self) -> Sequence[AnswerBox]:
+        """The places where it is written on paper. Each is marked by itself."""
+        return ()
+
+    def loaded(self, folder: Folder) -> Self:
+        """Returns the blank with whatever it takes from its problem's other files."""
+        return self
+
+    def starter(self, is_first: bool) -> str:
+        """What stands in the answer cell until the student answers."""
+        return ""
+
+    def structure(self) -> list[Any]:
+        """What must stay the same for an issued exam to be marked."""
+        return [self.name, type(self).__name__]
+
+    def wording(self) -> list[Any]:
+        """What students read of it, with its points."""
+        return []
+
+    def argument_faults(self) -> Iterator[str]:
+        """Yields a part of a sentence for each argument of the wrong kind."""
+        if not isinstance(self.points, int | float):
+            yield f"the points of {self.name} must be a number"
+
+    def faults(self, others: Sequence[Blank]) -> Iterator[str]:
+        """Yields a part of a sentence for each other slip. `others` are the problem's other blanks."""
+        if not self.points > 0:
+            yield f"{self.name} has no points (a function gets them from a @check in checks.py)"
+
+
+@dataclass(frozen=True)
+class Follow:
+    """How an answer follows from an earlier one. `rule` gives None where a slip makes the step trivial."""
+
+    earlier: str
+    rule: Callable[[Variant, Any], Any]
+
+
+@dataclass(frozen=True)
+class ShortAnswer(Blank):
+    """A blank that is marked against a key. `wrong` maps a mistake's name to the answer that it gives."""
+
+    label: str
+    _: KW_ONLY
+    wrong: Mapping[str, Any] = field(default_factory=dict)
+    follows: Follow | None = None
+    tolerance: float = 0
+
+    is_numeric: ClassVar[bool] = False
+
+    def suits(self, medium: Medium) -> bool:
+        return True
+
+    @property
+    def rows(self) -> Sequence[Sequence[AnswerBox]]:
+        """Its boxes, as they are laid out."""
+        raise NotImplementedError
+
+    @property
+    def boxes(self) -> Sequence[AnswerBox]:
+        return [box for row in self.rows for box in row]
+
+    @property
+    def demand(self) -> str:
+        """What is asked for, such as "a whole number"."""
+        raise NotImplementedError
+
+    @property
+    def form(self) -> list[Any]:
+        """The name of its reader in `reading.READERS`, then that reader's arguments."""
+        raise NotImplementedError
+
+    def options_for(self, variant: Variant) -> dict[str, str]:
+        """The text of each option, by its letter."""
+        return {}
+
+    def key_for(self, variant: Variant) -> Any:
+        raise NotImplementedError
+
+    def wrong_answers(self, variant: Variant) -> dict[str, Any]:
+        """What each mistake that applies to this variant gives."""
+        raise NotImplementedError
+
+    def by_box(self, value: Any) -> dict[str, Any]:
+        """A notebook's value, dealt out to the boxes. A ValueError says why it cannot be."""
+        raise NotImplementedError
+
+    def joined(self, answers: Sequence[Any]) -> Any:
+        """The boxes' answers as one value, which a `Follow` rule is given."""
+        raise NotImplementedError
+
+    def as_code(self, answer: Any) -> str:
+        """The line of Python that gives this answer."""
+        raise NotImplementedError
+
+    def arrange(self, variant: Variant, ordered: Callable[[tuple[str, ...], bool], list[str]]) -> None:
+        """Store in a new variant whatever else is drawn for this blank."""
+
+    def require_fair(self, variant: Variant) -> None:
+        """Raise `Redraw` unless the key can be asked for, and told from every listed mistake."""
+        raise NotImplementedError
+
+    def fits(self, stored: Variant) -> bool:
+        """Whether a variant that was drawn earlier can still be asked with this blank."""
+        return True
+
+    def starter(self, is_first: bool) -> str:
+        return f"{self.name} = ..."
+
+    def argument_faults(self) -> Iterator[str]:
+        yield from super().argument_faults()
+        if not isinstance(self.label, str):
+            yield f"the label of {self.name} must be text in quotes"
+        if not isinstance(self.wrong, Mapping):
+            yield f"`wrong` of {self.name} must map each mistake's name to the answer that it gives"
+        if not isinstance(self.follows, Follow | None):
+            yield f"`follows` of {self.name} must be a Follow(earlier, rule)"
+
+
+@dataclass(frozen=True)
+class AnswerBox(ShortAnswer):
+    """A short answer that fills one box."""
+
+    @property
+    def rows(self) -> Sequence[Sequence[AnswerBox]]:
+        return [[self]]
+
+    @property
+    def widget(self) -> Literal["number", "one", "several"]:
+        """How a quiz asks for it: as a typed number, one option, or several."""
+        raise NotImplementedError
+
+    def by_box(self, value: Any) -> dict[str, Any]:
+        return {self.name: value}
+
+    def joined(self, answers: Sequence[Any]) -> Any:
+        return answers[0]
+
+    def read(self, value: Any) -> Any:
+        """The answer that a value or text holds. A ValueError says what it is instead."""
+        raise NotImplementedError
+
+    def accepts(self, given: Any, expected: Any) -> bool:
+        raise NotImplementedError
+
+    def printed(self, answer: Any) -> str:
+        """An answer as the key to a paper shows it."""
+        raise NotImplementedError
+
+    def symptom(self, given: str, variant: Variant) -> tuple[str, str]:
+        """A wrong answer in words that fit every variant: plain text, then any Markdown of the problem's."""
+        raise NotImplementedError
+
+    def varies(self, pool: Sequence[Variant]) -> bool:
+        """Whether these variants have different keys."""
+        raise NotImplementedError
+
+    def is_too_close_to_call(self, given: str, variant: Variant) -> bool:
+        """Whether an answer was stored too coarsely to be marked again."""
+        return False
