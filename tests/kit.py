@@ -10,11 +10,12 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from autograder.assignments.lookup import handouts
+from autograder.assignments.lookup import Handouts
 from autograder.cli import main
 from autograder.course.folder import Course
 from autograder.course.scaffold import new_course
 from autograder.gradebook.database import EnrolledStudent, Gradebook
+from autograder.gradebook.records import Records
 from autograder.render.notebook import notebook_text, solved
 from autograder.simulation.students import KINDS, simulated_notebook
 
@@ -49,7 +50,6 @@ class CourseFixture:
     def new(cls, root, settings=SMALL):
         new_course(root)
         (root / "course.toml").write_text(settings)
-        (root / ".uat").mkdir()
         (root / ".uat/secret").write_text("a fixed secret, so that tests repeat")
         return cls(root)
 
@@ -93,7 +93,9 @@ class CourseFixture:
             )
 
     def handout(self, name="hw", student=""):
-        return handouts(self.loaded, name)(student)
+        with Gradebook(self.loaded) as gradebook:
+            records = Records(gradebook, name)
+            return Handouts(records).given_to(student, records.record(student), as_notebook=True).handout
 
     def solved(self, student, name="hw"):
         return solved(self.handout(name, student), student)

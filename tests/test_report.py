@@ -13,7 +13,6 @@ from autograder.exams.sheet_writing import Sheets
 from autograder.files.spreadsheets import write_csv
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.records import Records
-from autograder.gradebook.status import ClassStatus
 from autograder.render.notebook import answered, right_answers
 from autograder.report.class_results import ClassResults
 from autograder.report.copying import copying
@@ -57,10 +56,7 @@ def bump_failure(f, a, b, M, w, eps):
 
 def cohort_of(course, name="hw"):
     with Gradebook(course.loaded) as gradebook:
-        class_results = ClassResults(records := Records(gradebook, name))
-        for standing in ClassStatus(records):
-            class_results.add(standing)
-    return class_results
+        return ClassResults(Records(gradebook, name))
 
 
 def own_work(handout, student, rng):

@@ -11,7 +11,7 @@ from autograder.assignments.outputs import is_current, write_outputs
 from autograder.bank.handout import Handout
 from autograder.bank.results import Result
 from autograder.exams.notebooks import NoCopy
-from autograder.gradebook.records import ON_PAPER, Record, Records
+from autograder.gradebook.records import Record, Records
 from autograder.gradebook.status import ClassStatus, Status
 from autograder.grading.jobs import Confinement, GradingSpec, Job
 from autograder.grading.notebook.submission import read_folder
@@ -20,11 +20,12 @@ from autograder.grading.version import engine_digest, folder_digest
 
 @dataclass(frozen=True)
 class ResultKey:
-    """What a result is filed under when it comes back."""
+    """What a result is saved under when it comes back from a worker."""
 
     student: str
-    handed: str
-    basis: str
+    copy: str
+    submission_digest: str
+    grader_digest: str
 
 
 Task = tuple[ResultKey, GradingSpec, Job]
@@ -32,78 +33,77 @@ Graders = Callable[[Iterable[Task]], Iterator[tuple[ResultKey, Result]]]
 
 
 class Batch:
+    """Grades one assignment's students and saves their results. The caller holds the assignment's lock."""
+
     def __init__(self, records: Records, confinement: Confinement = "landlock") -> None:
         self.records, self.course, self.confinement = records, records.course, confinement
         self.seed = self.course.seed("hidden inputs", records.name)
         self.handouts = Handouts(records)
         self.class_status = ClassStatus(records)
-        self.notes = self.handouts.exam.notes() if self.handouts.exam else []
         self._unsaved_exam = self.handouts.exam
         self._spec = lru_cache(maxsize=8)(self._spec_and_digest)
 
-    def handout_of(self, student: str) -> Handout:
-        return self.handouts.notebook_of(student)
-
-    def due_for_grading(self, student: str, force: bool = False) -> bool:
+    def needs_grading(self, student: str, force: bool = False) -> bool:
         record = self.records.record(student)
-        if record and record.handed == ON_PAPER:
+        if record and record.medium == "paper":
             return False
         if force or not record or record.result.state == "error":
             return True
         try:
-            result_key, _, _ = self.task(student)
+            key, _, _ = self._task(student)
         except NoCopy:
             return True
-        return (record.handed, record.basis) != (result_key.handed, result_key.basis)
+        return key != ResultKey(student, record.copy, record.submission_digest, record.grader_digest)
 
-    def task(self, student: str) -> Task:
-        spec, checks = self._spec(self.handouts.to_grade(student))
-        submission = read_folder(self.course.folder("submitted", student, self.records.name))
-        known = self.class_status.students.get(student)
-        aliases = (known.aliases if known else ()) + self.handouts.aliases(student)
-        job = Job(student, submission, aliases, self.records.rulings(student))
-        facts = checks, job.aliases, job.rulings, submission.data_digest()
-        basis = hashlib.sha256(repr(facts).encode()).hexdigest()
-        return ResultKey(student, submission.digest(), basis), spec, job
-
-    def results(self, students: Iterable[str], graders: Graders) -> Iterator[tuple[ResultKey, Result]]:
-        without_copy = []
+    def grade(self, students: Iterable[str], graders: Graders) -> Iterator[tuple[str, Record]]:
+        """Yields each student with their new record, in the order that they finish. Nothing is saved."""
+        without_copy = {}
 
         def tasks() -> Iterator[Task]:
             for student in students:
                 try:
-                    yield self.task(student)
+                    yield self._task(student)
                 except NoCopy as cause:
-                    handed = read_folder(self.course.folder("submitted", student, self.records.name)).digest()
-                    without_copy.append((ResultKey(student, handed, ""), Result("error", [str(cause)])))
+                    digest = read_folder(self.course.folder("submitted", student, self.records.name)).digest()
+                    without_copy[student] = Record(Result("error", [str(cause)]), submission_digest=digest)
 
-        yield from graders(tasks())
-        yield from without_copy
+        for key, result in graders(tasks()):
+            yield key.student, Record(result, "notebook", key.copy, key.submission_digest, key.grader_digest)
+        yield from without_copy.items()
 
-    def file(self, result_key: ResultKey, result: Result) -> Status:
-        """Marks first, then the files, which `refresh` redoes if we are interrupted in between."""
+    def save(self, student: str, record: Record) -> Status:
+        """Store the marks, then write the files. If we are interrupted in between, `refresh` writes them."""
         if self._unsaved_exam:
             self._unsaved_exam.save_mends()
             self._unsaved_exam = None
-        handout = self._marked_handout(
-            result_key.student, Record(result, result_key.handed, result_key.basis, "")
-        )
-        self.records.save(result_key.student, handout, result, result_key.handed, result_key.basis)
-        status = self.class_status.of(result_key.student, result_key.handed)
+        handout = self.handouts.given_to(student, record).handout if record.result.parts else None
+        self.records.save(student, record, handout)
+        status = self.class_status.of(student, record.submission_digest)
         with self.records.gradebook.transaction():
-            self.class_status.settle(status)
-            write_outputs(self.records, handout, status, result)
+            self.class_status.save_lateness(status)
+            write_outputs(self.handouts, status, record.result)
         return status
 
-    def refresh(self, status: Status) -> None:
-        """Bring the penalty and the files up to date with hand marks and extensions."""
+    def refresh(self, student: str) -> Status:
+        """Bring the student's penalty and files up to date with hand marks and extensions."""
+        status = self.class_status.of(student)
         with self.records.gradebook.transaction():
-            self.class_status.settle(status)
+            self.class_status.save_lateness(status)
             if not is_current(self.records, status):
-                write_outputs(self.records, self._marked_handout(status.student.id, status.record), status)
+                write_outputs(self.handouts, status)
+        return status
 
-    def _marked_handout(self, student: str, record: Record | None) -> Handout | None:
-        return self.handouts.marked(student, record) if record and record.result.parts else None
+    def _task(self, student: str) -> Task:
+        given = self.handouts.given_to(student, record=None)
+        spec, checks = self._spec(given.handout)
+        submission = read_folder(self.course.folder("submitted", student, self.records.name))
+        enrolled = self.class_status.students.get(student)
+        aliases = (enrolled.aliases if enrolled else ()) + self.handouts.aliases(student)
+        job = Job(student, submission, aliases, self.records.rulings(student))
+        facts = checks, job.aliases, job.rulings, submission.data_digest()
+        grader_digest = hashlib.sha256(repr(facts).encode()).hexdigest()
+        key = ResultKey(student, given.copy.code if given.copy else "", submission.digest(), grader_digest)
+        return key, spec, job
 
     def _spec_and_digest(self, handout: Handout) -> tuple[GradingSpec, str]:
         spec = GradingSpec.of(handout, self.seed, self.confinement, (str(self.course.root),))

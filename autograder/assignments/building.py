@@ -1,7 +1,7 @@
 """`uat build`: from the templates to source/, release/, solutions/ and the gradebook."""
 
-from autograder.assignments.lookup import notebook_path
-from autograder.assignments.pools import draw_pools, store_pools, stored_pools
+from autograder.assignments.lookup import has_lost_pools, notebook_path
+from autograder.assignments.pools import draw_pools, store_pools
 from autograder.bank.handout import Handout
 from autograder.course.folder import Course
 from autograder.errors import UatError
@@ -14,18 +14,23 @@ SOLVED_FOR = "example"
 
 
 def build(course: Course, name: str, redraw: bool = False) -> tuple[Handout, list[str]]:
-    """The handout, and notes for the instructor."""
+    """Returns the handout, and notes for the instructor."""
+    if name in course.settings.exams:
+        raise UatError(f"{name} is an exam. Run `uat exam build {name}`.")
     problems, title = course.problems(name), course.title(name)
     course.seed()
     with course.lock(name), Gradebook(course, create=True) as gradebook:
         issued = gradebook.is_released(name) or bool(course.submitters(name))
-        secret_numbers = (
-            notebook_path(course, "source", name).exists() and not course.settings.course.sample_seed
-        )
-        if issued and (redraw or (secret_numbers and not stored_pools(course, name))):
-            cause = "its numbers cannot be drawn again" if redraw else "its pools are missing from .uat/pools"
-            remedy = "Add it to course.toml under a new name." if redraw else "Restore them from a backup."
-            raise UatError(f"Students already have {name}, and {cause}. {remedy}")
+        if issued and redraw:
+            raise UatError(
+                f"Students already have {name}, and its numbers cannot be drawn again. "
+                "Add it to course.toml under a new name."
+            )
+        if issued and has_lost_pools(course, name):
+            raise UatError(
+                f"Students already have {name}, and its pools are missing from .uat/pools. "
+                "Restore them from a backup."
+            )
         pools, changed = draw_pools(course, name, problems, redraw)
         own = {problem.id: pools[problem.id] for problem in problems}
         try:
@@ -37,15 +42,14 @@ def build(course: Course, name: str, redraw: bool = False) -> tuple[Handout, lis
             remedy = (
                 "If draw() has changed, undo that or build with --redraw" if changed else "Run `uat check`"
             )
-            raise UatError(
-                f"The text of {name} fails ({type(error).__name__}: {error}). {remedy}."
-            ) from error
+            cause = f"{type(error).__name__}: {error}"
+            raise UatError(f"The text of {name} fails ({cause}). {remedy}.") from error
         gradebook.register(handout, source_notebook(handout))
         store_pools(course, name, pools)
-        release, before = notebook_text(notebook_json(handout)), notebook_path(course, "release", name)
-        edited = issued and before.exists() and before.read_bytes() != release.encode()
+        release, path = notebook_text(notebook_json(handout)), notebook_path(course, "release", name)
+        edited = issued and path.exists() and path.read_bytes() != release.encode()
         write_file(notebook_path(course, "source", name), notebook_text(source_notebook(handout)))
-        write_file(before, release, PUBLIC)
+        write_file(path, release, PUBLIC)
         write_file(notebook_path(course, "solutions", name), notebook_text(worked))
     notes = []
     if changed:
@@ -55,7 +59,7 @@ def build(course: Course, name: str, redraw: bool = False) -> tuple[Handout, lis
         )
     if edited:
         notes.append(
-            f"The notebook has changed since its release; its numbers have not. `uat release {name}` "
-            "hands it out again."
+            "The notebook has changed since its release; its numbers have not. "
+            f"`uat release {name}` hands it out again."
         )
     return handout, notes

@@ -6,15 +6,17 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.bank.handout import Handout
+from autograder.assignments.lookup import Handouts
 from autograder.bank.results import Result
 from autograder.course.folder import Course
 from autograder.files.writing import write_file
 from autograder.gradebook.receipts import RECEIPTS
-from autograder.gradebook.records import ON_PAPER, Records
+from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
 from autograder.render.feedback import feedback_page
 from autograder.render.graded import graded_notebook
+
+STEPS = ("autograded", "feedback")
 
 
 def output_path(records: Records, step: str, student: str) -> Path:
@@ -36,25 +38,23 @@ def can_fetch(records: Records, student: str) -> bool:
 
 def is_current(records: Records, status: Status) -> bool:
     """Whether the files that should exist do, and show the marks as they now stand."""
-    steps, id = _steps(status), status.student.id
-    as_expected = all(
-        output_path(records, step, id).exists() == (step in steps) for step in ("autograded", "feedback")
-    )
-    return as_expected and (not steps or bool(status.record and status.record.shown == _digest(status)))
+    written = [step for step in STEPS if output_path(records, step, status.student.id).exists()]
+    if written != _steps(status):
+        return False
+    return not written or (status.record is not None and status.record.feedback_digest == _digest(status))
 
 
-def write_outputs(
-    records: Records, handout: Handout | None, status: Status, result: Result | None = None
-) -> None:
-    """`result` has the work in it, where the caller has it to hand."""
-    id, steps = status.student.id, _steps(status)
-    for step in ("autograded", "feedback"):
+def write_outputs(handouts: Handouts, status: Status, result: Result | None = None) -> None:
+    """A caller that has just graded passes the `result` with its work, which saves reading that again."""
+    records, id, steps = handouts.records, status.student.id, _steps(status)
+    for step in STEPS:
         path = output_path(records, step, id)
         # nbgrader copies a submission's other files here, through any link among them.
         shutil.rmtree(path.parent, ignore_errors=True)
-        if step not in steps or not handout or not status.result:
+        if step not in steps or not status.record:
             continue
-        result = result or replace(status.result, work=records.work(id))
+        handout = handouts.given_to(id, status.record).handout
+        result = result or replace(status.record.result, work=records.work(id))
         if step == "feedback":
             write_file(path, feedback_page(handout, id, result, status.marks))
         else:
@@ -63,16 +63,15 @@ def write_outputs(
             receipt = records.course.folder("submitted", id, records.name) / name
             if receipt.is_file() and not receipt.is_symlink() and receipt.stat().st_size < 1000:
                 write_file(path.with_name(name), receipt.read_bytes())
-    records.note_shown(id, _digest(status))
+    records.save_feedback_digest(id, _digest(status))
 
 
 def _steps(status: Status) -> list[str]:
-    on_paper = status.record and status.record.handed == ON_PAPER
-    has_notebook = status.result and status.result.parts and not on_paper
+    """The folders in which the student should have a file."""
+    has_notebook = status.record and status.record.result.parts and status.record.medium == "notebook"
     return (["autograded"] if has_notebook else []) + (["feedback"] if status.state == "graded" else [])
 
 
 def _digest(status: Status) -> str:
-    return hashlib.sha256(
-        repr((status.marks, status.lateness.sent and status.lateness.sent.timestamp())).encode()
-    ).hexdigest()
+    sent = status.lateness.sent.timestamp() if status.lateness.sent else None
+    return hashlib.sha256(repr((status.marks, sent)).encode()).hexdigest()

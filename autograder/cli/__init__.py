@@ -5,14 +5,13 @@ from typing import Any
 
 import click
 
-from autograder.cli import authoring, exams, exchanging, gradescope, issuing, marking, reviewing
+from autograder.cli import authoring, exams, exchanging, grading, reviewing, setting_up
 from autograder.errors import UatError
 
 SECTIONS = {
-    "Set up and hand out": issuing,
+    "Set up and hand out": setting_up,
     "Bring in and send back": exchanging,
-    "Grade": marking,
-    "Grade elsewhere": gradescope,
+    "Grade": grading,
     "Review": reviewing,
     "Exams": exams,
     "Write problems": authoring,

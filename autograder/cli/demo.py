@@ -29,10 +29,8 @@ def demo(context: click.Context, folder: Path, students: int) -> None:
         uat("build")
         for name in names:
             uat("release", name)
-            handed = list(options.progress(hand_in(course, name, habits), students, "Simulating"))
-            click.echo(
-                f"\n{options.count(len(handed), 'simulated student')} fetched {name} and submitted it."
-            )
+            hand_in(course, name, habits, options.TERMINAL)
+            click.echo(f"\n{options.count(students, 'simulated student')} fetched {name} and submitted it.")
             for command in ("collect", "grade", "return", "report"):
                 uat(command, name)
         uat("export", "--out", "grades.csv")
@@ -44,7 +42,7 @@ def demo(context: click.Context, folder: Path, students: int) -> None:
         for student, own in list(habits.items())[:30]:
             row = [each.of(student) for each in class_status]
             cells = [
-                f"{round(each.marks.total, 1):g} / {each.max_score:g}{' *'[bool(each.marks.waiting)]}"
+                f"{round(each.marks.total, 1):g} / {each.max_score:g}{'*' if each.marks.waiting else ' '}"
                 for each in row
             ]
             click.echo(f"{student:<9}{own.description:<16}" + "".join(f"{cell:>18}" for cell in cells))

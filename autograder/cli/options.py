@@ -2,12 +2,15 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
+
+from autograder.course.progress import Progress
 
 if TYPE_CHECKING:
     from autograder.gradebook.records import Records
@@ -26,6 +29,11 @@ jobs = click.option(
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def tally(states: Counter[str]) -> str:
+    """The states with their counts, as in: 28 graded, 2 held."""
+    return ", ".join(f"{number} {state}" for state, number in states.most_common())
 
 
 assignment = click.argument("name", metavar="ASSIGNMENT")
@@ -65,5 +73,8 @@ def warn(notes: Iterable[str]) -> None:
 
 
 def printable(text: str) -> str:
-    """Students' text reaches the terminal without its control characters."""
+    """The text without control characters, which a student could aim at the terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+TERMINAL = Progress(progress, warn)

@@ -8,10 +8,11 @@ import sqlite3
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from autograder.course.folder import Course
+from autograder.course.progress import Progress
 from autograder.errors import UatError
 
 SIGNATURE, FORMAT = b"uatkit backup, format ", b"1"
@@ -24,52 +25,49 @@ STAFF_FILES = (
 )
 
 
-class Backup:
-    def __init__(self, course: Course, out: Path) -> None:
-        if out.suffix.lower() != ".zip":
-            raise UatError(f"A backup is a zip, so its name must end in .zip, which {out} does not.")
-        if out.exists() and not _is_backup(out):
-            raise UatError(f"{out} exists and is not a backup. Choose another name.")
-        self.course, self.out = course, out
+def back_up(course: Course, out: Path, progress: Progress) -> None:
+    """Write the zip. An earlier backup of that name is replaced only by a whole one."""
+    if out.suffix.lower() != ".zip":
+        raise UatError(f"A backup is a zip, so its name must end in .zip, which {out} does not.")
+    if out.exists() and not _is_backup(out):
+        raise UatError(f"{out} exists and is not a backup. Choose another name.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        for name in sorted(course.names):  # so that no grading or building changes the files meanwhile
+            stack.enter_context(course.lock(name))
+        contents = _Contents(course)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(".draft", ".", out.parent)))
+        draft = folder / "backup.zip"
+        draft.touch(0o600)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+            archive.comment = SIGNATURE + FORMAT
+            if course.gradebook_path.exists():
+                archive.write(_copy_gradebook(course, folder), course.gradebook_path.name)
+            for path in progress.track(contents.paths, len(contents.paths), "Saving"):
+                archive.write(path, contents.name(path))
+        draft.replace(out)
+    progress.warn(contents.notes)
+
+
+def _copy_gradebook(course: Course, folder: Path) -> Path:
+    """Copy it through SQLite, since the formgrader may be saving a mark at this moment."""
+    path = folder / course.gradebook_path.name
+    path.touch(0o600)
+    with (
+        closing(sqlite3.connect(course.gradebook_path, timeout=120)) as gradebook,
+        closing(sqlite3.connect(path)) as copy,
+    ):
+        gradebook.backup(copy)
+    return path
+
+
+class _Contents:
+    """The files and folders to save, apart from the gradebook."""
+
+    def __init__(self, course: Course) -> None:
+        self.course = course
         self.notes: list[str] = []  # what is left out that staff might expect to find
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Wait for grading and building to end, so that the files agree with the gradebook."""
-        with ExitStack() as locks:
-            for name in sorted(self.course.names):
-                locks.enter_context(self.course.lock(name))
-            yield
-
-    def contents(self) -> list[Path]:
-        """The files and folders to save, but for the gradebook."""
-        return list(self._under(self.course.root, ()))
-
-    def write(self, paths: list[Path]) -> Iterator[Path]:
-        """Yields each path once it is saved. An earlier backup is replaced only by a whole one."""
-        self.out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(".draft", ".", self.out.parent) as folder:
-            draft = Path(folder) / "backup.zip"
-            draft.touch(0o600)
-            with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-                archive.comment = SIGNATURE + FORMAT
-                if self.course.gradebook_path.exists():
-                    archive.write(self._copy_gradebook(Path(folder)), self.course.gradebook_path.name)
-                for path in paths:
-                    archive.write(path, self._name(path))
-                    yield path
-            draft.replace(self.out)
-
-    def _copy_gradebook(self, folder: Path) -> Path:
-        """Through SQLite, since the formgrader may be saving a mark at this moment."""
-        path = folder / self.course.gradebook_path.name
-        path.touch(0o600)
-        with (
-            closing(sqlite3.connect(self.course.gradebook_path, timeout=120)) as gradebook,
-            closing(sqlite3.connect(path)) as copy,
-        ):
-            gradebook.backup(copy)
-        return path
+        self.paths = list(self._under(course.root, ()))
 
     def _under(self, folder: Path, parents: tuple[Path, ...]) -> Iterator[Path]:
         parents = (*parents, folder.resolve())
@@ -102,10 +100,10 @@ class Backup:
         )
 
     def _leave_out(self, path: Path, reason: str) -> None:
-        self.notes.append(f"{self._name(path)} is left out, since it is {reason}.")
+        self.notes.append(f"{self.name(path)} is left out, since it is {reason}.")
 
-    def _name(self, path: Path) -> str:
-        """A zip cannot hold a name that is not text, which a student's file may have."""
+    def name(self, path: Path) -> str:
+        """The name in the zip. That must be text, which the name of a student's file need not be."""
         return os.fsencode(path.relative_to(self.course.root).as_posix()).decode(errors="backslashreplace")
 
 

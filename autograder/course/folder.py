@@ -49,6 +49,9 @@ class Course:
     def name(self, typed: str) -> str:
         return spelled(typed.rstrip("/"), self.names, "course.toml has no assignment or exam")
 
+    def exam_name(self, typed: str) -> str:
+        return spelled(typed, list(self.settings.exams), "course.toml has no exam")
+
     def coursework(self, name: str) -> Coursework:
         return self.settings.assignments.get(name) or self.settings.exams[name]
 

@@ -27,7 +27,9 @@ def new_course(root: Path) -> Course:
             file.write((b"\n" if file.tell() else b"") + (STARTER / name).read_bytes())
     write_file(root / "course.toml", settings)
     protect(root.resolve())
-    return Course(root)
+    course = Course(root)
+    course.seed()  # makes the secret
+    return course
 
 
 def _existing_id(root: Path) -> str:

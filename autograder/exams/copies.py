@@ -6,8 +6,9 @@ from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from random import Random
-from typing import Any, Literal
+from typing import Any
 
+from autograder.bank.blanks.base import Medium
 from autograder.bank.drawing import identity, variants
 from autograder.bank.handout import Handout
 from autograder.bank.problem import Problem
@@ -27,8 +28,6 @@ MOST_COPIES = 10_000
 MOST_TRIES = 100  # at a copy that is unlike the others
 CODE_LETTERS = "ACDEFHJKLMNPRTUVWXY"  # none looks like another, or like a digit
 CODE_DIGITS = "3479"
-
-Medium = Literal["paper", "notebook"]
 
 
 @dataclass(frozen=True)
@@ -60,16 +59,12 @@ class Copy:
         return self.student if is_usable_id(self.student) else self.code
 
 
-def exam_name(course: Course, typed: str) -> str:
-    return spelled(typed, list(course.settings.exams), "course.toml has no exam")
-
-
 class Exam:
     """Once it is issued, its questions come from its record, whatever course.toml and problems/ now say."""
 
     def __init__(self, course: Course, name: str, redraw: bool = False) -> None:
         self.course = course
-        self.name = name = exam_name(course, name)
+        self.name = name = course.exam_name(name)
         self.settings, self.title = course.settings.exams[name], course.title(name)
         self.record = ExamRecord(course, name)
         self.folder = self.record.folder

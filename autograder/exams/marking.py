@@ -1,62 +1,70 @@
-"""Marking the scripts of an answer sheet into the gradebook."""
+"""Marking the scripts on an answer sheet. A script is one student's paper, as a TA typed it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from autograder.assignments.batch import Batch, ResultKey
 from autograder.bank.marker import BlankVerdict, Marker
 from autograder.bank.problem import Problem
 from autograder.bank.reading import plain_id, plain_signs
 from autograder.bank.results import PartResult, Result
-from autograder.exams.copies import Copy, Question
+from autograder.course.progress import Progress
+from autograder.exams.copies import Copy, Exam, Question
 from autograder.exams.entries import LEFT_BLANK, WRONG, read_entry
 from autograder.exams.remarking import remarked
-from autograder.exams.sheet_reading import AnswerSheet, Fault, Script
-from autograder.gradebook.records import ON_PAPER, Records
-from autograder.gradebook.status import Status
+from autograder.exams.sheet_reading import AnswerSheet, RowError, Script
+from autograder.gradebook.records import Record
+from autograder.gradebook.status import ClassStatus, Status
 from autograder.render.paper import Box, boxes
 
 QUESTIONS_TO_FIT = 2  # one question's answers may fit another copy by chance
 
 
+@dataclass(frozen=True)
+class SheetOptions:
+    path: Path
+    decimal_comma: bool = False
+    reassign: bool = False  # believe the sheet about who sat which copy
+
+
 class PaperMarking:
-    def __init__(self, records: Records, path: Path, decimal_comma: bool, reassign: bool) -> None:
-        self.decimal_comma, self.reassign = decimal_comma, reassign
-        self.batch = Batch(records)
-        assert self.batch.handouts.exam
-        self.exam = self.batch.handouts.exam
-        students = self.batch.class_status.students
+    def __init__(
+        self, exam: Exam, status: ClassStatus, options: SheetOptions, save: Callable[[str, Record], Status]
+    ) -> None:
+        """`save` stores a student's record, and returns their status."""
+        self.exam, self.records, self.options, self.save = exam, status.records, options, save
+        students = status.students
         self.before = {
-            id: record for id in students if (record := records.record(id)) and record.result.parts
+            id: record for id in students if (record := self.records.record(id)) and record.result.parts
         }
-        self.sat_by = {each.basis: id for id, each in self.before.items() if each.handed == ON_PAPER}
+        self.sat_by = {each.copy: id for id, each in self.before.items() if each.medium == "paper"}
         has_roster = any(each.name or id not in self.sat_by.values() for id, each in students.items())
-        self.sheet = AnswerSheet(path, self.exam, students, enrols=not has_roster)
-        self.notes = list(self.batch.notes)
+        self.sheet = AnswerSheet(options.path, exam, students, enrols=not has_roster)
+        self.notes = exam.notes()
+        self.states: Counter[str] = Counter()  # of the students on the sheet
         self._marker = cache(self._marker_and_holders)
 
-    def run(self) -> Iterator[Status | None]:
-        """Yields for each script: where its student now stands, or None if its row is refused."""
+    def run(self, progress: Progress) -> None:
         scripts = self.sheet.scripts
         labels = {label for script in scripts for label in script.entries}
         typed = {label for script in scripts for label, entry in script.entries.items() if entry}
         for question in sorted(set(map(_question_of, labels)) - set(map(_question_of, typed))):
             self.notes.append(f"Nobody has an entry for {question}. It counts as blank unless marked before.")
         self._follow_mended_keys()
-        for script in scripts:
+        for script in progress.track(scripts, len(scripts), f"Marking {self.exam.name}"):
             try:
                 self._check_owner(script)
                 result = self._mark(script)
-            except Fault as fault:
-                self.sheet.refuse(script.row, fault)
-                yield None
+            except RowError as error:
+                self.sheet.refuse(script.row, error)
                 continue
-            with self.batch.records.gradebook.transaction():
+            with self.records.gradebook.transaction():
                 self._withdraw_from_other(script)
-                status = self.batch.file(ResultKey(script.student, ON_PAPER, script.copy.code), result)
-            yield status
+                status = self.save(script.student, Record(result, "paper", script.copy.code))
+            self.states[status.state] += 1
+        progress.warn(self.notes)
 
     def _follow_mended_keys(self) -> None:
         """Papers from earlier sheets must not keep the marks of a key that has been mended since."""
@@ -69,14 +77,14 @@ class PaperMarking:
                 parts += remarked(marker, question.variant, stored)
             if parts != record.result.parts:
                 record.result.parts = parts
-                self.batch.file(ResultKey(student, ON_PAPER, code), record.result)
+                self.save(student, record)
                 moved += 1
         if moved:
             self.notes.append(f"A mended key has changed the marks of {moved} of the papers marked before.")
 
     def _check_owner(self, script: Script) -> None:
         code, student = script.copy.code, script.student
-        if self.reassign or self.sat_by.get(code) == student:
+        if self.options.reassign or self.sat_by.get(code) == student:
             return
         if code in self.sat_by:
             clash = f"copy {code} is already marked for {self.sat_by[code]}"
@@ -86,13 +94,13 @@ class PaperMarking:
             clash = f"{student} already has marks for another copy"
         else:
             return
-        raise Fault("student", f"{clash}. If {student} did sit {code}, mark with --reassign.")
+        raise RowError("student", f"{clash}. If {student} did sit {code}, mark with --reassign.")
 
     def _withdraw_from_other(self, script: Script) -> None:
         code, other = script.copy.code, self.sat_by.get(script.copy.code, script.student)
-        if other != script.student and (record := self.batch.records.record(other)) and record.basis == code:
+        if other != script.student and (record := self.records.record(other)) and record.copy == code:
             flag = f"Copy {code} was marked for this student, and then reassigned to {script.student}."
-            self.batch.file(ResultKey(other, ON_PAPER, ""), Result("held", [flag]))
+            self.save(other, Record(Result("held", [flag]), "paper"))
             self.notes.append(f"{other} no longer has the marks of copy {code}.")
 
     def _mark(self, script: Script) -> Result:
@@ -100,7 +108,7 @@ class PaperMarking:
         labels = {box.label for box in own}
         for label, entry in script.entries.items():
             if label not in labels and plain_signs(entry) not in LEFT_BLANK:
-                raise Fault(label, f"copy {script.copy.code} has no such box. Has the row slipped sideways?")
+                raise RowError(label, f"copy {script.copy.code} has no such box. Has the row slipped?")
         result = Result("graded", numbers_for=plain_id(script.student))
         fits: Counter[Copy] = Counter()
         for question in script.copy.questions:
@@ -137,12 +145,11 @@ class PaperMarking:
                 reason = f"{place}: the sheet has no column for this box."
                 unread[name] = BlankVerdict(name, points, "undecided", reason=reason)
             elif plain_signs(entry) == WRONG:
-                unread[name] = BlankVerdict(
-                    name, points, "wrong", reason="Your marker found no answer in this box."
-                )
+                reason = "Your marker found no answer in this box."
+                unread[name] = BlankVerdict(name, points, "wrong", reason=reason)
             elif plain_signs(entry) not in LEFT_BLANK:
                 try:
-                    answers[name] = read_entry(box.blank, entry, self.decimal_comma)
+                    answers[name] = read_entry(box.blank, entry, self.options.decimal_comma)
                 except ValueError as error:
                     reason = f"{place}: '{entry[:40]}' {error}."
                     unread[name] = BlankVerdict(name, points, "undecided", reason=reason)

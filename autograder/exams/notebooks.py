@@ -1,10 +1,11 @@
 """An exam as notebooks: writing one for each student, and finding the copy that each is graded on."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from autograder.bank.reading import plain_id
+from autograder.course.progress import Progress
 from autograder.errors import UatError
 from autograder.exams.copies import Copy, Exam
 from autograder.files.writing import write_file, zipped
@@ -15,18 +16,16 @@ ARCHIVE = "notebooks.zip"
 
 
 class NoCopy(UatError):
-    pass
+    """No copy of the exam belongs to the student."""
 
 
-def write_notebooks(exam: Exam, copies: Sequence[Copy]) -> Iterator[Copy]:
-    """Yields each copy once it is written. The zip has a folder for each."""
+def write_notebooks(exam: Exam, copies: Sequence[Copy], progress: Progress) -> None:
+    """Write each copy to notebooks/, and all of them to a zip with a folder for each."""
     texts = {}
-    for copy in copies:
-        texts[f"{copy.label}/{exam.name}.ipynb"] = text = notebook_text(
-            notebook_json(exam.handout(copy, "notebook"))
-        )
+    for copy in progress.track(copies, len(copies), "Writing"):
+        text = notebook_text(notebook_json(exam.handout(copy, "notebook")))
         write_file(exam.folder / "notebooks" / f"{copy.label}.ipynb", text)
-        yield copy
+        texts[f"{copy.label}/{exam.name}.ipynb"] = text
     write_file(exam.folder / ARCHIVE, zipped(texts))
     exam.keep_only(copies, "notebooks")
 
@@ -38,22 +37,21 @@ class NotebookCopies:
         self.exam = exam
         self._copies = {plain_id(copy.student or copy.code): copy for copy in exam.copies}
 
-    def copy(self, student: str, rulings: Mapping[str, bool], named: Sequence[str] | None = None) -> Copy:
-        """`named` holds the ids that their work names. By default it is read from submitted/.
-
-        Another's copy counts only where a TA has accepted it.
-        """
+    def copy(self, student: str, rulings: Mapping[str, bool]) -> Copy:
+        """The copy to grade the student's notebook on. Another's counts only where a TA has accepted it."""
         own = self._copies.get(plain_id(student))
         if own and not any(rulings.values()):
             return own
-        named = [id for id in (self._named_by(student) if named is None else named) if id in self._copies]
-        accepted = [self._copies[id] for id in named if rulings.get(id)]
-        unnamed = [self._copies[id] for id in named if id not in rulings and not self._copies[id].student]
-        if copy := next(filter(None, [*accepted, own, *unnamed]), None):
-            return copy
+        named = [id for id in self._named_by(student) if id in self._copies]
+        if accepted := [id for id in named if rulings.get(id)]:
+            return self._copies[accepted[0]]
+        if own:
+            return own
+        if unnamed := [id for id in named if id not in rulings and not self._copies[id].student]:
+            return self._copies[unnamed[0]]
         raise NoCopy(
-            f"No copy of {self.exam.name} was issued to '{student}'. Is the folder in submitted/ named "
-            "rightly?"
+            f"No copy of {self.exam.name} was issued to '{student}'. "
+            "Is the folder in submitted/ named rightly?"
         )
 
     def aliases(self, student: str) -> tuple[str, ...]:
@@ -73,6 +71,7 @@ class NotebookCopies:
         }
 
     def _named_by(self, student: str) -> list[str]:
+        """The id that each of the student's notebooks in submitted/ shows."""
         folder, ids = self.exam.course.folder("submitted", student, self.exam.name), []
         if folder.is_dir():
             with suppress(Unreadable):

@@ -9,6 +9,7 @@ from pypdf import PdfWriter
 
 from autograder.bank.faults import rendering
 from autograder.course.folder import spelled
+from autograder.course.progress import Progress
 from autograder.exams.copies import Copy, Exam
 from autograder.files.writing import write_file
 from autograder.gradebook.database import Gradebook
@@ -25,25 +26,25 @@ MOST_THREADS = 16  # beyond this they only wait for the Python that feeds them, 
 class PaperBuilder:
     def __init__(self, exam: Exam) -> None:
         self.exam = exam
-        self.size = SIZES[
-            spelled(exam.settings.paper, list(SIZES), "course.toml names an unknown paper size")
-        ]
-        self.notes: list[str] = []  # for the instructor
+        paper = spelled(exam.settings.paper, list(SIZES), "course.toml names an unknown paper size")
+        self.size = SIZES[paper]
+        self._notes: list[str] = []
         with Gradebook(exam.course, create=True) as gradebook:
             self.names = {id: student.name for id, student in gradebook.students().items()}
 
-    def run(self, copies: Sequence[Copy], jobs: int) -> Iterator[Copy]:
-        """Yields each copy once it is written. papers/ and keys/ end up holding these copies alone."""
+    def write(self, copies: Sequence[Copy], jobs: int, progress: Progress) -> None:
+        """Afterwards, papers/ and keys/ hold these copies and no others."""
         merged = PdfWriter()
-        for copy, (paper, key) in zip(copies, self._pdfs(copies, jobs), strict=True):
+        pdfs = progress.track(self._pdfs(copies, jobs), len(copies), "Typesetting")
+        for copy, (paper, key) in zip(copies, pdfs, strict=True):
             write_file(self.exam.folder / "papers" / f"{copy.label}.pdf", paper)
             write_file(self.exam.folder / "keys" / f"{copy.label}.pdf", key)
             merged.append(io.BytesIO(paper), outline_item=copy.label, import_outline=False)
-            yield copy
         content = io.BytesIO()
         merged.write(content)
         write_file(self.exam.folder / MERGED, content.getvalue())
         self.exam.keep_only(copies, "papers", "keys")
+        progress.warn(sorted(self._notes))
 
     def sources(self, copies: Sequence[Copy], named: bool = True) -> list[tuple[str, str]]:
         """The Typst of each copy's paper and key."""
@@ -51,7 +52,7 @@ class PaperBuilder:
         return list(zip(sources[::2], sources[1::2], strict=True))
 
     def _pdfs(self, copies: Sequence[Copy], jobs: int) -> Iterator[tuple[bytes, bytes]]:
-        """In order. The next batch's text is prepared while the threads set the last one."""
+        """Each copy's paper and key, in order. One batch's text is prepared while threads typeset another."""
         waiting: deque[Future[tuple[bytes, bytes]]] = deque()
         threads = ThreadPoolExecutor(min(jobs, MOST_THREADS))
         try:
@@ -72,15 +73,13 @@ class PaperBuilder:
         except MissingGlyph as cause:
             ((paper, key),) = self.sources([copy], named=False)
             nameless = to_pdf(paper), to_pdf(key)
-            self.notes.append(f"The paper of {copy.student} has a blank line for the name. {cause}")
+            self._notes.append(f"The paper of {copy.student} has a blank line for the name. {cause}")
             return nameless
 
     def _documents(self, copy: Copy, named: bool) -> tuple[Document, Document]:
-        exam, name = self.exam, self.names.get(copy.student, "") if named else ""
-        course, settings = exam.course.settings.course.title, exam.settings
-        cover = Cover(
-            course, copy.code, copy.student, name, settings.minutes, settings.instructions, self.size
-        )
-        handout = exam.handout(copy, "paper")
+        name = self.names.get(copy.student, "") if named else ""
+        title, exam = self.exam.course.settings.course.title, self.exam.settings
+        cover = Cover(title, copy.code, copy.student, name, exam.minutes, exam.instructions, self.size)
+        handout = self.exam.handout(copy, "paper")
         with rendering(f"{' or '.join(handout.pools)} on copy {copy.code}"):
             return paper_and_key(handout, cover)

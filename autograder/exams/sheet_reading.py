@@ -16,17 +16,12 @@ from autograder.files.tables import read_table
 from autograder.files.writing import is_usable_id
 from autograder.gradebook.database import EnrolledStudent
 
-HEADINGS = {
-    "copy": "copy",
-    "copy code": "copy",
-    "code": "copy",
-    "student": "student",
-    "student id": "student",
-}
+COPY_HEADINGS = ("copy", "copy code", "code")
+STUDENT_HEADINGS = ("student", "student id")
 
 
-class Fault(Exception):
-    """Why a whole row cannot be marked: its column, then the rest of the sentence."""
+class RowError(Exception):
+    """A whole row cannot be marked. The arguments are the column at fault and the cause."""
 
 
 @dataclass(frozen=True)
@@ -65,8 +60,8 @@ class AnswerSheet:
             return f"Row {row}, {column}"
         return f"Row {row}, column {get_column_letter(self.columns[column] + 1)} ({column})"
 
-    def refuse(self, row: int, fault: Fault) -> None:
-        column, cause = fault.args
+    def refuse(self, row: int, error: RowError) -> None:
+        column, cause = error.args
         self.faults.append((row, f"{self.place(row, column)}: {cause}"))
 
     def _read(self) -> list[Script]:
@@ -77,36 +72,36 @@ class AnswerSheet:
             beyond = cells[len(self.table.header) :]
             try:
                 if any(beyond) or (beyond and self.table.separator == "," and any(entries.values())):
-                    raise Fault("its end", 'it has more cells than headings. Put 0,88 in quotes: "0,88".')
+                    raise RowError("its end", 'it has more cells than headings. Put 0,88 in quotes: "0,88".')
                 if not any(entries.values()):
-                    self.empty_rows += plain_id(code) in self.copies
+                    self.empty_rows += 1 if plain_id(code) in self.copies else 0
                 elif not _is_header([code.casefold(), *entries.values()]):  # sheets pasted together
                     copy = self._copy(code)
                     scripts.append(Script(row, copy, self._student(student, copy), entries))
-            except Fault as fault:
-                self.refuse(row, fault)
+            except RowError as error:
+                self.refuse(row, error)
         return scripts
 
     def _copy(self, code: str) -> Copy:
         if plain_id(code) not in self.copies:
             close = get_close_matches(plain_id(code), self.copies, n=1)
             advice = f"Is it {close[0].upper()}?" if close else "It is at the top of every page."
-            raise Fault("copy", f"no copy has the code '{code[:40]}'. {advice}")
+            raise RowError("copy", f"no copy has the code '{code[:40]}'. {advice}")
         return self.copies[plain_id(code)]
 
     def _student(self, typed: str, copy: Copy) -> str:
         if not typed and not copy.student:
-            raise Fault("student", f"copy {copy.code} has no name on it. Type the id of whoever sat it.")
+            raise RowError("student", f"copy {copy.code} has no name on it. Type the id of whoever sat it.")
         matches = self.ids.get(_loose(typed), set())
         matches = {id for id in matches if plain_id(id) == plain_id(typed)} or matches
         if not typed or copy.student in matches:
             return copy.student
         if len(matches) > 1:
-            raise Fault("student", f"'{typed}' could be {' or '.join(sorted(matches))}. Type the whole id.")
+            raise RowError("student", f"'{typed}' could be {' or '.join(sorted(matches))}. Type it in full.")
         if not matches and not (self.enrols and is_usable_id(typed)):
             close = get_close_matches(typed.casefold(), self.students, n=1)
             advice = f"Is it {close[0]}?" if close else "Mend the id, or add them with `uat roster`."
-            raise Fault("student", f"'{typed[:40]}' is not on the roster. {advice}")
+            raise RowError("student", f"'{typed[:40]}' is not on the roster. {advice}")
         return next(iter(matches), typed)
 
     def _without_repeats(self, scripts: list[Script]) -> list[Script]:
@@ -118,16 +113,21 @@ class AnswerSheet:
                 rows.setdefault(claim, []).append(script.row)
         refused: set[int] = set()
         for (column, value), own in rows.items():
-            for row in set(own) - refused if len(own) > 1 else ():
-                listed = " and ".join(map(str, own))
-                self.refuse(row, Fault(column, f"{value} is in rows {listed}, which differ. Keep one."))
+            if len(own) == 1:
+                continue
+            listed = " and ".join(map(str, own))
+            for row in set(own) - refused:
+                self.refuse(row, RowError(column, f"{value} is in rows {listed}, which differ. Keep one."))
                 refused.add(row)
         return [script for script in scripts if script.row not in refused]
 
 
 def _column_name(heading: str) -> str:
-    box = re.fullmatch(r"q ?(\d+)[ .](\d+)", heading, re.IGNORECASE)
-    return f"Q{box[1]}.{box[2]}" if box else HEADINGS.get(heading, "")
+    if box := re.fullmatch(r"q ?(\d+)[ .](\d+)", heading, re.IGNORECASE):
+        return f"Q{box[1]}.{box[2]}"
+    if heading in COPY_HEADINGS:
+        return "copy"
+    return "student" if heading in STUDENT_HEADINGS else ""
 
 
 def _is_header(headings: Sequence[str]) -> bool:
@@ -136,5 +136,5 @@ def _is_header(headings: Sequence[str]) -> bool:
 
 
 def _loose(id: str) -> str:
-    """Spreadsheets drop an id's leading zeros."""
+    """The id without its leading zeros, which spreadsheets drop."""
     return plain_id(id).lstrip("'0")

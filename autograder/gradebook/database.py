@@ -14,27 +14,10 @@ from typing import Any, Self
 from autograder.bank.handout import Handout
 from autograder.course.folder import Course, spelled
 from autograder.errors import UatError
+from autograder.gradebook import schema
 
-FORMAT = 1
-TABLES = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS uat_format (version INTEGER PRIMARY KEY);
-INSERT OR IGNORE INTO uat_format VALUES ({FORMAT});
-CREATE TABLE IF NOT EXISTS uat_release (assignment TEXT PRIMARY KEY);
-CREATE TABLE IF NOT EXISTS uat_due (assignment TEXT PRIMARY KEY, copied TEXT);
-CREATE TABLE IF NOT EXISTS uat_alias (student TEXT, kind TEXT, value TEXT, PRIMARY KEY (student, kind));
-CREATE TABLE IF NOT EXISTS uat_extension (
-    assignment TEXT, student TEXT, until TEXT, PRIMARY KEY (assignment, student));
-CREATE TABLE IF NOT EXISTS uat_ruling (
-    assignment TEXT, student TEXT, id TEXT, accepted INTEGER, PRIMARY KEY (assignment, student, id));
-CREATE TABLE IF NOT EXISTS uat_result (
-    assignment TEXT, student TEXT, handed TEXT, basis TEXT, shown TEXT, answers TEXT, summary BLOB, work BLOB,
-    PRIMARY KEY (assignment, student));
-CREATE INDEX IF NOT EXISTS uat_grades_by_notebook ON grade (notebook_id);
-CREATE INDEX IF NOT EXISTS uat_comments_by_notebook ON comment (notebook_id);
-CREATE INDEX IF NOT EXISTS uat_notebooks_by_submission ON submitted_notebook (assignment_id);
-COMMIT;
-"""
+ASSIGNMENT_IDS = """
+SELECT a.id, n.id FROM assignment a JOIN notebook n ON n.assignment_id = a.id WHERE a.name = ?"""
 
 
 @dataclass
@@ -51,8 +34,8 @@ class EnrolledStudent:
 
     @property
     def aliases(self) -> tuple[str, ...]:
-        """What else the student may type as their id."""
-        return tuple(sorted(filter(None, {self.email, *self.other_ids.values()})))
+        """The student's email and other ids, any of which they may type as their id."""
+        return tuple(sorted({self.email, *self.other_ids.values()} - {""}))
 
 
 class Gradebook:
@@ -66,10 +49,9 @@ class Gradebook:
             create_gradebook(course)
         self._connection = sqlite3.connect(course.gradebook_path, timeout=120, isolation_level=None)
         self._connection.row_factory = sqlite3.Row
-        if not self.sql("SELECT 1 FROM sqlite_master WHERE name = 'uat_format'"):
-            self._connection.executescript(TABLES)
-        if self.sql("SELECT 1 FROM uat_format WHERE version > ?", FORMAT):
-            raise UatError("The gradebook was written by a newer uatkit. Upgrade uatkit to use it.")
+        if schema.stored_format(self._connection) < schema.FORMAT:
+            with self.transaction():
+                schema.upgrade(self._connection, course.root)
 
     def __enter__(self) -> Self:
         return self
@@ -80,12 +62,12 @@ class Gradebook:
     def sql(self, statement: str, *values: Any) -> list[sqlite3.Row]:
         return self._connection.execute(statement, values).fetchall()
 
-    def each(self, statement: str, rows: Iterable[tuple[Any, ...]]) -> None:
+    def sql_many(self, statement: str, rows: Iterable[tuple[Any, ...] | dict[str, Any]]) -> None:
         self._connection.executemany(statement, rows)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing. One inside another joins it."""
+        """Take the write lock, and commit everything or nothing. A nested call joins the outer one."""
         if self._connection.in_transaction:
             yield
             return
@@ -97,8 +79,8 @@ class Gradebook:
         """Enter an assignment's cells and points, unless they are there already."""
         stored = self.sql(
             "SELECT c.name, p.max_score FROM assignment a JOIN notebook n ON n.assignment_id = a.id "
-            "JOIN base_cell c ON c.notebook_id = n.id LEFT JOIN grade_cells p ON p.id = c.id WHERE "
-            "a.name = ?",
+            "JOIN base_cell c ON c.notebook_id = n.id LEFT JOIN grade_cells p ON p.id = c.id "
+            "WHERE a.name = ?",
             handout.name,
         )
         wanted = {(cell.id, cell.points) for cell in handout.cells if cell.points is not None}
@@ -109,11 +91,10 @@ class Gradebook:
         register_cells(self.course, handout.name, notebook)
 
     def is_registered(self, name: str) -> bool:
-        return bool(
-            self.sql(
-                "SELECT 1 FROM assignment a JOIN notebook n ON n.assignment_id = a.id WHERE a.name = ?", name
-            )
-        )
+        return bool(self.sql(ASSIGNMENT_IDS, name))
+
+    def has_results(self, name: str) -> bool:
+        return bool(self.sql("SELECT 1 FROM uat_result WHERE assignment = ? LIMIT 1", name))
 
     def is_released(self, name: str) -> bool:
         return bool(self.sql("SELECT 1 FROM uat_release WHERE assignment = ?", name))
@@ -145,4 +126,4 @@ class Gradebook:
                     if value := getattr(student, column):
                         self.sql(f"UPDATE student SET {column} = ? WHERE id = ?", value, student.id)
                 ids = [(student.id, kind, value) for kind, value in student.other_ids.items() if value]
-                self.each("INSERT OR REPLACE INTO uat_alias VALUES (?, ?, ?)", ids)
+                self.sql_many("INSERT OR REPLACE INTO uat_alias VALUES (?, ?, ?)", ids)

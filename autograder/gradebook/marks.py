@@ -16,6 +16,10 @@ class Mark:
     points: float = 0
 
     @property
+    def by_hand(self) -> bool:
+        return self.manual is not None or bool(self.comment)
+
+    @property
     def score(self) -> float | None:
         base = self.auto if self.manual is None else self.manual
         return None if base is None else base + self.extra

@@ -12,55 +12,65 @@ from uuid import uuid4
 
 import msgspec
 
+from autograder.bank.blanks.base import Medium
 from autograder.bank.handout import Handout
-from autograder.bank.results import PartResult, Result, Work
+from autograder.bank.results import Result, Work
 from autograder.errors import UatError
-from autograder.gradebook.database import Gradebook
+from autograder.gradebook.database import ASSIGNMENT_IDS, Gradebook
+from autograder.gradebook.hand_marks import read_boxes, set_comment, set_score
 from autograder.gradebook.marks import Mark
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # SQLAlchemy stores an interval as the time that long after this
-ON_PAPER = "paper"  # in place of the digest of handed-in files
-SUBMITTED = """
+SUBMISSION = """
+SELECT s.id, s.timestamp, s.extension, n.id AS notebook
 FROM submitted_assignment s JOIN submitted_notebook n ON n.assignment_id = s.id
 WHERE s.assignment_id = ? AND s.student_id = ?"""
+CELLS = """
+SELECT c.id, c.name, p.max_score, p.cell_type FROM base_cell c LEFT JOIN grade_cells p ON p.id = c.id
+WHERE c.notebook_id = ? ORDER BY c.rowid"""
+SAVE_GRADE = "UPDATE grade SET auto_score = ?, needs_manual_grade = ? WHERE notebook_id = ? AND cell_id = ?"
+SAVE_RESULT = """
+INSERT OR REPLACE INTO uat_result VALUES (:assignment, :student,
+    :submission_digest, :grader_digest, '', :answers, :summary, :work, :medium, :copy)"""
 
 
 @dataclass
 class Record:
-    """A stored result without its work, and what it was computed from."""
+    """A student's result, and what it was computed from."""
 
     result: Result
-    handed: str  # a digest of the files
-    basis: str  # a digest of the checks, pools, aliases and rulings
-    shown: str  # a digest of the marks on the feedback page
+    medium: Medium = "notebook"
+    copy: str = ""  # the code of the exam's copy; empty for homework
+    submission_digest: str = ""  # of the files in submitted/
+    grader_digest: str = ""  # of the checks, pools, aliases and rulings
+    feedback_digest: str = ""  # of the marks that the feedback page shows
 
 
 class Records:
+    """A "row" is a graded cell: a part in homework, such as A-values, or a question in an exam."""
+
     def __init__(self, gradebook: Gradebook, name: str) -> None:
         self.gradebook, self.course, self.name, self.sql = gradebook, gradebook.course, name, gradebook.sql
         if not gradebook.is_registered(name):
             command = f"uat exam build {name}" if name in self.course.settings.exams else f"uat build {name}"
             raise UatError(f"{name} is not in the gradebook. Run `{command}` first.")
-        self._assignment, self._notebook = self.sql(
-            "SELECT a.id, n.id FROM assignment a JOIN notebook n ON n.assignment_id = a.id WHERE a.name = ?",
-            name,
-        )[0]
-        self._cells = self.sql(
-            "SELECT c.id, c.name, p.max_score, p.cell_type FROM base_cell c LEFT JOIN grade_cells p ON "
-            "p.id = c.id "
-            "WHERE c.notebook_id = ? ORDER BY c.rowid",
-            self._notebook,
-        )
+        self._assignment, self._notebook = self.sql(ASSIGNMENT_IDS, name)[0]
+        self._cells = self.sql(CELLS, self._notebook)
         self._graded = {cell["name"]: cell for cell in self._cells if cell["max_score"] is not None}
         self.points: dict[str, float] = {row: cell["max_score"] for row, cell in self._graded.items()}
         self.essays = {row for row, cell in self._graded.items() if cell["cell_type"] == "markdown"}
+        self.max_score = round(sum(self.points.values()), 4)
+        self.auto_max = round(sum(points for row, points in self.points.items() if row not in self.essays), 4)
 
     def record(self, student: str) -> Record | None:
-        if not self.sql(f"SELECT 1 {SUBMITTED}", self._assignment, student):
-            return None  # `nbgrader db … remove` deletes the marks, and leaves our result behind
-        for summary, *digests in self._result(student, "summary, handed, basis, shown"):
-            return Record(msgspec.json.decode(summary, type=Result), *digests)
-        return None
+        """The stored result, without the student's work."""
+        columns = "summary, medium, copy, submission_digest, grader_digest, feedback_digest"
+        rows = self._result(student, columns)
+        # `nbgrader db … remove` deletes the submission, and leaves our result behind.
+        if not rows or not self._submission(student):
+            return None
+        summary, *others = rows[0]
+        return Record(msgspec.json.decode(summary, type=Result), *others)
 
     def students_with_results(self) -> set[str]:
         rows = self.sql(
@@ -88,99 +98,78 @@ class Records:
 
     def marks(self, student: str) -> dict[str, Mark]:
         marks = {row: Mark(points=points) for row, points in self.points.items()}
+        if not (submission := self._submission(student)):
+            return marks
         names = {cell["id"]: cell["name"] for cell in self._cells}
-        for notebook in self.sql(f"SELECT n.id {SUBMITTED}", self._assignment, student):
-            columns = "cell_id, auto_score, manual_score, extra_credit, needs_manual_grade"
-            for cell, auto, manual, extra, review in self.sql(
-                f"SELECT {columns} FROM grade WHERE notebook_id = ?", *notebook
-            ):
-                if manual is not None:  # the part may have been worth more when it was marked
-                    manual = min(manual, self.points[names[cell]])
-                marks[names[cell]] = Mark(
-                    auto, manual, extra or 0, "", bool(review), self.points[names[cell]]
-                )
-            for cell, comment in self.sql(
-                "SELECT cell_id, manual_comment FROM comment WHERE notebook_id = ? AND manual_comment != ''",
-                *notebook,
-            ):
-                marks[self._row_commented_at(names[cell])].comment = comment
+        columns = "cell_id, auto_score, manual_score, extra_credit, needs_manual_grade"
+        grades = self.sql(f"SELECT {columns} FROM grade WHERE notebook_id = ?", submission["notebook"])
+        for cell, auto, manual, extra, review in grades:
+            points = self.points[names[cell]]
+            if manual is not None:  # the part may have been worth more when it was marked
+                manual = min(manual, points)
+            marks[names[cell]] = Mark(auto, manual, extra or 0, "", bool(review), points)
+        query = "SELECT cell_id, manual_comment FROM comment WHERE notebook_id = ? AND manual_comment != ''"
+        for cell, comment in self.sql(query, submission["notebook"]):
+            marks[self._row_commented_at(names[cell])].comment = comment
         return marks
 
-    def save(
-        self, student: str, handout: Handout | None, result: Result, handed: str, basis: str = ""
-    ) -> None:
+    def save(self, student: str, record: Record, handout: Handout | None) -> None:
         """Replace the automatic marks. Hand marks stay, up for review if the answer has changed."""
+        result = record.result
         if "marked_on" in vars(self):
             self.marked_on[student] = result.numbers_for
-        parts: dict[str, list[PartResult]] = defaultdict(list)
+        parts = defaultdict(list)
         if handout and result.state == "graded":
             for part in result.parts:
                 parts[handout.row(part.problem, part.part)].append(part)
         with self.gradebook.transaction():
-            notebook = self._submission(student)
-            before: dict[str, str] = next(
-                (json.loads(row[0]) for row in self._result(student, "answers")), {}
-            )
+            submission = self._submission(student)
+            notebook = submission["notebook"] if submission else self._add_submission(student)
+            stored = self._result(student, "answers")
+            before = json.loads(stored[0]["answers"]) if stored else {}
             answers = before | {row: "".join(part.digest for part in own) for row, own in parts.items()}
             updates = []
             for row, mark in self.marks(student).items():
                 scores = [part.score for part in parts[row] if part.score is not None]
                 complete = scores and len(scores) == len(parts[row])
                 auto = min(round(sum(scores), 6), mark.points) if complete else None
-                changed = before.get(row, answers.get(row)) != answers.get(row)
-                by_hand = mark.manual is not None or bool(mark.comment)
-                review = (changed or mark.needs_review) if by_hand else auto is None
+                changed = row in before and before[row] != answers[row]
+                review = (changed or mark.needs_review) if mark.by_hand else auto is None
                 updates.append((auto, review, notebook, self._graded[row]["id"]))
-            self.gradebook.each(
-                "UPDATE grade SET auto_score = ?, needs_manual_grade = ? WHERE notebook_id = ? AND "
-                "cell_id = ?",
-                updates,
-            )
-            summary, work = msgspec.json.encode(replace(result, work=[])), msgspec.json.encode(result.work)
-            stored = handed, basis, "", json.dumps(answers), summary, zlib.compress(work, 1)
-            self.sql(
-                "INSERT OR REPLACE INTO uat_result VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                self.name,
-                student,
-                *stored,
-            )
+            self.gradebook.sql_many(SAVE_GRADE, updates)
+            columns = {
+                "assignment": self.name,
+                "student": student,
+                "answers": json.dumps(answers),
+                "summary": msgspec.json.encode(replace(result, work=[])),
+                "work": zlib.compress(msgspec.json.encode(result.work), 1),
+            }
+            self.gradebook.sql_many(SAVE_RESULT, [vars(record) | columns])
 
-    def note_shown(self, student: str, digest: str) -> None:
-        self.sql(
-            "UPDATE uat_result SET shown = ? WHERE assignment = ? AND student = ?", digest, self.name, student
-        )
+    def save_feedback_digest(self, student: str, digest: str) -> None:
+        change = "UPDATE uat_result SET feedback_digest = ? WHERE assignment = ? AND student = ?"
+        self.sql(change, digest, self.name, student)
 
-    def mark_by_hand(self, student: str, row: str, score: float, comment: str | None) -> None:
+    def save_hand_mark(self, student: str, row: str, score: float, comment: str | None) -> None:
+        """For a student who has a result. With None, the comment stays as it is."""
         with self.gradebook.transaction():
-            notebook = self._submission(student)
-            change = (
-                "UPDATE grade SET manual_score = ?, needs_manual_grade = 0 "
-                "WHERE notebook_id = ? AND cell_id = ?"
-            )
-            self.sql(change, score, notebook, self._graded[row]["id"])
-            if comment is not None:
-                boxes = [
-                    (comment, notebook, cell["id"])
-                    for cell in self._cells
-                    if self._row_commented_at(cell["name"]) == row
-                ]
-                self.gradebook.each(
-                    "UPDATE comment SET manual_comment = ? WHERE notebook_id = ? AND cell_id = ?", boxes
-                )
+            notebook = self.sql(SUBMISSION, self._assignment, student)[0]["notebook"]
+            (grade,) = (box for box in read_boxes(self.gradebook, "grade", notebook) if box["name"] == row)
+            set_score(self.gradebook, grade, score)
+            for box in read_boxes(self.gradebook, "comment", notebook):
+                if comment is not None and self._row_commented_at(box["name"]) == row:
+                    set_comment(self.gradebook, box, comment)
 
     def rulings(self, student: str) -> tuple[tuple[str, bool], ...]:
-        rows = self.sql(
-            "SELECT id, accepted FROM uat_ruling WHERE assignment = ? AND student = ? ORDER BY id",
-            self.name,
-            student,
-        )
-        return tuple((id, bool(accepted)) for id, accepted in rows)
+        """Each other id that the student's notebook has used, and whether a TA accepted it."""
+        query = "SELECT id, accepted FROM uat_ruling WHERE assignment = ? AND student = ? ORDER BY id"
+        return tuple((id, bool(accepted)) for id, accepted in self.sql(query, self.name, student))
 
-    def rule(self, student: str, id: str, accepted: bool) -> None:
+    def save_ruling(self, student: str, id: str, accepted: bool) -> None:
         self.sql("INSERT OR REPLACE INTO uat_ruling VALUES (?, ?, ?, ?)", self.name, student, id, accepted)
 
     def due_in_nbgrader(self) -> datetime | None:
-        """One that a person set there, not one that we copied from course.toml."""
+        """The due date that a person set in nbgrader. One that we copied from course.toml does not count."""
         (due,) = self.sql("SELECT duedate FROM assignment WHERE id = ?", self._assignment)[0]
         copied = self.sql("SELECT 1 FROM uat_due WHERE assignment = ? AND copied = ?", self.name, due)
         return None if copied else _read_time(due)
@@ -190,83 +179,70 @@ class Records:
         return {student: datetime.fromisoformat(until) for student, until in rows}
 
     def extension_in_nbgrader(self, student: str) -> timedelta:
-        stored = [
-            _read_time(row[0])
-            for row in self.sql(f"SELECT s.extension {SUBMITTED}", self._assignment, student)
-        ]
-        return stored[0] - EPOCH if stored and stored[0] else timedelta()
+        submission = self._submission(student)
+        stored = _read_time(submission["extension"]) if submission else None
+        return stored - EPOCH if stored else timedelta()
 
     def extend(self, student: str, until: datetime) -> None:
-        self.sql(
-            "INSERT OR REPLACE INTO uat_extension VALUES (?, ?, ?)", self.name, student, until.isoformat()
-        )
+        change = "INSERT OR REPLACE INTO uat_extension VALUES (?, ?, ?)"
+        self.sql(change, self.name, student, until.isoformat())
 
     def save_due(self, due: datetime | None) -> None:
         if due != self.due_in_nbgrader() or due is None:
-            stored = due and _write_time(due)
-            self.sql("UPDATE assignment SET duedate = ? WHERE id = ?", stored, self._assignment)
-            self.sql("INSERT OR REPLACE INTO uat_due VALUES (?, ?)", self.name, stored)
+            self.sql("UPDATE assignment SET duedate = ? WHERE id = ?", _write_time(due), self._assignment)
+            self.sql("INSERT OR REPLACE INTO uat_due VALUES (?, ?)", self.name, _write_time(due))
 
     def sent(self, student: str) -> datetime | None:
-        rows = self.sql(f"SELECT s.timestamp {SUBMITTED}", self._assignment, student)
-        return _read_time(rows[0][0]) if rows else None
+        submission = self._submission(student)
+        return _read_time(submission["timestamp"]) if submission else None
 
     def save_lateness(self, student: str, sent: datetime | None, penalty: float) -> None:
-        for submission, notebook in self.sql(f"SELECT s.id, n.id {SUBMITTED}", self._assignment, student):
-            self.sql(
-                "UPDATE submitted_assignment SET timestamp = ? WHERE id = ?",
-                sent and _write_time(sent),
-                submission,
-            )
-            self.sql(
-                "UPDATE submitted_notebook SET late_submission_penalty = ? WHERE id = ?",
-                penalty or None,
-                notebook,
-            )
+        if submission := self._submission(student):
+            change = "UPDATE submitted_assignment SET timestamp = ? WHERE id = ?"
+            self.sql(change, _write_time(sent), submission["id"])
+            change = "UPDATE submitted_notebook SET late_submission_penalty = ? WHERE id = ?"
+            self.sql(change, penalty or None, submission["notebook"])
 
     def _row_commented_at(self, cell: str) -> str:
         """An essay's comment is on its grade cell. Other parts have theirs on the cell ROW-answer."""
         return cell if cell in self.points else cell.removesuffix("-answer")
 
     def _result(self, student: str, columns: str) -> list[sqlite3.Row]:
-        return self.sql(
-            f"SELECT {columns} FROM uat_result WHERE assignment = ? AND student = ?", self.name, student
-        )
+        query = f"SELECT {columns} FROM uat_result WHERE assignment = ? AND student = ?"
+        return self.sql(query, self.name, student)
 
-    def _submission(self, student: str) -> str:
-        """The id of the student's submitted notebook, with the rows that nbgrader would create for it."""
-        for (notebook,) in self.sql(f"SELECT n.id {SUBMITTED}", self._assignment, student):
-            return notebook
+    def _submission(self, student: str) -> sqlite3.Row | None:
+        rows = self.sql(SUBMISSION, self._assignment, student)
+        return rows[0] if rows else None
+
+    def _add_submission(self, student: str) -> str:
+        """Make the rows that nbgrader would make for a submission. Returns the id of its notebook."""
         submission, notebook = uuid4().hex, uuid4().hex
         self.sql("INSERT OR IGNORE INTO student (id) VALUES (?)", student)
-        self.sql(
-            "INSERT INTO submitted_assignment (id, assignment_id, student_id) VALUES (?, ?, ?)",
-            submission,
-            self._assignment,
-            student,
-        )
-        self.sql(
-            "INSERT INTO submitted_notebook (id, assignment_id, notebook_id, flagged) VALUES (?, ?, ?, 0)",
-            notebook,
-            submission,
-            self._notebook,
-        )
+        insert = "INSERT INTO submitted_assignment (id, assignment_id, student_id) VALUES (?, ?, ?)"
+        self.sql(insert, submission, self._assignment, student)
+        insert = "INSERT INTO submitted_notebook (id, assignment_id, notebook_id, flagged) VALUES (?,?,?,0)"
+        self.sql(insert, notebook, submission, self._notebook)
         grades: list[tuple[str, str, str]] = []
         comments: list[tuple[str, str, str]] = []
         for index, cell in enumerate(self._cells):
             # Ids that share a prefix sit together in the index, which keeps a large gradebook fast.
             row = f"{notebook[:28]}{index:04x}", notebook, cell["id"]
             (comments if cell["max_score"] is None else grades).append(row)
-        self.gradebook.each(
-            "INSERT INTO grade (id, notebook_id, cell_id, needs_manual_grade) VALUES (?, ?, ?, 1)", grades
-        )
-        self.gradebook.each("INSERT INTO comment (id, notebook_id, cell_id) VALUES (?, ?, ?)", comments)
+        insert = "INSERT INTO grade (id, notebook_id, cell_id, needs_manual_grade) VALUES (?, ?, ?, 1)"
+        self.gradebook.sql_many(insert, grades)
+        self.gradebook.sql_many("INSERT INTO comment (id, notebook_id, cell_id) VALUES (?, ?, ?)", comments)
         return notebook
+
+
+def registered_records(gradebook: Gradebook) -> list[Records]:
+    """The records of each assignment and exam that has been built."""
+    return [Records(gradebook, name) for name in gradebook.course.names if gradebook.is_registered(name)]
 
 
 def _read_time(stored: str | None) -> datetime | None:
     return datetime.fromisoformat(stored).replace(tzinfo=UTC) if stored else None
 
 
-def _write_time(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}"
+def _write_time(moment: datetime | None) -> str | None:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}" if moment else None

@@ -1,14 +1,13 @@
-"""Where each student stands. Status, export, feedback and reports all read it from here."""
+"""Each student's status. `uat status`, exports, feedback and reports all read it from here."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from autograder.bank.reading import plain_id
-from autograder.bank.results import Result
 from autograder.gradebook.database import EnrolledStudent
 from autograder.gradebook.deadlines import Deadlines, Lateness
 from autograder.gradebook.marks import Marks
-from autograder.gradebook.records import ON_PAPER, Record, Records
+from autograder.gradebook.records import Record, Records
 from autograder.grading.notebook.submission import read_folder
 
 
@@ -23,10 +22,6 @@ class Status:
     record: Record | None = None  # only if it is of the files that are handed in now
     flags: list[str] = field(default_factory=list)
     problems: dict[str, float] = field(default_factory=dict)  # autograded points, once graded
-
-    @property
-    def result(self) -> Result | None:
-        return self.record.result if self.record else None
 
     @property
     def auto_score(self) -> float | None:
@@ -44,10 +39,18 @@ class Status:
         return self.state
 
     @property
+    def description(self) -> str:
+        return " ".join([f"{self.student.id} is {self.state}.", *self.flags])
+
+    @property
     def why_no_feedback(self) -> str:
         if self.state == "graded":
             return ""
         return " ".join([f"{self.student.id} is {self.state}, so there is no feedback.", *self.flags])
+
+    def as_json(self) -> dict[str, object]:
+        keys = ("state", "auto_score", "auto_max", "problems", "flags", "score", "max_score")
+        return {"student": self.student.id} | {key: getattr(self, key) for key in keys}
 
 
 class ClassStatus:
@@ -71,7 +74,7 @@ class ClassStatus:
         self.ids = sorted({*self.students, *submitters})
 
     def warnings(self) -> list[str]:
-        """About the assignment as a whole."""
+        """Notes for staff about the assignment as a whole."""
         warnings = self.records.course.stray_folders(self.records.name)
         warnings += [
             f"course.toml gives an extension to '{typed}', who is not a known student."
@@ -93,32 +96,30 @@ class ClassStatus:
     def __iter__(self) -> Iterator[Status]:
         return map(self.of, self.ids)
 
-    def of(self, id: str, handed: str | None = None) -> Status:
-        """`handed` is the digest of the student's files, where the caller has just read them."""
+    def of(self, id: str, submission_digest: str | None = None) -> Status:
+        """A caller that has just read the student's files passes their digest, which saves reading them."""
         records, record = self.records, self.records.record(id)
         folder = records.course.folder("submitted", id, records.name)
         lateness = self.deadlines.lateness(id)
         marks = Marks(records.marks(id), lateness=lateness.sentence)
-        auto_max = sum(points for row, points in records.points.items() if row not in records.essays)
         student = self.students.get(id) or EnrolledStudent(id)
-        status = Status(
-            student, "missing", round(auto_max, 4), round(sum(records.points.values()), 4), marks, lateness
-        )
-        if folder.is_dir() and not (record and record.handed == ON_PAPER):
-            if not record or record.handed != (handed or read_folder(folder).digest()):
-                status.state = "ungraded"
-                status.flags += ["The submission has changed since it was graded."] * bool(record)
+        status = Status(student, "missing", records.auto_max, records.max_score, marks, lateness)
+        on_paper = record is not None and record.medium == "paper"
+        if folder.is_dir() and not on_paper:
+            status.state = "ungraded"
+            if record and record.submission_digest != (submission_digest or read_folder(folder).digest()):
+                status.flags.append("The submission has changed since it was graded.")
                 record = None
-        elif record and record.handed != ON_PAPER:
+        elif record and not on_paper:
             status.flags.append("The submission is no longer in submitted/. Its marks stand.")
-        if record and any(
-            records.points.get(part.id, part.points) != part.points for part in record.result.parts
-        ):
+        parts = record.result.parts if record else []
+        if any(records.points.get(part.id, part.points) != part.points for part in parts):
             status.state = "ungraded"
             status.flags.append("The points have changed since it was graded.")
         elif record:
             self._read_result(status, record)
-        status.flags += filter(None, [lateness.flag])
+        if lateness.flag:
+            status.flags.append(lateness.flag)
         return status
 
     def _classmates_ids(self, student: str) -> set[str]:
@@ -138,13 +139,15 @@ class ClassStatus:
             status.flags.append(f"Decide with `uat decide {name} {id} --accept` or `--refuse`.")
         if result.state != "graded":
             return
-        for row, mark in ((row, mark) for row, mark in marks.rows.items() if mark.points):
+        for row, mark in marks.rows.items():
+            if not mark.points:
+                continue
             if mark.score is None and row not in self.records.essays:
                 status.state = "held"
                 status.flags.append(
                     f"{row} could not be decided. Mark it with `uat mark {name} {id} {row} POINTS`."
                 )
-            elif mark.needs_review and mark.score is not None and (mark.manual is not None or mark.comment):
+            elif mark.needs_review and mark.score is not None and mark.by_hand:
                 status.flags.append(
                     f"The answer to {row}, or its marking, has changed since it was marked by hand."
                 )
@@ -154,11 +157,14 @@ class ClassStatus:
             status.flags.append(f"{marks.waiting:g} points wait for hand marks.")
         marks.penalty = round(max(marks.raw, 0) * status.lateness.share, 6)
         for part in result.parts:
-            by_hand = marks.rows[part.id].manual if part.id in marks.rows else None
-            score = 0 if part.essay else by_hand if part.score is None else part.score
+            score = part.score
+            if part.essay:
+                score = 0
+            elif score is None and part.id in marks.rows:  # the grader could not decide, so a person did
+                score = marks.rows[part.id].manual
             status.problems[part.problem] = round(status.problems.get(part.problem, 0) + (score or 0), 6)
 
-    def settle(self, status: Status) -> None:
+    def save_lateness(self, status: Status) -> None:
         """Put the times and the penalty where nbgrader's own pages read them."""
         self.records.save_due(self.deadlines.due)
         self.records.save_lateness(status.student.id, status.lateness.sent, status.marks.penalty)

@@ -8,9 +8,10 @@ from autograder.bank.marker import BlankVerdict
 from autograder.bank.problem import Part, Problem
 from autograder.bank.results import Result
 from autograder.bank.variant import Variant
+from autograder.course.progress import SILENT, Progress
 from autograder.gradebook.database import EnrolledStudent
-from autograder.gradebook.records import ON_PAPER, Records
-from autograder.gradebook.status import Status
+from autograder.gradebook.records import Records
+from autograder.gradebook.status import ClassStatus, Status
 from autograder.report.fingerprints import Fingerprints, fingerprints_of
 
 
@@ -32,9 +33,7 @@ class ProblemWork:
     variant: Variant
     answers: list[Answer]
     given: dict[str, str]  # the numbers and letters, by blank
-    fits: (
-        list[int] | None
-    )  # the pool's other variants that the numbers fit; None in an exam, which has no pool
+    fits: list[int] | None  # the pool's other variants that the numbers fit; None in an exam
 
     @property
     def unexplained(self) -> list[BlankVerdict]:
@@ -48,7 +47,7 @@ class StudentResults:
     flags: list[str]
     auto_score: float | None
     score: float | None  # with hand marks and before any late penalty
-    waiting: float
+    waiting: float  # points that a person has still to mark
     other_id: str = ""
     attempts: dict[str, ProblemWork] = field(default_factory=dict)
     prints: Fingerprints = field(default_factory=dict)
@@ -69,11 +68,12 @@ def totals(answers: list[Answer]) -> tuple[float, float]:
 
 
 class ClassResults:
-    def __init__(self, records: Records) -> None:
-        self.records, self.course, self.name = records, records.course, records.name
-        self.sheets: list[StudentResults] = []
-        self.handouts = Handouts(records)
-        self.exam, self.problem_ids = self.handouts.exam, self.handouts.problem_ids
+    def __init__(self, records: Records, progress: Progress = SILENT) -> None:
+        self.records, self.handouts = records, Handouts(records)
+        self.problem_ids = list(self.handouts.parts)
+        class_status = ClassStatus(records)
+        statuses = progress.track(class_status, len(class_status.ids), f"Reading {records.name}")
+        self.sheets = [self._student_results(status) for status in statuses]
 
     @property
     def graded(self) -> list[StudentResults]:
@@ -84,32 +84,29 @@ class ClassResults:
         """The graded students who answered anything. An empty notebook says nothing about a question."""
         return [sheet for sheet in self.graded if not all(answer.blank for answer in sheet.answers)]
 
-    def add(self, status: Status) -> None:
+    def _student_results(self, status: Status) -> StudentResults:
         marks, record, id = status.marks, status.record, status.student.id
         score = None if status.score is None else marks.raw
-        sheet = StudentResults(status.student, status.state, status.flags, status.auto_score, score, 0)
-        self.sheets.append(sheet)
-        if status.state == "graded":
-            sheet.waiting = marks.waiting
+        waiting = marks.waiting if status.state == "graded" else 0
+        sheet = StudentResults(status.student, status.state, status.flags, status.auto_score, score, waiting)
         if not record or not record.result.parts:
-            return
+            return sheet
         sheet.other_id = record.result.other_id
-        scores = {row: mark.score for row, mark in marks.rows.items() if mark.manual is not None}
-        handout = self.handouts.marked(id, record)
-        variants = handout.variants(record.result.numbers_for)
-        for problem in handout.problems:
-            sheet.attempts[problem.id] = self._attempt(problem, variants[problem.id], record.result, scores)
-        if record.handed != ON_PAPER:
-            problems = [attempt.problem for attempt in sheet.attempts.values()]
-            sheet.prints = fingerprints_of(self.records.work(id), problems)
+        by_hand = {row: mark.score for row, mark in marks.rows.items() if mark.manual is not None}
+        given = self.handouts.given_to(id, record)
+        variants = given.handout.variants(given.numbers_for)
+        for problem in given.handout.problems:
+            sheet.attempts[problem.id] = self._work(problem, variants[problem.id], record.result, by_hand)
+        if record.medium == "notebook":
+            sheet.prints = fingerprints_of(self.records.work(id), given.handout.problems)
+        return sheet
 
-    def _attempt(
+    def _work(
         self, problem: Problem, variant: Variant, result: Result, by_hand: dict[str, float | None]
     ) -> ProblemWork:
         found = {part.part: part for part in result.parts if part.problem == problem.id}
-        attempt = ProblemWork(
-            problem, variant, [], {}, None if self.exam else result.fits.get(problem.id, [])
-        )
+        fits = None if self.handouts.exam else result.fits.get(problem.id, [])
+        attempt = ProblemWork(problem, variant, [], {}, fits)
         for part in problem.parts:
             if not (marked := found.get(part.name)):
                 continue

@@ -8,6 +8,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from autograder.assignments.outputs import output_path
+from autograder.course.progress import Progress
+from autograder.files.writing import write_file
+from autograder.gradebook.records import Records
 from autograder.render.pages import render_page
 from autograder.report.class_results import ClassResults, StudentResults
 from autograder.report.copying import Suspicion, copying
@@ -28,19 +31,28 @@ class SideBySide:
     sources: list[str]
 
 
-def report_page(class_results: ClassResults, path: Path) -> str:
+def write_report(records: Records, path: Path | None, progress: Progress) -> tuple[Path, int]:
+    """Returns where the report is, by default in reports/, and how many graded students it covers."""
+    class_results = ClassResults(records, progress)
+    path = path or records.course.root / "reports" / f"{records.name}.html"
+    write_file(path, _page(class_results, path))
+    return path, len(class_results.graded)
+
+
+def _page(class_results: ClassResults, path: Path) -> str:
     """`path` is where the page will be, for its links to students' feedback."""
+    records = class_results.records
     active, parts, evidence = class_results.active, part_scores(class_results), copying(class_results)
 
     def feedback_link(sheet: StudentResults) -> str:
-        feedback = output_path(class_results.records, "feedback", sheet.student.id)
+        feedback = output_path(records, "feedback", sheet.student.id)
         reachable = sheet.state == "graded" and feedback.anchor == path.resolve().anchor
         return quote(Path(os.path.relpath(feedback, path.resolve().parent)).as_posix()) if reachable else ""
 
     return render_page(
         "report.html",
-        title=class_results.course.title(class_results.name),
-        name=class_results.name,
+        title=records.course.title(records.name),
+        name=records.name,
         written=f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}",
         states=Counter(sheet.state for sheet in class_results.sheets).most_common(),
         active=len(active),

@@ -35,7 +35,7 @@ def distribution(class_results: ClassResults) -> Distribution | None:
     """Of autograded points until every essay has a mark, so that the marked students are not ahead."""
     records, graded = class_results.records, class_results.graded
     final = not any(sheet.waiting for sheet in graded)
-    most = sum(points for row, points in records.points.items() if final or row not in records.essays)
+    most = records.max_score if final else records.auto_max
     if not graded or not most:
         return None
     scores = np.array([sheet.score if final else sheet.auto_score for sheet in graded], dtype=float)
@@ -51,9 +51,7 @@ def part_scores(class_results: ClassResults) -> list[PartScores]:
             for answer in attempt.answers:
                 if answer.score is not None and answer.part.points:
                     answers[id, answer.part.name].append((sheet, answer))
-    in_order = [
-        (id, part) for id in class_results.problem_ids for part in class_results.handouts.parts_of(id)
-    ]
+    in_order = [(id, part) for id, parts in class_results.handouts.parts.items() for part in parts]
     return [_summary(id, answers[id, part]) for id, part in in_order if (id, part) in answers]
 
 

@@ -2,12 +2,12 @@
 
 import re
 import shutil
-from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from autograder.assignments.lookup import built_handout
 from autograder.course.folder import Course
+from autograder.course.progress import Progress
 from autograder.course.scaffold import new_course
 from autograder.errors import UatError
 from autograder.files.writing import write_file
@@ -33,24 +33,20 @@ def demo_course(root: Path, size: int) -> tuple[Course, dict[str, Habits]]:
     settings = re.sub(r"(?m)^problems = .*", rf"\g<0>\n{due}", settings)
     write_file(root / "course.toml", settings.replace("percent_per_day = 0 ", "percent_per_day = 10"))
     course = Course(root)
-    course.seed()
     habits = {f"sim{number + 1:03}": KINDS[number % len(KINDS)] for number in range(size)}
     with Gradebook(course, create=True) as gradebook:
         gradebook.save_students(EnrolledStudent(id, "Simulated", f"Student {id[3:]}") for id in habits)
     return course, habits
 
 
-def hand_in(course: Course, name: str, habits: dict[str, Habits]) -> Iterator[str]:
-    """Yields each student's id once they have submitted."""
+def hand_in(course: Course, name: str, habits: dict[str, Habits], progress: Progress) -> None:
+    """Each simulated student fetches the assignment, answers it and submits it."""
     handout = built_handout(course, name)
-    for student, own in habits.items():
+    for student, own in progress.track(habits.items(), len(habits), "Simulating"):
         home = {"assignment_dir": str(course.root / "students" / student)}
         home["cache"] = f"{home['assignment_dir']}/.cache"
         use_exchange(course, "FetchAssignment", name, student, **home)
         notebook = notebook_text(simulated_notebook(handout, student, own))
         write_file(Path(home["assignment_dir"], name, f"{name}.ipynb"), notebook)
-        sent = datetime.now(UTC) + timedelta(hours=own.hours_late)
-        use_exchange(
-            course, "Submit", name, student, timestamp_format=f"{sent:%Y-%m-%d %H:%M:%S.%f} UTC", **home
-        )
-        yield student
+        sent = f"{datetime.now(UTC) + timedelta(hours=own.hours_late):%Y-%m-%d %H:%M:%S.%f} UTC"
+        use_exchange(course, "Submit", name, student, timestamp_format=sent, **home)

@@ -133,7 +133,7 @@ def test_files_of_a_newer_format_are_refused(graded):
     path = graded.root / ".uat/pools/hw.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
     assert "newer uatkit" in graded.uat("grade", "hw", ok=False)
-    graded.sql("INSERT INTO uat_format VALUES (2)")
+    graded.sql("INSERT INTO uat_format VALUES (3)")
     assert "newer uatkit" in graded.uat("status", "hw", ok=False)
 
 

@@ -9,7 +9,6 @@ import pytest
 from autograder.exams.copies import Exam
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.records import Records
-from autograder.gradebook.status import ClassStatus
 from autograder.report.class_results import ClassResults
 
 EXAM = """
@@ -47,9 +46,9 @@ def reported(course, student):
     """The numbers that the class report takes the student to have had."""
     course.uat("report", "lab")
     with Gradebook(course.loaded) as gradebook:
-        class_results = ClassResults(records := Records(gradebook, "lab"))
-        class_results.add(ClassStatus(records).of(student))
-    return {id: attempt.variant for id, attempt in class_results.sheets[0].attempts.items()}
+        class_results = ClassResults(Records(gradebook, "lab"))
+    (results,) = (each for each in class_results.sheets if each.student.id == student)
+    return {id: attempt.variant for id, attempt in results.attempts.items()}
 
 
 def test_a_notebook_prints_its_own_numbers_and_carries_no_others(course):

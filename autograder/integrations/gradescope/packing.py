@@ -11,10 +11,12 @@ import uatkit
 from autograder.assignments.batch import Batch
 from autograder.bank.folder import folder_files
 from autograder.bank.reading import plain_id
+from autograder.course.progress import Progress
 from autograder.errors import UatError
 from autograder.exams.notebooks import NoCopy
 from autograder.files.writing import zipped
 from autograder.gradebook.database import EnrolledStudent
+from autograder.gradebook.records import Records
 from autograder.grading.jobs import GradingSpec
 from autograder.integrations.gradescope.bundle import INDEX, Bundle, Member, encode
 from autograder.integrations.gradescope.results import ungraded
@@ -28,21 +30,23 @@ UNFINISHED = "The autograder failed or ran out of time. Tell your course staff, 
 
 
 class Packer:
-    def __init__(self, batch: Batch, domain: str = "", packages: Sequence[str] = ()) -> None:
-        self.batch, self.domain = batch, domain.strip().lstrip("@")
+    def __init__(self, records: Records, domain: str, packages: Sequence[str], progress: Progress) -> None:
+        self.batch, self.domain = Batch(records), domain.strip().lstrip("@")
         self.requirements = [*map(_pinned, (*PINNED, *packages)), LINUX_ONLY]
-        self.students = list(batch.class_status.students.values())
         self.members: list[Member] = []
         self.left_out: dict[str, list[str]] = defaultdict(list)  # ids, by what they lack
         self._specs: dict[str, bytes] = {}
-        self._owners: dict[str, str] = {}
-        records = batch.records
-        self.points = sum(points for row, points in records.points.items() if row not in records.essays)
-        self._common = "" if records.name in batch.course.settings.exams else self._pack_spec("")
+        self._owners: dict[str, str] = {}  # by email
+        self._common = "" if self.batch.handouts.exam else self._pack_spec("")
+        students = self.batch.class_status.students.values()
+        for student in progress.track(students, len(students), f"Packing {records.name}"):
+            self._add(student)
 
-    def add(self, student: EnrolledStudent) -> None:
+    def _add(self, student: EnrolledStudent) -> None:
         """Gradescope tells an autograder only the submitter's email."""
-        known_as = (student.id, *student.aliases, f"{student.id}@{self.domain}" * bool(self.domain))
+        known_as = [student.id, *student.aliases]
+        if self.domain:
+            known_as.append(f"{student.id}@{self.domain}")
         emails = sorted({plain_id(each) for each in known_as if "@" in each})
         for email in emails:
             if self._owners.setdefault(email, student.id) != student.id:
@@ -61,17 +65,18 @@ class Packer:
 
     def zip(self, show: str, minutes: int) -> bytes:
         if not self.members:
+            and_copy = "" if self._common else " and notebook from `uat exam build --format notebook`"
             raise UatError(
-                f"No student can be graded on Gradescope, which needs each one's email{self._and_copy}. "
+                f"No student can be graded on Gradescope, which needs each one's email{and_copy}. "
                 "Import a roster with `uat roster FILE`. If it has no emails, add --domain, like "
                 "--domain example.edu."
             )
         # Read as text, so that a checkout with Windows line ends still gives scripts that run.
         scripts = {name: (SCRIPTS / name).read_text("utf-8") for name in ("setup.sh", "run_autograder")}
-        python, seconds = "{}.{}".format(*sys.version_info), 60 * minutes - SECONDS_TO_SPARE
+        python = f"{sys.version_info.major}.{sys.version_info.minor}"
         files: dict[str, str | bytes] = {
             **scripts,
-            "settings.sh": f"python={python}\nseconds={seconds}\n",
+            "settings.sh": f"python={python}\nseconds={60 * minutes - SECONDS_TO_SPARE}\n",
             "requirements.txt": "".join(f"{line}\n" for line in self.requirements),
             "unfinished.json": json.dumps(ungraded(UNFINISHED).results),
             INDEX: encode(Bundle(self.members, self._common, show)),
@@ -81,13 +86,11 @@ class Packer:
             files |= {f"{package.name}/{name}": content for name, content in folder_files(package).items()}
         return zipped(files, executable=scripts)
 
-    @property
-    def _and_copy(self) -> str:
-        return "" if self._common else " and notebook from `uat exam build --format notebook`"
-
     def _pack_spec(self, student: str) -> str:
+        """Add what grading the student needs to the zip, and return its name there."""
+        given = self.batch.handouts.given_to(student, self.batch.records.record(student), as_notebook=True)
         name = f"briefs/{len(self._specs)}.json"
-        self._specs[name] = encode(GradingSpec.of(self.batch.handout_of(student), self.batch.seed, "user"))
+        self._specs[name] = encode(GradingSpec.of(given.handout, self.batch.seed, "user"))
         return name
 
 

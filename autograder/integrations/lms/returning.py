@@ -1,20 +1,16 @@
 """Handing feedback back: through the exchange, or in a zip named as the LMS wants it."""
 
-import io
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 
 from autograder.assignments.batch import Batch
+from autograder.assignments.lookup import worked_solution
 from autograder.assignments.outputs import can_fetch, output_path
-from autograder.exams.copies import Exam
-from autograder.files.writing import write_file
+from autograder.files.writing import write_file, zipped
 from autograder.gradebook.receipts import read_receipt
-from autograder.gradebook.records import ON_PAPER, Records
+from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
-from autograder.render.notebook import notebook_text, solved
 
 
 class FeedbackReturn:
@@ -32,8 +28,7 @@ class FeedbackReturn:
     def prepare(self) -> Iterator[str]:
         """Yields each student once their feedback shows the marks as they now stand."""
         for id in self.students:
-            status = self._batch.class_status.of(id)
-            self._batch.refresh(status)
+            status = self._batch.refresh(id)
             if status.state == "graded":
                 self._route(status)
             else:
@@ -41,11 +36,7 @@ class FeedbackReturn:
             yield id
 
     def write_zip(self, path: Path) -> None:
-        content = io.BytesIO()
-        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, data in self._files.items():
-                archive.writestr(name, data)
-        write_file(path, content.getvalue())
+        write_file(path, zipped(self._files))
 
     def _route(self, status: Status) -> None:
         id = status.student.id
@@ -64,6 +55,7 @@ class FeedbackReturn:
             self.by_zip[system].append(id)
 
     def _address(self, id: str) -> tuple[str, str]:
+        """The system that the student's work came from, and how it wants their files' names to start."""
         receipt = read_receipt(self.course.folder("submitted", id, self.name))
         if not receipt.prefix:
             return "", f"{id}/"
@@ -73,17 +65,11 @@ class FeedbackReturn:
         return receipt.system, receipt.prefix
 
     def _solution(self, status: Status) -> dict[str, bytes]:
-        id, record = status.student.id, status.record
-        assert record
-        if record.handed != ON_PAPER:
-            notebook = solved(self._batch.handout_of(id), record.result.numbers_for or id, worked=True)
-            return {"solution.ipynb": notebook_text(notebook).encode()}
-        if (key := self._keys.get(record.basis)) and key.exists():
+        id, record, handouts = status.student.id, status.record, self._batch.handouts
+        if not (handouts.exam and record and record.medium == "paper"):
+            return {"solution.ipynb": worked_solution(handouts, id).encode()}
+        key = handouts.exam.folder / "keys" / f"{handouts.exam.copy(record.copy).label}.pdf"
+        if key.exists():
             return {"solution.pdf": key.read_bytes()}
         self.without_key.append(id)
         return {}
-
-    @cached_property
-    def _keys(self) -> dict[str, Path]:
-        exam = Exam(self.course, self.name)
-        return {copy.code: exam.folder / "keys" / f"{copy.label}.pdf" for copy in exam.copies}

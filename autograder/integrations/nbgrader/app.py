@@ -10,9 +10,22 @@ from nbgrader.apps.baseapp import NbGrader
 from nbgrader.auth import Authenticator
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 
+from autograder.assignments.lookup import built_handout
 from autograder.course.folder import Course
 from autograder.course.hooks import is_configured
+from autograder.course.progress import Progress
 from autograder.errors import UatError
+
+
+def release_assignment(course: Course, name: str, progress: Progress) -> tuple[str, str]:
+    """Put the built notebook in the exchange. Returns the course's id there, and where the exchange is."""
+    if name in course.settings.exams:
+        raise UatError(f"Anyone can read the exchange, so exams stay out of it. Run `uat exam build {name}`.")
+    built_handout(course, name)  # refuses a notebook that is missing or out of date
+    step = use_exchange(course, "ReleaseAssignment", name, force=True)
+    if step.coursedir.course_id != course.settings.course.id:
+        progress.warn(["nbgrader_config.py sets the course's id, which overrides the one in course.toml."])
+    return step.coursedir.course_id, getattr(step, "root", "your site")
 
 
 def use_exchange(course: Course, action: str, name: str, student: str = "*", **options: Any) -> Any:

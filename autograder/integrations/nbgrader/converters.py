@@ -14,6 +14,7 @@ from nbgrader.preprocessors import Execute
 from traitlets import import_item
 
 from autograder.assignments.batch import Batch, ResultKey, Task
+from autograder.assignments.building import build
 from autograder.assignments.lookup import built_handout
 from autograder.assignments.outputs import output_path
 from autograder.bank.results import Result
@@ -22,6 +23,7 @@ from autograder.course.hooks import gradebook_url
 from autograder.errors import UatError
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.records import Records
+from autograder.gradebook.status import Status
 from autograder.grading.workers.pool import Worker
 from autograder.integrations.nbgrader.ordinary import ConfinedExecute, drop_linked_files
 from autograder.render.notebook import notebook_json, notebook_text, source_notebook
@@ -55,18 +57,13 @@ class CourseExporter(Exporter):
     def ours(self, name: str, student: str, path: Path) -> str:
         raise NotImplementedError
 
-    def batch(self, name: str) -> Batch:
-        batches = vars(self).setdefault("_batches", {})
-        if name not in batches:
-            batches[name] = Batch(Records(Gradebook(self.course), name))
-        return batches[name]
-
 
 class SubmissionExporter(CourseExporter):
-    """Takes the work that it must pass over off the converter's list, where it would end in a traceback."""
+    """Takes the submissions that must be skipped off nbgrader's list, where they would raise errors."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
+        self.batch = cache(lambda name: Batch(Records(Gradebook(self.course), name)))
         for folder in map(Path, sorted(self.converter.assignments)):
             is_ours = folder.name in self.course.names
             if is_ours and (reason := self.reason_to_skip(folder.name, folder.parent.name)):
@@ -83,8 +80,6 @@ class AssignmentExporter(CourseExporter, NotebookExporter):
         try:
             handout = built_handout(self.course, name)
         except UatError:  # a fresh clone of a course has source/ but has never been built
-            from autograder.assignments.building import build
-
             handout, _ = build(self.course, name)
         if not self.converter.no_database:
             with Gradebook(self.course) as gradebook:
@@ -112,8 +107,7 @@ class AutogradeExporter(SubmissionExporter, NotebookExporter):
         batch = self.batch(name)
         if path != (graded := output_path(batch.records, "autograded", student)):
             with self.course.lock(name):
-                for result_key, result in batch.results([student], with_one_worker):
-                    status = batch.file(result_key, result)
+                status = grade_one(batch, student)
             for flag in status.flags:
                 self.log.warning("%s: %s", student, flag)
             if not graded.exists():
@@ -123,15 +117,13 @@ class AutogradeExporter(SubmissionExporter, NotebookExporter):
 
 class FeedbackExporter(SubmissionExporter, HTMLExporter):
     def reason_to_skip(self, name: str, student: str) -> str:
-        return (
-            super().reason_to_skip(name, student) or self.batch(name).class_status.of(student).why_no_feedback
-        )
+        class_status = self.batch(name).class_status
+        return super().reason_to_skip(name, student) or class_status.of(student).why_no_feedback
 
     def ours(self, name: str, student: str, path: Path) -> str:
         batch = self.batch(name)
         with self.course.lock(name):
-            status = batch.class_status.of(student)
-            batch.refresh(status)
+            batch.refresh(student)
         return output_path(batch.records, "feedback", student).read_text("utf-8")
 
 
@@ -142,8 +134,14 @@ def expect_notebook(assignment: str, student: str, notebooks: list[str]) -> None
         notebooks[:] = [str(folder / f"{folder.name}.ipynb")]
 
 
-def with_one_worker(tasks: Iterable[Task]) -> Iterator[tuple[ResultKey, Result]]:
-    return ((result_key, _worker().grade(spec, job)) for result_key, spec, job in tasks)
+def grade_one(batch: Batch, student: str) -> Status:
+    """Grade and save one submission, in a worker that is kept for the next."""
+    graded = batch.grade([student], _in_one_worker)
+    return batch.save(*next(graded))
+
+
+def _in_one_worker(tasks: Iterable[Task]) -> Iterator[tuple[ResultKey, Result]]:
+    return ((key, _worker().grade(spec, job)) for key, spec, job in tasks)
 
 
 @cache

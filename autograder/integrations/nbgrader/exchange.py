@@ -241,8 +241,7 @@ class Return(StaffStep, default.ExchangeReleaseFeedback):
         if name in self.course.names:
             with self.course.lock(name), Gradebook(self.course) as gradebook:
                 batch = Batch(Records(gradebook, name))
-                for status in batch.class_status:
-                    batch.refresh(status)
+                for status in map(batch.refresh, batch.class_status.ids):
                     if status.state not in ("graded", "missing") and fnmatchcase(status.student.id, wanted):
                         self.log.warning("%s is %s, so has no feedback.", status.student.id, status.state)
         served = [student for student, page in self._pages() if self._release(student, page)]

@@ -25,7 +25,7 @@ class Export(ExportPlugin):
                     continue
                 if assignment.name in course.names:
                     rows += grade_rows(Records(ours, assignment.name))
-                elif ours.sql("SELECT 1 FROM uat_result WHERE assignment = ? LIMIT 1", assignment.name):
+                elif ours.has_results(assignment.name):
                     note = "Put the assignment back in course.toml to export it."
                     blank = {"raw_score": None, "score": None, "state": "retired", "note": note}
                     rows += (row | blank for row in _stock_rows(gradebook, assignment))

@@ -1,4 +1,4 @@
-"""What the formgrader's tables say and what their buttons report, true to `uat status`."""
+"""The data behind the formgrader's tables and buttons. It agrees with `uat status`."""
 
 from datetime import UTC, datetime
 from functools import cache
@@ -15,7 +15,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.receipts import RECEIPTS
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus
-from autograder.integrations.nbgrader.converters import with_one_worker
+from autograder.integrations.nbgrader.converters import grade_one
 
 Row = dict[str, Any]
 SCORES = ("score", "code_score", "written_score", "task_score")
@@ -88,11 +88,10 @@ class CourseAPI(NbGraderAPI):
             if student_id in batch.class_status.removed:
                 return _report([], [batch.class_status.removal_note(student_id)])
             handed_in = student_id in self.course.submitters(assignment_id)
-            if not handed_in or not batch.due_for_grading(student_id, force=True):
+            if not handed_in or not batch.needs_grading(student_id, force=True):
                 return _report([], [f"{student_id} has no notebook to grade."])
-            ((result_key, result),) = batch.results([student_id], with_one_worker)
-            status = batch.file(result_key, result)
-        notes = " ".join([f"{student_id} is {status.state}.", *status.flags])
+            status = grade_one(batch, student_id)
+        notes = status.description
         return _report([notes], []) if status.state == "graded" else _report([], [notes])
 
     def generate_feedback(self, assignment_id: str, student_id: str | None = None, **options: Any) -> Row:
@@ -102,9 +101,8 @@ class CourseAPI(NbGraderAPI):
         with self.course.lock(assignment_id):
             batch = Batch(Records(self._gradebook, assignment_id))
             for student in self._students(assignment_id, student_id):
-                batch.refresh(status := batch.class_status.of(student))
-                if status.why_no_feedback:
-                    left_out.append(status.why_no_feedback)
+                if reason := batch.refresh(student).why_no_feedback:
+                    left_out.append(reason)
                 else:
                     done.append(f"The feedback of {student} is ready.")
         return _report(done, left_out)
@@ -116,7 +114,7 @@ class CourseAPI(NbGraderAPI):
         done = [f"{student} can fetch their feedback." for student in students if not reasons[student]]
         if done and not outcome["success"]:  # the exchange itself has failed
             return outcome
-        return _report(done, list(filter(None, reasons.values())))
+        return _report(done, [reason for reason in reasons.values() if reason])
 
     def collect(self, assignment_id: str, update: bool = True) -> Row:
         outcome = super().collect(assignment_id, update)
@@ -155,14 +153,14 @@ class CourseAPI(NbGraderAPI):
         return row | dict.fromkeys(SCORES) | {"state": status.state, "note": " ".join(status.flags)}
 
     def _averages(self, name: str) -> Row:
-        """Over the work that has a score. nbgrader would count the rest as 0."""
+        """The averages of the work that has a score. nbgrader would count the rest as 0."""
         with self.gradebook as gradebook:
             rows = [self._with_state(name, row) for row in gradebook.submission_dicts(name)]
         scored = [row for row in rows if "state" not in row]
         return {f"average_{key}": fmean([row[key] for row in scored] or [0]) for key in SCORES}
 
     def _due_date(self, name: str) -> Row:
-        """The one that counts, which the gradebook learns only at the next grading."""
+        """The due date that is in force. The gradebook stores it only at the next grading."""
         if not (due := self.class_status(name).deadlines.due):
             return dict.fromkeys(("duedate", "display_duedate", "duedate_notimezone"))
         utc = due.astimezone(UTC).replace(tzinfo=None)

@@ -14,8 +14,8 @@ from tornado import web
 from autograder.bank.reading import plain_id
 from autograder.course.folder import Course
 from autograder.errors import UatError
+from autograder.gradebook import hand_marks
 from autograder.gradebook.database import Gradebook
-from autograder.integrations.nbgrader.formgrader import marks
 from autograder.integrations.nbgrader.formgrader.api import CourseAPI
 from autograder.integrations.nbgrader.formgrader.page import MarkingPage, marking_page
 from autograder.render.pages import template_text
@@ -58,28 +58,28 @@ class CourseHandler(BaseApiHandler):
             super().write_error(status_code, **details)
             return
         self.set_status(409)
-        current = error.current if isinstance(error, marks.StaleWrite) else None
+        current = error.current if isinstance(error, hand_marks.StaleWrite) else None
         self.finish({"message": str(error), "current": current})
 
 
 class BoxesHandler(CourseHandler):
     @web.authenticated
     @check_notebook_dir
-    def get(self, kind: marks.Kind) -> None:
-        boxes = marks.read_boxes(self.course_gradebook, kind, self.get_argument("submission_id"))
+    def get(self, kind: hand_marks.Kind) -> None:
+        boxes = hand_marks.read_boxes(self.course_gradebook, kind, self.get_argument("submission_id"))
         self.finish(json.dumps(boxes))
 
 
 class BoxHandler(CourseHandler):
     @web.authenticated
     @check_notebook_dir
-    def get(self, kind: marks.Kind, id: str) -> None:
-        self.finish(marks.read_box(self.course_gradebook, kind, id))
+    def get(self, kind: hand_marks.Kind, id: str) -> None:
+        self.finish(hand_marks.read_box(self.course_gradebook, kind, id))
 
     @web.authenticated
     @check_notebook_dir
-    def put(self, kind: marks.Kind, id: str) -> None:
-        save = marks.save_grade if kind == "grade" else marks.save_comment
+    def put(self, kind: hand_marks.Kind, id: str) -> None:
+        save = hand_marks.save_grade if kind == "grade" else hand_marks.save_comment
         self.finish(save(self.course_gradebook, id, self.get_json_body() or {}))
 
 

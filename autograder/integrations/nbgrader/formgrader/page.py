@@ -9,7 +9,7 @@ from nbconvert.exporters import HTMLExporter
 
 from autograder.course.folder import Course
 from autograder.gradebook.database import Gradebook
-from autograder.integrations.nbgrader.formgrader.marks import read_boxes
+from autograder.gradebook.hand_marks import read_boxes
 from autograder.render.graded import typeset
 from autograder.render.pages import TEMPLATES, template_text
 

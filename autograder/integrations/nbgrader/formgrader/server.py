@@ -17,7 +17,7 @@ POLICY = f"{OWN_SITE_ONLY}; frame-ancestors 'self'"
 def serve(
     course: Course, name: str | None, port: int, open_browser: bool, announce: Callable[[str], None]
 ) -> None:
-    """Run until stopped. `announce` gets the address of the assignment's submissions once it answers."""
+    """Run until stopped. Once it answers, `announce` gets the address of the assignment's submissions."""
     configured_app(course)  # the formgrader itself would carry on with a broken config
     os.chdir(course.root)  # nbgrader reads its config from the working folder, at each request
     settings = {

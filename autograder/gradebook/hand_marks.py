@@ -1,6 +1,6 @@
-"""The marks and comments on a marking page, for our assignments and ordinary ones alike.
+"""The rules for hand marks and comments, in our assignments and ordinary nbgrader ones alike.
 
-Each is read with a version, and a write must name the version that it replaces.
+A page reads each box with a version, and its write must name the version that it replaces.
 """
 
 import re
@@ -42,34 +42,43 @@ def read_boxes(gradebook: Gradebook, kind: Kind, submission: str) -> list[Box]:
 
 
 def read_box(gradebook: Gradebook, kind: Kind, id: str) -> Box:
-    for (submission,) in gradebook.sql(f"SELECT notebook_id FROM {kind} WHERE id = ?", id):
-        return next(box for box in read_boxes(gradebook, kind, submission) if box["id"] == id)
-    raise UatError("This submission is no longer in the gradebook.")
+    rows = gradebook.sql(f"SELECT notebook_id FROM {kind} WHERE id = ?", id)
+    if not rows:
+        raise UatError("This submission is no longer in the gradebook.")
+    return next(box for box in read_boxes(gradebook, kind, rows[0]["notebook_id"]) if box["id"] == id)
+
+
+def set_score(gradebook: Gradebook, grade: Box, score: float | None) -> None:
+    """Give a hand mark, or remove it with None. The part needs no marker while it has a score."""
+    if score is not None and score > grade["max_score"]:
+        raise UatError(
+            f"{score:g} is more than the {grade['max_score']:g} that this part is worth. "
+            "Put anything above that in the formgrader's box for extra credit."
+        )
+    needs_marker = score is None and grade["auto_score"] is None
+    change = "UPDATE grade SET manual_score = ?, needs_manual_grade = ? WHERE id = ?"
+    gradebook.sql(change, score, needs_marker, grade["id"])
+
+
+def set_comment(gradebook: Gradebook, comment: Box, text: str | None) -> None:
+    gradebook.sql("UPDATE comment SET manual_comment = ? WHERE id = ?", text or None, comment["id"])
 
 
 def save_grade(gradebook: Gradebook, id: str, sent: Box) -> Box:
-    """Only a new score, or one sent as `confirmed`, clears the flag that asks for a marker."""
+    """Apply a page's write. Only a new score, or one sent as `confirmed`, counts as marking the part."""
     with gradebook.transaction():
         grade = _unchanged_box(gradebook, "grade", id, sent)
         score, extra = (read_points(sent.get(key, grade[key])) for key in ("manual_score", "extra_credit"))
-        review = grade["needs_manual_grade"]
         if sent.get("confirmed") or score != grade["manual_score"]:
-            if score is not None and score > grade["max_score"]:
-                raise UatError(
-                    f"{score:g} is more than the {grade['max_score']:g} that this part is worth. "
-                    "Put anything above that in the box for extra credit."
-                )
-            review = score is None and grade["auto_score"] is None
-        change = "UPDATE grade SET manual_score = ?, extra_credit = ?, needs_manual_grade = ? WHERE id = ?"
-        gradebook.sql(change, score, extra, review, id)
+            set_score(gradebook, grade, score)
+        gradebook.sql("UPDATE grade SET extra_credit = ? WHERE id = ?", extra, id)
         return read_box(gradebook, "grade", id)
 
 
 def save_comment(gradebook: Gradebook, id: str, sent: Box) -> Box:
     with gradebook.transaction():
         comment = _unchanged_box(gradebook, "comment", id, sent)
-        text = sent.get("manual_comment", comment["manual_comment"])
-        gradebook.sql("UPDATE comment SET manual_comment = ? WHERE id = ?", text or None, id)
+        set_comment(gradebook, comment, sent.get("manual_comment", comment["manual_comment"]))
         return read_box(gradebook, "comment", id)
 
 

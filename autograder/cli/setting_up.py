@@ -6,9 +6,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options
-from autograder.cli.backup import backup
 from autograder.cli.demo import demo
-from autograder.errors import UatError
 
 
 @click.command()
@@ -19,11 +17,8 @@ def init(folder: Path) -> None:
     from autograder.course.scaffold import new_course
 
     course = new_course(folder)
-    course.seed()
     click.echo(f"Made a course in {folder}. Look over its course.toml, then run `uat build` there.")
-    click.echo(
-        "Its secret is in .uat/, which git ignores. Back the course up with `uat backup --out FILE.zip`."
-    )
+    click.echo("Its secret is in .uat/, which git ignores. Back it up with `uat backup --out FILE.zip`.")
     if (secret := course.private.stat()).st_mode & stat.S_ISGID:
         click.echo(f"The group {group_name(secret.st_gid)} can read its keys, so it must hold only staff.")
 
@@ -38,37 +33,24 @@ def build(name: str | None, redraw: bool) -> None:
 
     course = Course.here()
     for each in [course.name(name)] if name else course.settings.assignments:
-        if each in course.settings.exams:
-            raise UatError(f"{each} is an exam. Run `uat exam build {each}`.")
         handout, notes = build_assignment(course, each, redraw)
         points = sum(problem.points for problem in handout.problems)
-        click.echo(
-            f"Built release/{each}/{each}.ipynb: {options.count(len(handout.problems), 'problem')}, "
-            f"{points:g} points."
-        )
-        for note in notes:
-            click.secho(f"  {note}", fg="yellow")
+        problems = options.count(len(handout.problems), "problem")
+        click.echo(f"Built release/{each}/{each}.ipynb: {problems}, {points:g} points.")
+        options.warn(notes)
 
 
 @click.command()
 @options.assignment
 def release(name: str) -> None:
     """Hand an assignment out through nbgrader's exchange."""
-    from autograder.assignments.lookup import built_handout
     from autograder.course.folder import Course
-    from autograder.integrations.nbgrader.app import use_exchange
+    from autograder.integrations.nbgrader.app import release_assignment
 
     course = Course.here()
-    if (name := course.name(name)) in course.settings.exams:
-        raise UatError(
-            f"Everyone can read the exchange, so exams stay out of it. Run `uat exam build {name}`."
-        )
-    built_handout(course, name)
-    step = use_exchange(course, "ReleaseAssignment", name, force=True)
-    id = step.coursedir.course_id
-    click.echo(f"Released {name} as course {id} to the exchange at {getattr(step, 'root', 'your site')}.")
-    if id != course.settings.course.id:
-        options.warn(["nbgrader_config.py sets that id, which overrides the one in course.toml."])
+    name = course.name(name)
+    id, exchange = release_assignment(course, name, options.TERMINAL)
+    click.echo(f"Released {name} as course {id} to the exchange at {exchange}.")
     click.echo(
         f"Students run `nbgrader fetch_assignment {name}`. For an LMS, attach release/{name}/{name}.ipynb."
     )
@@ -80,15 +62,25 @@ def release(name: str) -> None:
 @click.option("--out", required=True, type=options.output_file)
 def solution(name: str, student: str, out: Path) -> None:
     """Write one student's notebook, solved."""
-    from autograder.assignments.lookup import handouts
-    from autograder.course.folder import Course
+    from autograder.assignments.lookup import Handouts, worked_solution
     from autograder.files.writing import write_file
-    from autograder.render.notebook import notebook_text, solved
 
-    course = Course.here()
-    handout = handouts(course, course.name(name))(student)
-    write_file(out, notebook_text(solved(handout, student, worked=True)))
+    with options.open_records(name) as records:
+        write_file(out, worked_solution(Handouts(records), student))
     click.echo(f"Wrote {out}.")
+
+
+@click.command()
+@click.option("--out", required=True, type=options.output_file, help="The zip to write.")
+def backup(out: Path) -> None:
+    """Save the course, with its secret, marks and students' work."""
+    from autograder.course.backup import back_up
+    from autograder.course.folder import Course
+
+    back_up(Course.here(), out, options.TERMINAL)
+    megabytes = out.stat().st_size / 1e6
+    click.echo(f"Wrote {out} ({megabytes:.1f} MB). It holds keys and marks, so keep it private.")
+    click.echo("To restore the course, unzip it into an empty folder and run `uat build` there.")
 
 
 COMMANDS = [demo, init, build, release, solution, backup]

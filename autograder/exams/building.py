@@ -1,0 +1,113 @@
+"""Building an exam in one of its formats: who gets a copy, and when the numbers may be drawn again."""
+
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.bank.faults import rendering
+from autograder.course.folder import Course
+from autograder.course.progress import Progress
+from autograder.errors import UatError
+from autograder.exams.copies import Copy, Exam
+from autograder.exams.notebooks import NotebookCopies, write_notebooks
+from autograder.exams.papers import PaperBuilder
+from autograder.exams.practice import write_practice
+from autograder.exams.quizzes import write_canvas, write_moodle
+from autograder.exams.sheet_writing import Sheets
+from autograder.gradebook.database import Gradebook
+
+POOL_WRITERS = {"moodle": write_moodle, "canvas": write_canvas, "html": write_practice}
+DRAWN_FILES = (
+    *("papers", "keys", "notebooks", "all-papers.pdf", "keys.csv", "notebooks.zip"),
+    *("answers*.csv", "answers*.xlsx", ".sheets.json", "quiz.json", "*-moodle.xml", "*-canvas.zip"),
+)
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    format: str = "pdf"  # or "notebook", or one of POOL_WRITERS
+    copies: int | None = None  # without names, in place of the roster's; for a pool, its size
+    spares: int = 0
+    redraw: bool = False
+    jobs: int = 1
+
+
+@dataclass(frozen=True)
+class BuiltExam:
+    exam: Exam
+    copies: list[Copy] = field(default_factory=list)
+    file: Path | None = None  # the quiz, the practice page, or the papers' new answer sheet
+
+
+def build_exam(course: Course, name: str, options: BuildOptions, progress: Progress) -> BuiltExam:
+    course.seed()
+    with course.lock(name):
+        exam = Exam(course, name, options.redraw)
+        if options.redraw:
+            _require_not_sat(exam)
+        if not exam.is_as_described:
+            raise UatError(
+                f"course.toml lists other questions or parts for {name} than it was issued with. Undo the "
+                f"edit or, if nobody has sat it, run `uat exam build {name} --redraw`."
+            )
+        progress.warn(exam.notes())
+        if options.format != "html":
+            progress.warn(exam.require_parts("notebook" if options.format == "notebook" else "paper"))
+        copies = [] if options.format in POOL_WRITERS else _draw_copies(exam, options.copies, options.spares)
+        if options.redraw:
+            exam.register()
+            _remove_drawn_files(exam)
+        if options.format == "pdf":
+            return _build_papers(exam, copies, options.jobs, progress)
+        with rendering(name):
+            if options.format in POOL_WRITERS:
+                return BuiltExam(exam, file=POOL_WRITERS[options.format](exam, options.copies))
+            write_notebooks(exam, copies, progress)
+        exam.register()
+        return BuiltExam(exam, copies)
+
+
+def _build_papers(exam: Exam, copies: list[Copy], jobs: int, progress: Progress) -> BuiltExam:
+    sheets = Sheets(exam)
+    PaperBuilder(exam).write(copies, jobs, progress)
+    exam.register()  # only now, so that text which cannot be typeset is not frozen
+    blank = sheets.write(copies)
+    progress.warn(f"{path.name} has been typed in, and is kept." for path in sheets.typed_in())
+    return BuiltExam(exam, copies, blank[0] if blank else None)
+
+
+def _draw_copies(exam: Exam, unnamed: int | None, spares: int) -> list[Copy]:
+    """A copy for each student on the roster or, instead, `unnamed` copies; and then the spares."""
+    if unnamed:
+        return exam.draw([], unnamed + spares)
+    with Gradebook(exam.course, create=True) as gradebook:
+        students = list(gradebook.students())
+    if not students:
+        raise UatError(
+            "The roster is empty. Add the class with `uat roster FILE`, or make copies without names with "
+            f"`uat exam build {exam.name} --copies 30`."
+        )
+    # Someone who has handed in a copy without a name must not be moved to another.
+    claims = NotebookCopies(exam).claims
+    return exam.draw([id for id in students if id not in claims], spares)
+
+
+def _require_not_sat(exam: Exam) -> None:
+    with Gradebook(exam.course, create=True) as gradebook:
+        if gradebook.has_results(exam.name) or exam.course.submitters(exam.name):
+            raise UatError(
+                f"{exam.name} has marks or submissions, so its numbers cannot be drawn again. "
+                "Add it to course.toml under a new name."
+            )
+    if typed := Sheets(exam).typed_in():
+        raise UatError(f"{typed[0]} has been typed in. If nobody has sat {exam.name}, move it away first.")
+
+
+def _remove_drawn_files(exam: Exam) -> None:
+    """Remove every format's files, so that none shows numbers that are no longer marked."""
+    for path in [path for pattern in DRAWN_FILES for path in exam.folder.glob(pattern)]:
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+    exam.record.update_spare()
