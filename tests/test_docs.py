@@ -8,6 +8,7 @@ import pytest
 from kit import ROOT, SCRIPTS, CourseFixture
 
 from autograder.cli import main
+from autograder.files import archives
 from autograder.grading import limits
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -47,7 +48,7 @@ def test_every_command_is_in_the_reference():
 @pytest.mark.parametrize(
     ("words", "limit"),
     [
-        ("| one file, also once unzipped | {} MB |", limits.FILE_BYTES // limits.MB),
+        ("| one file, also once unzipped | {} MB |", archives.FILE_BYTES // limits.MB),
         ("| the submission | {} MB,", limits.SUBMISSION_BYTES // limits.MB),
         ("MB, {} files |\n| the notebook", limits.FILES),
         ("| the notebook | {} cells,", limits.CELLS),

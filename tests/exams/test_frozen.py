@@ -329,7 +329,7 @@ def test_a_mended_follow_through_rule_reaches_papers_from_earlier_sheets(course)
 
 
 def test_a_notebook_from_before_a_redraw_is_not_marked_on_the_new_numbers(course):
-    old = (course.root / "submitted/sim1/lab/lab.ipynb").read_text()
+    old = json.loads((course.root / "submitted/sim1/lab/lab.ipynb").read_text()) | {"metadata": {}}
     shutil.rmtree(course.root / "submitted")
     course.uat("exam", "build", "lab", "--format", "notebook", "--redraw")
     course.submit("sim1", old, "lab")

@@ -42,6 +42,15 @@ def test_a_low_ulimit(course, limit):
     assert_error_then_full_marks(course, f"`ulimit {limit[:2]}` is too low")
 
 
+def test_a_high_limit_on_the_stack_does_not_use_up_a_threads_memory(course):
+    notebook = course.solved("ann")
+    threaded = "from concurrent.futures import ThreadPoolExecutor as Pool\n"
+    write(notebook, "T-twice-answer", f"{threaded}twice = lambda x: sum(Pool(1).map(float, [x, x]))")
+    course.submit("ann", notebook)
+    subprocess.run(["bash", "-c", f"ulimit -s 2000000; {SCRIPTS}/uat grade hw"], cwd=course.root, check=True)
+    assert course.status()["ann"]["auto_score"] == 17
+
+
 def test_a_nearly_full_temporary_folder(course, tmp_path):
     (small := tmp_path / "small").mkdir()
     script = f"mount -t tmpfs -o size=3m none {small}; TMPDIR={small} {SCRIPTS}/uat grade hw"

@@ -1,11 +1,12 @@
 """A notebook earns what it had when each problem ended, and a person marks what only we cannot run."""
 
 import base64
+import copy
 import io
 from dataclasses import dataclass, field
 
 import pytest
-from damage import add, as_bytes, cell, write
+from damage import add, as_bytes, cell, index, source, write
 from PIL import Image
 
 from autograder.gradebook.database import Gradebook
@@ -13,6 +14,14 @@ from autograder.gradebook.records import Records
 
 BURN = "import time\ndef burn(seconds):\n    end = time.process_time() + seconds\n"
 BURN += "    while time.process_time() < end: pass\n"
+CATCHES_OVERFLOW = """
+np.seterr(over="raise")
+def sigmoid(z):
+    try:
+        return 1 / (1 + np.exp(-z))
+    except FloatingPointError:
+        return (1 + np.tanh(z / 2)) / 2
+"""
 PASSED = "✓ twice: passes this self-check. Marking tries other inputs too.\n"
 
 
@@ -71,6 +80,29 @@ CASES = {
             "T-thrice-answer": "def thrice(x):\n    return (2 + len(calls)) * x",
         }
     ),
+    "helper_set_to_none": twice("2 * x if cap is None else cap", "cap = None", added={"A-values": "cap = 5"}),
+    "helper_that_may_be_undefined": twice(
+        "2 * x if 'cap' not in globals() else cap", added={"A-values": "cap = 5"}
+    ),
+    "never_reached": Case(added={"T-sums": "raise SystemExit  # an old attempt\nt_sum = 1"}),
+    "never_parsed": Case(added={"T-twice": "My old attempt was:\ntwice = abs"}),
+    "corrected_after_an_error": twice(
+        "x", added={"T-twice": "1 / 0\ntwice = lambda x: 2 * x"}, held=TWICE, flag="set twice"
+    ),
+    "silenced_output": Case(
+        {"T-sums-ask": "my_T.m + my_T.n", "T-sums-answer": "t_sum = _\nt_half = t_sum / 2"},
+        added={"T-sums-ask": "3.0;"},
+    ),
+    "await": twice("k * x", "async def two():\n    return 2\nk = await two()"),
+    "autoreload": Case(
+        {
+            "T-sums-ask": "%load_ext autoreload\n%autoreload 2\nfrom mine import twice",
+            "T-pick-ask": "%%writefile mine.py\ndef twice(x):\n    return 2 * x",
+            "T-twice-answer": "pass",
+        },
+        files={"mine.py": "def twice(x):\n    return x"},
+    ),
+    "looking_ahead": twice("k * x", "k = 1\nuat.ask('A.1')\nuat.ask(\"A.2\")\nk = 2"),
     "text_file": twice("x * int(open('k.txt').read())", files={"k.txt": "2"}),
     "package": twice("helpers.k * x", "from lib import helpers", files={"lib/helpers.py": "k = 2"}),
     "huge_file_that_nothing_reads": Case(files={"film.mp4": bytes(65 * 2**20)}),
@@ -174,6 +206,28 @@ def test_each_gets_its_right_score(graded, name):
     if case.essay:
         assert f'src="data:image/png;base64,{case.essay}"' in graded.feedback(name)
         assert case.essay in (graded.root / "autograded" / name / "hw/hw.ipynb").read_text()
+
+
+@pytest.mark.parametrize(("in_place", "pasted", "score"), [("{key}", "1", 2), ("1", "{key}", None)])
+def test_a_question_and_answer_pasted_into_a_later_problem(t_course, in_place, pasted, score):
+    notebook = t_course.solved("ann")
+    marker, key, half = source(cell(notebook, "T-sums-answer")).split("\n")
+    copies = copy.deepcopy([cell(notebook, "T-sums-ask"), cell(notebook, "T-sums-answer")])
+    for each, value in ((cell(notebook, "T-sums-answer"), in_place), (copies[1], pasted)):
+        each["source"] = f"{marker}\nt_sum = {value.format(key=key.split()[-1])}\n{half}"
+    after = index(notebook, "A-values") + 1
+    notebook["cells"][after:after] = copies
+    t_course.submit("ann", notebook)
+    t_course.uat("grade", "hw")
+    assert [got for _, row, got, _, _ in t_course.rows() if row == "T-sums"] == [score]
+
+
+def test_a_function_may_catch_the_overflow_that_it_asks_numpy_to_raise(course):
+    notebook = course.solved("ann")
+    write(notebook, "A-sigmoid-answer", CATCHES_OVERFLOW)
+    course.submit("ann", notebook)
+    course.uat("grade", "hw")
+    assert course.status()["ann"]["score"] == 12
 
 
 def test_a_person_can_settle_a_held_part(graded, tmp_path):

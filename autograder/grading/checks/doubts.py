@@ -20,8 +20,8 @@ class Doubts:
 
     def about(self, problem: str, name: str, function: StudentFunction | None = None) -> str:
         """Why a person should mark an answer that lost marks. It is empty where there is no such reason."""
-        if name in self.run.program.rivalled:
-            return "A cell outside the problem gives this answer again, differently."
+        if name in self.run.rivalled:
+            return "This answer is given again, outside the problem or after an error in its cell."
         troubles = self._troubles_behind(problem, name)
         for step, trouble in troubles.items():
             if self._ran_for_the_student(step, trouble):

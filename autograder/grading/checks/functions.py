@@ -77,10 +77,11 @@ class StudentFunction:
 
 
 def earlier_moments(run: NotebookRun, problem: Problem, function: str) -> list[int]:
-    """The end of the function's part, and its self-check, where later code changes something that it uses.
+    """The other moments at which to try a function that fails at the end of its problem.
 
-    A function that fails at the end of its problem is tried there too, so that a later part may reuse a
-    helper's name. A later answer to a part that the function relies on still counts.
+    One is before any helper was borrowed for it. The others are the end of its part and its self-check, if
+    later code changes something that it uses, so that a later part may reuse a helper's name. A later answer
+    to a part that the function relies on still counts.
     """
     steps = [step for step in run.after if step.problem == problem.id]
     behind, names = Dependencies(run.steps_until(problem.id)).behind([function])
@@ -92,7 +93,8 @@ def earlier_moments(run: NotebookRun, problem: Problem, function: str) -> list[i
     self_check = run.program.self_checks.get(function)
     checked_at = next((step.index for step in run.program.steps if step.statement is self_check), 0)
     before_check = [step for step in part if step.index < checked_at] or part
-    return [
+    as_written = [run.before_borrowing[problem.id]] if problem.id in run.before_borrowing else []
+    return as_written + [
         run.after[kept[-1]]
         for kept, undone in ((part, rest[len(part) :]), (before_check, part[len(before_check) :]))
         if any(_touches(step.statement, names) for step in undone)

@@ -1,9 +1,12 @@
 """The trusted pytest session. It collects each problem's checks once, and runs them for every student."""
 
+from __future__ import annotations
+
 import hashlib
+import os
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pytest
@@ -14,8 +17,10 @@ from autograder.bank.marker import BlankVerdict
 from autograder.bank.problem import Problem
 from autograder.bank.variant import Variant
 from autograder.grading.checks.diagnosis import matching_mistakes
-from autograder.grading.checks.functions import StudentFunction
 from autograder.grading.running.machine import MachineFault
+
+if TYPE_CHECKING:  # it needs Linux, and `uat check` uses this module on any system
+    from autograder.grading.checks.functions import StudentFunction
 
 UNUSED_PLUGINS = (
     "terminal cacheprovider capture logging warnings faulthandler unraisableexception threadexception"
@@ -25,14 +30,14 @@ UNUSED_PLUGINS = (
 class CheckRunner:
     """A pytest plugin whose test loop is `work(judge)`."""
 
-    def __init__(self, work: "Callable[[CheckRunner], None]") -> None:
+    def __init__(self, work: Callable[[CheckRunner], None]) -> None:
         self._work = work
         self._items: dict[ModuleType | None, dict[str, list[pytest.Function]]] = {}
         self._fixtures: dict[str, Any] = {}
         self._raised: BaseException | None = None
 
     def start(self, root: str) -> int:
-        options = ["-c", "/dev/null", "--rootdir", root, "--noconftest", "--assert=plain"]
+        options = ["-c", os.devnull, "--rootdir", root, "--noconftest", "--assert=plain"]
         return pytest.main([*options, *(f"-pno:{name}" for name in UNUSED_PLUGINS.split())], plugins=[self])
 
     def judge(self, student: StudentFunction, code: Code, seed: str, uat: ModuleType) -> list[BlankVerdict]:

@@ -5,6 +5,7 @@ last one that was. Whatever is ours is dropped, since the released cells take it
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -30,7 +31,7 @@ class Piece:
     source: str
     is_code: bool
     saved: CellRun
-    is_copy: bool  # of an answer cell, and outside its problem
+    is_copy: bool  # of a released cell, and outside its problem
     retyped: bool = False  # an answer cell that is no longer a code cell
     statements: tuple[Statement, ...] = ()
 
@@ -100,6 +101,24 @@ def _unique(pairs: list[tuple[str, int]]) -> dict[str, int | None]:
     return {text: index if counts[text] == 1 else None for text, index in pairs}
 
 
+def _longest_run_in_order(identities: list[int | None]) -> set[int]:
+    """The positions of the most cells that stand in their released order: a longest rising subsequence."""
+    ends: list[tuple[int, int]] = []  # for each length, the identity and position that end the best run
+    before: dict[int, int | None] = {}
+    for position, known in enumerate(identities):
+        if known is None:
+            continue
+        length = bisect_left(ends, (known, -1))
+        if length == len(ends) or ends[length][0] != known:  # of two copies, the first is the original
+            before[position] = ends[length - 1][1] if length else None
+            ends[length : length + 1] = [(known, position)]
+    run, last = set(), ends[-1][1] if ends else None
+    while last is not None:
+        run.add(last)
+        last = before[last]
+    return run
+
+
 def _is_quoted(source: str, position: int) -> bool:
     """Whether this place is inside triple quotes, where students put code to switch it off."""
     return any(source.count(quotes, 0, position) % 2 for quotes in ('"""', "'''"))
@@ -115,7 +134,8 @@ class CellMatcher:
         attachments = {name: data for cell in notebook.cells for name, data in cell.attachments.items()}
         self._pictures = Pictures(attachments, workspace)
         cells = list(self._segments(notebook))
-        strays = self._stray_copies(cells)
+        self._present = {known for known, _ in cells}
+        strays = self._stray_copies([known for known, _ in cells])
         for position, (known, cell) in enumerate(cells):
             self._cell, self._is_copy = cell, position in strays
             known = None if self._is_copy else known
@@ -162,32 +182,33 @@ class CellMatcher:
                 whole.append(cell)
         return whole
 
-    def _stray_copies(self, cells: list[tuple[int | None, SubmittedCell]]) -> set[int]:
-        """Copies of a cell pasted outside its problem, while the cell itself is still in its own."""
-        released, previous = self.layout.cells, 0
-        at_home, away = set(), {}
-        for position, (known, _) in enumerate(cells):
+    def _stray_copies(self, identities: list[int | None]) -> set[int]:
+        """The positions of cells that were copied out of their problem, while the original is still in it."""
+        layout, in_order = self.layout, _longest_run_in_order(identities)
+        originals = {identities[position] for position in in_order}
+        strays, previous = set(), 0
+        for position, known in enumerate(identities):
             if known is None:
                 continue
-            elsewhere = (
-                self.layout.homes[previous] != released[known].problem or previous == len(released) - 1
-            )
-            if released[known].role == "answer" and elsewhere:
-                away[position] = known
-            else:
-                at_home.add(previous := known)
-        return {position for position, known in away.items() if known in at_home}
+            if position in in_order:
+                previous = known
+            elif known in originals and layout.cells[known].role != "essay":
+                is_closing = previous == len(layout.cells) - 1
+                if is_closing or layout.homes[previous] != layout.homes[known]:
+                    strays.add(position)
+        return strays
 
     def _move_to(self, index: int | None) -> None:
-        if index is None:
-            return
-        # A second copy of one of our own cells does not take the student's next cells to its problem.
-        is_ours = self.layout.cells[index].role not in ("answer", "essay")
-        if not (
-            is_ours and index in self.recognised and self.layout.homes[index] != self.layout.homes[self.at]
-        ):
+        if index is not None:
             self.at = index
             self.recognised.add(index)
+
+    def _move_to_text_of(self, index: int | None) -> None:
+        """Our text in another cell stands for its own cell, unless that is still there in another problem."""
+        if index is not None and (
+            index not in self._present or self.layout.homes[index] == self.layout.homes[self.at]
+        ):
+            self._move_to(index)
 
     def _add_prose(self, source: str) -> None:
         own: list[str] = []
@@ -202,7 +223,7 @@ class CellMatcher:
             elif index is not None:
                 self._keep_prose(own)
                 own = []
-                self._move_to(index)
+                self._move_to_text_of(index)
         self._keep_prose(own)
 
     def _keep_prose(self, lines: list[str]) -> None:
@@ -230,7 +251,7 @@ class CellMatcher:
             if statement.source in self.layout.by_statement and not statement.source.startswith("my_"):
                 self._keep_code(own, None, retyped)
                 own, whole = [], False
-                self._move_to(self.layout.by_statement[statement.source])
+                self._move_to_text_of(self.layout.by_statement[statement.source])
             else:
                 own.append(statement)
         self._keep_code(own, source if whole else None, retyped)

@@ -3,13 +3,16 @@
 Every choice here is made from the text alone, without looking at a key.
 """
 
+import base64
+import json
 import re
+import zlib
 from collections import Counter
-from typing import Literal
+from contextlib import suppress
+from typing import Any, Literal
 
 from autograder.bank.handout import Handout
 from autograder.bank.problem import Problem
-from autograder.bank.reading import plain_id
 from autograder.bank.results import Work
 from autograder.grading import limits
 from autograder.grading.notebook.cell_matching import CellMatcher, Piece, ReleasedCells
@@ -19,6 +22,7 @@ from autograder.grading.notebook.statements import Statement, split
 from autograder.grading.notebook.submission import Notebook, Unreadable
 from autograder.grading.notebook.workspace import Workspace
 
+PACKED = re.compile(r'^_UAT = json.*?b64decode\("([^"]+)"', re.MULTILINE)
 SELF_CHECK = re.compile(r'with uat\.self_check\("(\w+)"\)')
 FEWEST_ANSWERS_ALONE = 3  # to believe that a notebook with none of our cells is this assignment
 
@@ -51,20 +55,16 @@ class Rebuilder:
         return self.program
 
     def _require_same_build(self) -> None:
-        theirs, ours = self.notebook.pools, self.handout.pool_digests
-        # A classmate's copy of an exam has other numbers too, but that is for a TA to decide.
-        is_anothers = self.handout.issued_to and plain_id(self.notebook.shown_id) != plain_id(
-            self.handout.issued_to
-        )
-        if not theirs or is_anothers:
-            return
-        if redrawn := [id for id in ours if theirs.get(id, ours[id]) != ours[id]]:
-            raise Unreadable(
-                f"{self.notebook.name} is from another build, with other numbers for {', '.join(redrawn)}."
-            )
-        if theirs.keys() != ours.keys() and self.handout.issued_to:
-            raise Unreadable(f"{self.notebook.name} is from another build, with other questions.")
-        if theirs.keys() != ours.keys():
+        theirs, ours, name = self.notebook.pools, self.handout.pool_digests, self.notebook.name
+        if self.handout.issued_to:
+            issued_to, numbers = _packed_copy(self.notebook)
+            # A classmate's copy has other numbers too, but that is for a TA to decide.
+            own = {id: pool[0].public() for id, pool in self.handout.pools.items()}
+            if issued_to == self.handout.issued_to and numbers != own:
+                raise Unreadable(f"{name} is from another build of the exam, with other numbers.")
+        elif redrawn := [id for id in ours if theirs.get(id, ours[id]) != ours[id]]:
+            raise Unreadable(f"{name} is from another build, with other numbers for {', '.join(redrawn)}.")
+        elif theirs and theirs.keys() != ours.keys():
             self.program.flags.append("The notebook is from another build, which has other problems.")
 
     def _answers_in(self, piece: Piece) -> set[str]:
@@ -155,3 +155,13 @@ class Rebuilder:
 
     def _is_closing(self, piece: Piece) -> bool:
         return piece.at == len(self.layout.cells) - 1
+
+
+def _packed_copy(notebook: Notebook) -> tuple[str, dict[str, Any]]:
+    """Whose exam copy the setup cell holds, and its numbers. An editor may drop metadata, but keeps this."""
+    for packed in (found[1] for cell in notebook.cells for found in PACKED.finditer(cell.source)):
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError, zlib.error):
+            text = zlib.decompressobj().decompress(base64.b64decode(packed), 20 * limits.MB)
+            data = json.loads(text)["data"]
+            return data["issued_to"], {id: pool[0]["numbers"] for id, pool in data["pools"].items()}
+    return "", {}

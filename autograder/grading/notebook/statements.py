@@ -35,7 +35,7 @@ class Statement:
     clears: frozenset[str] = frozenset()
     packages: frozenset[str] = frozenset()
     hides_its_names: bool = False
-    is_expression: bool = False
+    shows_its_value: bool = False  # if it ends a cell
     error: str = ""  # why it is not Python
 
     def is_starter(self, answers: Collection[str]) -> bool:
@@ -113,7 +113,7 @@ def _statements(source: str) -> Iterator[Statement]:
             raise SyntaxError
         first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
         own = [line.encode() for line in lines[first - 1 : node.end_lineno]]
-        own[-1] = own[-1][: node.end_col_offset]
+        own[-1], after = own[-1][: node.end_col_offset], own[-1][node.end_col_offset :]
         own[0] = own[0][node.col_offset :]
         text = b"\n".join(own).decode()
         table = symtable.symtable(text, "cell", "exec")
@@ -126,7 +126,7 @@ def _statements(source: str) -> Iterator[Statement]:
             names.cleared_names(node),
             frozenset(names.imported_packages(node) if "import" in text else ()),
             names.hides_its_names(node, needs),
-            isinstance(node, ast.Expr),
+            isinstance(node, ast.Expr) and not after.lstrip().startswith(b";"),
         )
         yield _with_wrapped_code(statement, node)
 

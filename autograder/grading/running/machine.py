@@ -1,18 +1,17 @@
 """The machine's own limits. A student's code that meets one has not failed, so it is our error."""
 
 import os
-import resource
 import tempfile
 from pathlib import Path
 
 from autograder.grading import limits
 
-# What a child needs in order to have all that the guide promises. Python itself takes a part of the memory.
+# What a child needs, by the option of `ulimit`, to have all that the guide promises. Python takes some memory.
 NEEDED = {
-    "-v": (resource.RLIMIT_AS, 2 * limits.MEMORY_BYTES),
-    "-d": (resource.RLIMIT_DATA, 2 * limits.MEMORY_BYTES),
-    "-f": (resource.RLIMIT_FSIZE, limits.SCRATCH_BYTES + limits.MB),
-    "-s": (resource.RLIMIT_STACK, 4 * limits.MB),
+    "-v": ("RLIMIT_AS", 2 * limits.MEMORY_BYTES),
+    "-d": ("RLIMIT_DATA", 2 * limits.MEMORY_BYTES),
+    "-f": ("RLIMIT_FSIZE", limits.SCRATCH_BYTES + limits.MB),
+    "-s": ("RLIMIT_STACK", 4 * limits.MB),
 }
 EXHAUSTED = ("No space left on device", "Disk quota exceeded", "files in system", "can't start new thread")
 
@@ -22,8 +21,10 @@ class MachineFault(Exception):
 
 
 def require_generous_limits() -> None:
+    import resource  # which Windows lacks
+
     for option, (kind, needed) in NEEDED.items():
-        if 0 <= resource.getrlimit(kind)[0] < needed:
+        if 0 <= resource.getrlimit(getattr(resource, kind))[0] < needed:
             raise MachineFault(f"`ulimit {option}` is too low. Raise it to {needed // 1024} or more")
 
 

@@ -23,6 +23,14 @@ from autograder.grading.running.displays import clean, read_outputs
 from autograder.grading.running.forks import ForkServer
 from autograder.grading.running.session import HOUSEKEEPING_SECONDS, Command, Session
 
+PERHAPS_ONLY_OURS = (
+    "Stopped",
+    "SyntaxError",
+    "ModuleNotFoundError",
+    "ImportError",
+    "AttributeError",
+    "PermissionError",
+)
 ALWAYS_INSTALLED = {*sys.stdlib_module_names, "numpy", "matplotlib"}
 
 
@@ -49,15 +57,18 @@ class NotebookRun:
             student=student,
             numbers={id: variant.public() for id, variant in self.variants.items()},
             names={id: numbers_name(id) for id in self.variants},
+            answers=sorted(self.answer_names),
             forms=answer_forms(handout.problems),
         )
         self.work = copy.deepcopy(program.work)
         self.flags: list[str] = []
+        self.rivalled = set(program.rivalled)
         self.troubles: dict[Step, Trouble] = {}
         self.missing_packages: dict[Step, list[str]] = {}
         self.ran: dict[str, list[Step]] = {problem.id: [] for problem in handout.problems}
         self.after: dict[Step, int] = {}  # the session's moment after each step of a code cell
         self.ends: dict[str, int] = {}  # and at the end of each problem
+        self.before_borrowing: dict[str, int] = {}  # and just before that, if helpers were then borrowed
         self.values: dict[str, Any] = {}  # each answer when its problem ended; for a function, if it has one
         self.dependencies = Dependencies()  # among the steps that have run
         self._lender = Lender(program.steps, self.dependencies, self.answer_names)
@@ -94,10 +105,27 @@ class NotebookRun:
     def _run(self, steps: list[Step]) -> None:
         for work, group in groupby(steps, lambda step: step.work):
             cell = [step for step in group if step.kind != "self-check" or self._leaves_traces(step)]
-            for step in cell:
-                self._step(step, echo=step is cell[-1] and step.statement.is_expression)
             if cell:
+                self._run_cell(cell)
                 self._end_cell(cell[0].problem, work)
+
+    def _run_cell(self, cell: list[Step]) -> None:
+        """We go on after an error, but a statement that Jupyter never reaches may not replace an answer."""
+        settled: set[str] | None = None
+        if any(step.statement.error and not step.saved.got_past("SyntaxError") for step in cell):
+            settled = self._answered_in(cell[0].problem)
+        for step in cell:
+            if settled and (again := settled & step.statement.binds):
+                self.rivalled |= again
+                continue
+            self._step(step, echo=step is cell[-1] and step.statement.shows_its_value)
+            kind = self.troubles[step].kind if step in self.troubles else ""
+            if settled is None and kind and kind not in PERHAPS_ONLY_OURS and not step.saved.got_past(kind):
+                settled = self._answered_in(step.problem)
+
+    def _answered_in(self, problem: str) -> set[str]:
+        finished = [step.statement for step in self.ran[problem] if step not in self.troubles]
+        return self.answer_names & {name for each in finished for name in each.binds - each.clears}
 
     def _leaves_traces(self, self_check: Step) -> bool:
         """Self-checks are run only where the student's later code could tell the difference."""
@@ -169,7 +197,9 @@ class NotebookRun:
         for name in self._which_of("undefined", problem.id, elsewhere):
             if self._borrow(problem.id, name, as_answer=True):
                 self.flags.append(f"{name} was not in a code cell of problem {problem.id}, but was found.")
-        self._supply(problem.id, {name for name in functions if name in self.dependencies.setters})
+        as_written = self.session.now
+        if self._supply(problem.id, {name for name in functions if name in self.dependencies.setters}):
+            self.before_borrowing[problem.id] = as_written
         self.ends[problem.id] = self.session.now
         for name in short:
             try:

@@ -25,9 +25,13 @@ class Figures:
 
     def finish(self, *args: Any, **kwargs: Any) -> None:
         if numbers := plt.get_fignums():
-            self.finished += [plt.figure(number) for number in numbers]
-            del self.finished[:-10]
+            for number in numbers:
+                self.keep(plt.figure(number))
             plt.close("all")
+
+    def keep(self, figure: Figure) -> None:
+        if figure not in self.finished:
+            self.finished = [*self.finished[-9:], figure]
 
     def take(self) -> list[Figure]:
         self.finish()

@@ -2,10 +2,13 @@
 
 import __future__
 
+import ast
 import base64
 import builtins
+import copy
 import gc
 import importlib.util
+import inspect
 import io
 import json
 import linecache
@@ -13,9 +16,10 @@ import math
 import os
 import random
 import sys
+import threading
 import traceback
 import zlib
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from contextlib import redirect_stdout, suppress
 from typing import Any
 
@@ -29,6 +33,7 @@ from autograder.grading.sandbox.shell import make_shell
 from autograder.unpack import unpack
 
 FILE_PREFIX = "<statement "
+FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
 
 class Printed(io.TextIOBase):
@@ -50,7 +55,8 @@ class Kernel:
         self.classes = dict(vars(self.uat))
         self.sketches: list[Any] = []
         vars(sys.modules["uat.student_api"]).update(_draw=self.sketches.append)
-        self.names = make_shell().user_ns
+        self.shell = make_shell(self.figures.keep)
+        self.names = self.shell.user_ns
         self.is_blank = self.uat.is_blank
         # What the setup cell defines.
         self.provided: dict[str, Any] = {"math": math, "np": np, "plt": plt, "uat": self.uat}
@@ -61,6 +67,9 @@ class Kernel:
         installed = (place for place, entry in enumerate(sys.path) if entry.endswith("-packages"))
         sys.path.insert(next(installed, len(sys.path)), "")
         sys.dont_write_bytecode = True
+        threading.stack_size(
+            8 * limits.MB
+        )  # or it would follow `ulimit -s`, and count as the student's memory
         gc.freeze()  # or each child's first collection would copy every page
 
     def serve(self, requests: int, replies: int) -> None:
@@ -85,8 +94,10 @@ class Kernel:
         student: str,
         numbers: dict[str, Any],
         names: dict[str, str],
+        answers: list[str],
         forms: dict[str, Any],
     ) -> None:
+        self.answers = set(answers)
         _fix_randomness()
         with suppress(OSError):  # it exists only if files were handed in beside the notebook
             os.chdir(folder)
@@ -100,12 +111,14 @@ class Kernel:
 
     def run(self, source: str, index: int, echo: bool, answers: Sequence[str] = ()) -> None:
         """`answers` are those that this statement sets."""
-        mode, flags = "eval" if echo else "exec", __future__.annotations.compiler_flag
         file = f"{FILE_PREFIX}{index}>"
         linecache.cache[file] = len(source), None, source.splitlines(True), file  # for inspect.getsource
         if "import" in source:  # the statement before may have written the module
             importlib.invalidate_caches()
-        value = eval(compile(source, file, mode, flags), self.names)
+        code = compile(source, file, "eval" if echo else "exec", FLAGS)
+        value = eval(code, self.names)
+        if code.co_flags & inspect.CO_COROUTINE:
+            value = _awaited(value)
         self.given |= {name: self.names[name] for name in answers if not self.is_blank(self.names.get(name))}
         if value is not None:
             vars(builtins).update(_=value)
@@ -113,7 +126,7 @@ class Kernel:
 
     def borrow(self, sources: list[tuple[str, int]], keep: list[str]) -> None:
         """Run statements from further down, and leave the names in `keep` as they were."""
-        kept = {name: self.names[name] for name in keep if not self.is_blank(self.names.get(name))}
+        kept = {name: self.names[name] for name in keep if name in self.names and not self.undefined([name])}
         try:
             for source, index in sources:
                 self.run(source, index, echo=False)
@@ -127,6 +140,8 @@ class Kernel:
         )
         # After `%reset`, the student would have run the setup cell again.
         self.names.update({name: self.provided[name] for name in self.provided.keys() - self.names.keys()})
+        self.shell.events.trigger("post_execute")  # for `%autoreload`, which acts between cells
+        self.shell.events.trigger("pre_run_cell", None)
         text, self.printed = self.printed.text, Printed()
         sketches = [_with_arrays(sketch) for sketch in self.sketches[:images]]
         self.sketches.clear()
@@ -148,7 +163,11 @@ class Kernel:
         return self.names.get(name)
 
     def undefined(self, names: list[str]) -> list[str]:
-        return [name for name in names if self.is_blank(self.names.get(name, vars(builtins).get(name)))]
+        """A helper may be None on purpose, but an answer that is None has not been given."""
+        blank = {name for name in self.answers.intersection(names) if self.is_blank(self.names.get(name))}
+        return [
+            name for name in names if name in blank or not (name in self.names or hasattr(builtins, name))
+        ]
 
     def not_installed(self, names: list[str]) -> list[str]:
         return [name for name in names if name not in sys.modules and not importlib.util.find_spec(name)]
@@ -160,13 +179,26 @@ class Kernel:
         return "passes this self-check" in printed.getvalue()
 
     def call(self, name: str, args: tuple[Any, ...], figure: bool) -> dict[str, Any]:
-        overflows: list[str] = []
+        function, overflows = self.names[name], []
+        unused_args = copy.deepcopy(args) if np.geterr()["over"] == "raise" else None
         try:
             with np.errstate(over="call", invalid="call", call=lambda kind, _: overflows.append(kind)):
-                returned = self.names[name](*args)
+                returned = function(*args)
+            if overflows and unused_args is not None:  # the student has numpy raise, and may catch that
+                with suppress(FloatingPointError):
+                    returned, overflows = function(*unused_args), []
         finally:
             drawn = self.figures.take()
         return {"returned": describe(returned, drawn) if figure else returned, "overflowed": bool(overflows)}
+
+
+def _awaited(coroutine: Coroutine[Any, None, Any]) -> Any:
+    """An `await` outside a function. There is no event loop here, so it cannot wait for anything."""
+    while True:
+        try:
+            coroutine.send(None)
+        except StopIteration as end:
+            return end.value
 
 
 def _fix_randomness() -> None:

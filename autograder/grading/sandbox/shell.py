@@ -4,15 +4,17 @@ import builtins
 import re
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
+from matplotlib.figure import Figure
 from traitlets.config import Config
 
-IGNORED_MAGICS = "pip conda mamba micromamba uv matplotlib load_ext reload_ext autoreload aimport debug"
+IGNORED_MAGICS = "pip conda mamba micromamba uv matplotlib debug"
 
 
-def make_shell() -> InteractiveShell:
+def make_shell(show_figure: Callable[[Figure], None]) -> InteractiveShell:
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}), colors="nocolor")
     vars(shell).update(system=_nothing, getoutput=_nothing, enable_gui=_nothing)
     vars(shell).update(enable_matplotlib=lambda gui=None: (None, "agg"), ask_yes_no=lambda *_, **__: True)
@@ -20,6 +22,7 @@ def make_shell() -> InteractiveShell:
     for name in IGNORED_MAGICS.split():
         shell.register_magic_function(_nothing, "line", name)
     _time_once(shell)
+    shell.display_formatter.ipython_display_formatter.for_type(Figure, show_figure)
     del shell.user_ns["_"]  # the last result is kept among the builtins, where a student's own `_` hides it
     vars(builtins).update(get_ipython=lambda: shell, input=_no_input, breakpoint=_nothing)
     vars(builtins).update(exit=sys.exit, quit=sys.exit)
