@@ -84,8 +84,10 @@ CASES = {
     "helper_that_may_be_undefined": twice(
         "2 * x if 'cap' not in globals() else cap", added={"A-values": "cap = 5"}
     ),
-    "never_reached": Case(added={"T-sums": "raise SystemExit  # an old attempt\nt_sum = 1"}),
-    "never_parsed": Case(added={"T-twice": "My old attempt was:\ntwice = abs"}),
+    "never_reached": Case(
+        added={"T-sums": "raise SystemExit  # an old attempt\nt_sum = 1"}, flag="set t_sum"
+    ),
+    "never_parsed": Case(added={"T-twice": "My old attempt was:\ntwice = abs"}, flag="set twice"),
     "corrected_after_an_error": twice(
         "x", added={"T-twice": "1 / 0\ntwice = lambda x: 2 * x"}, held=TWICE, flag="set twice"
     ),
@@ -275,3 +277,31 @@ def test_a_parametrized_check_needs_every_case(t_course):
     with Gradebook(t_course.loaded) as gradebook:
         parts = Records(gradebook, "hw").record("wrong").result.parts
     assert [part.verdicts[0].reason for part in parts[2:4]] == ["It does not.", "It does not triple."]
+
+
+DRAWS = '''
+from autograder.bank import check
+
+@check("twice")
+def test_twice(student):
+    """It draws a line."""
+    (axes,) = student.figure(2)
+    assert len(axes["lines"]) == 1
+
+@check("thrice")
+def test_thrice(student):
+    """It runs."""
+    student(1)
+'''
+
+
+def test_a_figure_counts_once_it_has_been_displayed(t_course):
+    (t_course.root / "problems/T/checks.py").write_text(DRAWS)
+    for student, shown in {"displayed": "display(plt.gcf())", "unseen": "pass"}.items():
+        notebook = t_course.solved(student)
+        write(
+            notebook, "T-twice-answer", f"def twice(x):\n    plt.plot([0, x])\n    {shown}\n    plt.close()"
+        )
+        t_course.submit(student, notebook)
+    t_course.uat("grade", "hw")
+    assert [score for _, row, score, _, _ in t_course.rows() if row == "T-twice"] == [1, 0]

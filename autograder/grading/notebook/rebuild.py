@@ -134,7 +134,9 @@ class Rebuilder:
         inside = [piece for piece in own if piece.is_code and not self._is_closing(piece)]
         given = Counter(name for piece in inside for name in self._answers_in(piece))
         if repeated := [blank.name for blank in problem.blanks if given[blank.name] > 1]:
-            self.program.flags.append(f"Several cells set {', '.join(repeated)}. The last one counts.")
+            self.program.flags.append(
+                f"Several cells set {', '.join(repeated)}. The last one that runs counts."
+            )
 
     def _add_piece(self, problem: Problem, piece: Piece) -> None:
         cell, steps, work = self.layout.cells[piece.at], self.program.steps, self.program.work

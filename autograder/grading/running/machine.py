@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.grading import limits
 
-# What a child needs, by the option of `ulimit`, to have all that the guide promises. Python takes some memory.
+# What a child needs, by the option of `ulimit`, to have what the guide promises and room for Python.
 NEEDED = {
     "-v": ("RLIMIT_AS", 2 * limits.MEMORY_BYTES),
     "-d": ("RLIMIT_DATA", 2 * limits.MEMORY_BYTES),

@@ -22,6 +22,7 @@ def make_shell(show_figure: Callable[[Figure], None]) -> InteractiveShell:
     for name in IGNORED_MAGICS.split():
         shell.register_magic_function(_nothing, "line", name)
     _time_once(shell)
+    assert shell.display_formatter
     shell.display_formatter.ipython_display_formatter.for_type(Figure, show_figure)
     del shell.user_ns["_"]  # the last result is kept among the builtins, where a student's own `_` hides it
     vars(builtins).update(get_ipython=lambda: shell, input=_no_input, breakpoint=_nothing)
