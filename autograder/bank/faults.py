@@ -3,16 +3,17 @@
 import keyword
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 
-import uatkit
 from autograder.bank.blanks.base import Blank
 from autograder.bank.problem import Mistake, Part, Problem
-from autograder.errors import UatError, nearest
+from autograder.bank.public import public_faults
+from autograder.errors import UatError
 
 SETUP_NAMES = ("uat", "np", "plt", "math")  # which a notebook's setup cell defines
+LONGEST_ID = 28  # of a problem or a part: both go into a cell's id, which holds 64 characters
+LONGEST_BLANK_NAME = 48
 
 
 def type_faults(problem: Problem) -> Iterator[str]:
@@ -26,7 +27,7 @@ def type_faults(problem: Problem) -> Iterator[str]:
         yield "`cpu_seconds` must be a number above 0"
     if not isinstance(problem.min_variants, int) or problem.min_variants < 1:
         yield "`min_variants` must be a whole number above 0"
-    if not _is_dict_of(problem.mistakes, Mistake):
+    if not isinstance(problem.mistakes, Mapping) or not _is_list_of(problem.mistakes.values(), Mistake):
         yield "`mistakes` must map each name to a Mistake(title, hint)"
     if not problem.parts or not _is_list_of(problem.parts, Part):
         yield "`parts` must be a list of one or more Part(name, title, blanks)"
@@ -44,10 +45,7 @@ def problem_faults(problem: Problem) -> Iterator[str]:
     yield from _name_faults(problem)
     yield from _text_faults(problem)
     yield from _mistake_faults(problem)
-    modules = sorted(path.stem for path in Path(uatkit.__file__).parent.glob("[a-z]*.py"))
-    for field in ("public", "withheld"):
-        for name in sorted(set(getattr(problem, field)) - set(modules)):
-            yield f"`{field}` lists '{name}', which is no module of uatkit ({nearest(name, modules)})"
+    yield from public_faults(problem)
     for part in problem.parts:
         if len(part.blanks) > 1 and any(blank.is_essay for blank in part.blanks):
             yield f"the essay in the part {part.name} needs a part of its own"
@@ -61,11 +59,12 @@ def problem_faults(problem: Problem) -> Iterator[str]:
 
 def _name_faults(problem: Problem) -> Iterator[str]:
     blanks, parts = [blank.name for blank in problem.blanks], [part.name for part in problem.parts]
-    yield from (f"two blanks are called {name}" for name in _repeated(blanks))
-    yield from (f"two parts are called {name}" for name in _repeated(parts))
-    for name in (problem.id, *blanks, *parts):
-        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,27}", name):
-            yield f"'{name}' must be a letter and up to 27 more letters, digits or underscores"
+    for kind, names in (("blanks", blanks), ("parts", parts)):
+        yield from (f"two {kind} are called {name}" for name, times in Counter(names).items() if times > 1)
+    limits = dict.fromkeys(blanks, LONGEST_BLANK_NAME) | dict.fromkeys([problem.id, *parts], LONGEST_ID)
+    for name, longest in limits.items():
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or len(name) > longest:
+            yield f"'{name}' must be a letter and up to {longest - 1} more letters, digits or underscores"
     if problem.id == "uat":
         yield "the id 'uat' is taken by a notebook's own cells, so the folder needs another name"
     for blank in problem.blanks:
@@ -74,10 +73,10 @@ def _name_faults(problem: Problem) -> Iterator[str]:
 
 
 def _text_faults(problem: Problem) -> Iterator[str]:
-    needed = ["lesson", "numbers", *(f"question {part.name}" for part in problem.parts)]
-    needed += [
-        f"{kind} {part.name}" for part in problem.parts if part.is_essay for kind in ("rubric", "worked")
-    ]
+    needed = ["lesson", "numbers"]
+    for part in problem.parts:
+        kinds = ("question", "rubric", "worked") if part.is_essay else ("question",)
+        needed += [f"{kind} {part.name}" for kind in kinds]
     for section in needed:
         if section not in problem.folder.sections:
             yield f"text.md has no <!-- {section} --> section"
@@ -86,17 +85,15 @@ def _text_faults(problem: Problem) -> Iterator[str]:
 def _mistake_faults(problem: Problem) -> Iterator[str]:
     used = {name for blank in problem.short_blanks for name in blank.wrong}
     used |= {name for solutions in problem.folder.solutions.values() for name, _ in solutions.mistakes}
-    yield from (
-        f"the mistake '{name}' is used but not listed" for name in sorted(used - set(problem.mistakes))
-    )
-    yield from (
-        f"the mistake '{name}' is listed but not used" for name in sorted(set(problem.mistakes) - used)
-    )
+    for name in sorted(used - set(problem.mistakes)):
+        yield f"the mistake '{name}' is used but not listed"
+    for name in sorted(set(problem.mistakes) - used):
+        yield f"the mistake '{name}' is listed but not used"
 
 
 @contextmanager
 def rendering(what: str, advice: str = "Run `uat check`.") -> Iterator[None]:
-    """Text and figures run an author's code, which may fail in any way."""
+    """Turn any failure of an author's text or figures into a sentence."""
     try:
         yield
     except (UatError, OSError):
@@ -106,16 +103,6 @@ def rendering(what: str, advice: str = "Run `uat check`.") -> Iterator[None]:
 
 
 def _is_list_of(value: object, kind: type) -> bool:
-    return (
-        isinstance(value, Collection)
-        and not isinstance(value, str)
-        and all(isinstance(each, kind) for each in value)
-    )
-
-
-def _is_dict_of(value: object, kind: type) -> bool:
-    return isinstance(value, Mapping) and _is_list_of(value.keys(), str) and _is_list_of(value.values(), kind)
-
-
-def _repeated(names: Sequence[str]) -> list[str]:
-    return [name for name, times in Counter(names).items() if times > 1]
+    if isinstance(value, str) or not isinstance(value, Collection):
+        return False
+    return all(isinstance(each, kind) for each in value)

@@ -6,40 +6,55 @@ import sys
 import traceback
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 
 from autograder.bank.checks import Check
 from autograder.bank.faults import problem_faults, type_faults
 from autograder.bank.problem import Problem
+from autograder.bank.shared import SHARED, file_text, with_includes, with_shared_files
 from autograder.bank.solutions import Solutions, read_solutions
 from autograder.bank.text import read_sections
 from autograder.errors import UatError
 
+BUILT_IN = Path(__file__).parents[1] / "problems"
+
 
 @dataclass(frozen=True, eq=False)
 class Folder:
+    """What a problem's files hold."""
+
     path: Path
+    files: dict[str, bytes]  # with the shared ones that it uses
     module: ModuleType
     sections: dict[str, str]
     solutions: dict[str, Solutions]
     checks_module: ModuleType | None
     checks: list[Check]
 
+    @property
+    def digest(self) -> str:
+        return files_digest(self.files)
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.path.parent == BUILT_IN
+
     def checks_of(self, name: str) -> list[Check]:
         return [check for check in self.checks if check.function == name]
 
     def called_by(self, name: str, source: str) -> dict[str, str]:
         """The solutions of the earlier functions that this way of writing `name` relies on."""
+        functions = list(self.solutions)
         called: dict[str, str] = {}
-        for other in reversed(list(takewhile(name.__ne__, self.solutions))):
+        for other in reversed(functions[: functions.index(name)]):
             if any(re.search(rf"\b{other}\b", text) for text in (source, *called.values())):
                 called[other] = self.solutions[other].reference
         return called
 
 
 def folder_files(path: Path) -> dict[str, bytes]:
+    """Every file in a folder by its relative path, except hidden files and Python's caches."""
     return {
         file.relative_to(path).as_posix(): file.read_bytes()
         for file in sorted(path.rglob("*"))
@@ -47,48 +62,52 @@ def folder_files(path: Path) -> dict[str, bytes]:
     }
 
 
+def files_digest(files: dict[str, bytes]) -> str:
+    return sha256(repr(files).encode()).hexdigest()
+
+
 def load_problem(path: Path) -> Problem:
     try:
         problem = _load(path)
         faults = list(problem_faults(problem))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise UatError(f"Problem {path.name} does not load from {path}. {_cause(error, path)}") from error
     if faults:
         raise UatError(f"Problem {path.name} in {path} needs mending: {'; '.join(faults)}.")
     return problem
 
 
-def _cause(error: Exception, path: Path) -> str:
+def _cause(error: BaseException, path: Path) -> str:
     """The error, and the last line of the author's own that it passed through."""
     if isinstance(error, UatError):
         return str(error)
-    frames = [
-        each for each in traceback.extract_tb(error.__traceback__) if Path(each.filename).parent == path
-    ]
+    own = path, path.parent / SHARED
+    frames = [each for each in traceback.extract_tb(error.__traceback__) if Path(each.filename).parent in own]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {error}{place}"
 
 
 def _load(path: Path) -> Problem:
-    needed = ["problem.py", "text.md", *(["solutions.py"] if (path / "checks.py").exists() else [])]
-    if missing := [name for name in needed if not (path / name).exists()]:
+    shared = folder_files(BUILT_IN / SHARED) | folder_files(path.parent / SHARED)
+    files = with_shared_files(folder_files(path), shared)
+    needed = ["problem.py", "text.md", "solutions.py"] if "checks.py" in files else ["problem.py", "text.md"]
+    if missing := [name for name in needed if name not in files]:
         raise UatError(f"It has no {' and no '.join(missing)}. `uat new-problem` shows what a folder holds.")
     # The folder becomes a package of its own, so that checks.py can import from .problem.
-    package = f"uat_problem_{sha256(repr((path, folder_files(path))).encode()).hexdigest()[:16]}"
-    sys.modules.setdefault(package, ModuleType(package)).__path__ = [str(path)]
+    package = f"uat_problem_{sha256(repr((path, files)).encode()).hexdigest()[:16]}"
+    sys.modules.setdefault(package, ModuleType(package)).__path__ = [str(path), str(path.parent / SHARED)]
     module = _import(f"{package}.problem")
     if not isinstance(getattr(module, "problem", None), Problem):
         raise UatError("problem.py must end with `problem = Problem(title, draw, parts, mistakes)`.")
     if faults := list(type_faults(module.problem)):
         raise UatError(f"In problem.py, {'; '.join(faults)}.")
     checks_module, checks, solutions = None, [], {}
-    if (path / "checks.py").exists():
+    if "checks.py" in files:
         checks_module = _import(f"{package}.checks")
         checks = [test.check for test in vars(checks_module).values() if hasattr(test, "check")]
-        solutions = read_solutions(_read(path / "solutions.py"))
-    sections = read_sections(_read(path / "text.md"))
-    folder = Folder(path, module, sections, solutions, checks_module, checks)
-
+        solutions = read_solutions(file_text(files, "solutions.py"))
+    sections = read_sections(with_includes(files, "text.md"))
+    folder = Folder(path, files, module, sections, solutions, checks_module, checks)
     parts = [
         replace(part, blanks=[each.loaded(folder) for each in part.blanks]) for part in module.problem.parts
     ]
@@ -97,15 +116,9 @@ def _load(path: Path) -> Problem:
 
 def _import(name: str) -> ModuleType:
     """Without a bytecode cache, which would hide an edit that keeps a file's size and second."""
+    importlib.invalidate_caches()  # the file may be new
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         return importlib.import_module(name)
     finally:
         sys.dont_write_bytecode = before
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise UatError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from None

@@ -75,7 +75,7 @@ class Problem:
     parts: Sequence[Part]
     mistakes: Mapping[str, Mistake] = field(default_factory=dict)
     _: KW_ONLY
-    public: Sequence[str] = ()  # modules of uatkit that the notebook carries
+    public: Sequence[str] = ()  # modules that the notebook carries: uatkit's, or "FILE.py"
     withheld: Sequence[str] = ()  # modules that would do one of this problem's tasks
     cpu_seconds: float = 5  # for each statement of the student's code, and each call of it
     min_variants: int = 1000  # how many distinct variants `uat check` asks for

@@ -40,7 +40,5 @@ def read_solutions(text: str) -> dict[str, Solutions]:
             case ["mistake", mistake]:
                 solutions.mistakes.append((mistake, body.strip()))
             case _:
-                raise UatError(
-                    f"'# %% {header}' should end in ': solution', ': also right' or ': mistake ID'."
-                )
+                raise UatError(f"'# %% {header}' must end in ': solution', ': also right' or ': mistake ID'.")
     return found

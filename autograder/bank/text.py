@@ -23,6 +23,7 @@ def signed(value: float) -> str:
 
 
 def bracketed(value: float) -> str:
+    """In brackets if it is negative."""
     return f"({show(value)})" if value < 0 else str(show(value))
 
 
@@ -51,11 +52,13 @@ _compiled = cache(_JINJA.from_string)
 
 
 def fill(template: str, context: dict[str, Any]) -> str:
-    if "<<" not in template and "<%" not in template:
+    """A template with the context's values in it."""
+    if not re.search("<[<%#]", template):  # compiling is slow, and most labels are plain text
         return template.strip()
     return _compiled(template).render(context).strip()
 
 
 def read_sections(text: str) -> dict[str, str]:
+    """Each section's template, by the words between `<!--` and `-->`."""
     pieces = re.split(r"^<!-- (.+?) -->[ \t]*\n", text, flags=re.MULTILINE)
     return dict(zip(pieces[1::2], pieces[2::2], strict=True))

@@ -13,10 +13,10 @@ from pathlib import Path
 from random import Random
 from typing import Self
 
-from autograder.bank import finding
 from autograder.bank.finding import Bank
-from autograder.bank.folder import folder_files, load_problem
+from autograder.bank.folder import load_problem
 from autograder.bank.problem import Problem
+from autograder.bank.public import helper_sources
 from autograder.bank.questions import staff_text
 from autograder.bank.variant import Redraw, Variant
 from autograder.errors import UatError
@@ -40,8 +40,8 @@ class Outline:
     @classmethod
     def of(cls, problem: Problem) -> Self:
         parts = {part.name: part.points for part in problem.parts}
-        files = folder_digest(problem.folder.path)
-        return cls(parts, _blanks_digest(problem), _wording_digest(problem), files, _is_built_in(problem))
+        blanks, wording = _blanks_digest(problem), _wording_digest(problem)
+        return cls(parts, blanks, wording, problem.folder.digest, problem.folder.is_built_in)
 
     def select(self, problem: Problem) -> Problem | None:
         """The exam's parts of a version of the problem, or None if its blanks are not the exam's."""
@@ -69,18 +69,14 @@ class FrozenProblem:
     @classmethod
     def load(cls, outline: Outline, path: Path, bank: Bank, issued: Sequence[Variant]) -> Self:
         """`issued` holds the variants that students have."""
-        try:
-            current = outline.select(bank[path.name])
-        except UatError:  # it has been deleted, or is half edited
-            current = None
-        if current and _is_built_in(current) and not outline.is_built_in:  # the course's version was deleted
-            current = None
-        current_files = folder_digest(current.folder.path) if current else ""
+        current = _course_version(outline, bank, path.name)
+        current_files = current.folder.digest if current else ""
         own_files = folder_digest(path) if path.is_dir() else outline.files
         if current and current_files == own_files:
             return cls(current, outline, path)
         if own_files != outline.files:
-            _try_keys(own := _load_copy(outline, path), issued)
+            own = _load_copy(outline, path)
+            _try_keys(own, issued)
             return cls(own, outline, path, edited=True, outdated=current_files != outline.files)
         if current and _wording_digest(current) != outline.wording:
             current = None
@@ -96,8 +92,7 @@ class FrozenProblem:
 
     @property
     def is_saved(self) -> bool:
-        in_use = folder_digest(self.problem.folder.path)
-        return self.edited or in_use == self.outline.files == folder_digest(self.path)
+        return self.edited or self.problem.folder.digest == self.outline.files == folder_digest(self.path)
 
     def save(self) -> None:
         """Copy the version in use into the exam's folder, so that a mend outlasts later edits."""
@@ -105,17 +100,22 @@ class FrozenProblem:
             return
         draft = self.path.with_name(f".{self.path.name}.draft")
         shutil.rmtree(draft, ignore_errors=True)
-        for name, content in folder_files(self.problem.folder.path).items():
+        folder = self.problem.folder
+        for name, content in folder.files.items():
             write_file(draft / name, content)
         shutil.rmtree(self.path, ignore_errors=True)
         draft.rename(self.path)
-        self.outline = replace(
-            self.outline, files=folder_digest(self.path), is_built_in=_is_built_in(self.problem)
-        )
+        self.outline = replace(self.outline, files=folder.digest, is_built_in=folder.is_built_in)
 
 
-def _is_built_in(problem: Problem) -> bool:
-    return problem.folder.path.parent == finding.BUILT_IN
+def _course_version(outline: Outline, bank: Bank, id: str) -> Problem | None:
+    """The problem as the course has it now, or None if it is deleted, half edited or has other blanks."""
+    try:
+        problem = bank[id]
+    except UatError:
+        return None
+    is_deleted = problem.folder.is_built_in and not outline.is_built_in
+    return None if is_deleted else outline.select(problem)
 
 
 def _load_copy(outline: Outline, path: Path) -> Problem:
@@ -172,23 +172,24 @@ def _changed_keys(own: Problem, current: Problem, issued: Sequence[Variant]) -> 
 
 
 def _blanks_digest(problem: Problem) -> str:
-    return _digest(
-        [
-            [part.name, part.suits_paper, *(blank.structure() for blank in part.blanks)]
-            for part in problem.parts
-        ]
-    )
+    parts = [
+        [part.name, part.suits_paper, *(each.structure() for each in part.blanks)] for part in problem.parts
+    ]
+    return _digest(parts)
 
 
 def _wording_digest(problem: Problem) -> str:
-    """Of the templates and not of their output, so that it does not depend on how a release renders them."""
-    folder = problem.folder
+    """A digest of the templates, not of their output, so that no release's rendering can change it."""
     questions = [
-        [folder.sections[f"question {part.name}"].split(), *(blank.wording() for blank in part.blanks)]
+        [
+            problem.folder.sections[f"question {part.name}"].split(),
+            *(blank.wording() for blank in part.blanks),
+        ]
         for part in problem.parts
     ]
-    given = folder.sections["numbers"].split(), sorted(problem.public), float(problem.cpu_seconds)
-    return _digest([*given, questions])
+    given = problem.folder.sections["numbers"].split(), sorted(problem.public), float(problem.cpu_seconds)
+    # Students' notebooks hold the helper modules as they were issued, so those count as wording.
+    return _digest([*given, questions, *helper_sources(problem).values()])
 
 
 def _digest(facts: object) -> str:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from autograder.bank.finding import Bank, own_files
+from autograder.bank.finding import Bank
 from autograder.bank.handout import Cell, Handout
 from autograder.bank.results import Result
 from autograder.bank.variant import Variant
+from autograder.errors import UatError
 from autograder.grading.notebook.submission import Submission
 
 Confinement = Literal["landlock", "user", "none"]
@@ -18,8 +19,8 @@ class GradingSpec:
     """A handout as plain data, with how to grade it."""
 
     name: str
-    parts: dict[str, dict[str, float | None]]
-    own_files: dict[str, bytes]
+    parts: dict[str, dict[str, float | None]]  # by problem, the points that the course gives each part
+    own_files: dict[str, bytes]  # of the course's own problems, which an installed package lacks
     pools: dict[str, list[Variant]]
     cells: list[Cell]
     issued_to: str
@@ -31,10 +32,12 @@ class GradingSpec:
     def of(
         cls, handout: Handout, seed: str, confinement: Confinement = "landlock", hidden: tuple[str, ...] = ()
     ) -> "GradingSpec":
-        parts = {
-            problem.id: {part.name: part.worth for part in problem.parts} for problem in handout.problems
-        }
-        files = own_files(handout.problems)
+        parts = {}
+        files: dict[str, bytes] = {}
+        for problem in handout.problems:
+            parts[problem.id] = {part.name: part.worth for part in problem.parts}
+            if not problem.folder.is_built_in:
+                files |= {f"{problem.id}/{name}": content for name, content in problem.folder.files.items()}
         return cls(
             handout.name,
             parts,
@@ -59,10 +62,16 @@ class GradingSpec:
 
 @dataclass(frozen=True)
 class Job:
+    """One submission to grade."""
+
     student: str
     submission: Submission
     aliases: tuple[str, ...] = ()  # the student's other ids on the roster
     rulings: tuple[tuple[str, bool], ...] = ()  # for a foreign id, whether a TA accepts its numbers
+
+
+class NoSandbox(UatError):
+    """This machine cannot run code in the way that a `GradingSpec` asks for."""
 
 
 def our_fault(cause: object) -> Result:

@@ -6,18 +6,17 @@ from importlib.metadata import version
 from pathlib import Path
 
 import uatkit
-from autograder.bank.finding import BUILT_IN
-from autograder.bank.folder import folder_files
+from autograder.bank.folder import BUILT_IN, files_digest, folder_files
 
 
 def folder_digest(folder: Path) -> str:
-    return sha256(repr(folder_files(folder)).encode()).hexdigest()
+    return files_digest(folder_files(folder))
 
 
 @cache
 def engine_digest() -> str:
-    here = Path(__file__).parent
-    folders = Path(uatkit.__file__).parent, here.with_name("bank"), here
+    engine = Path(__file__).parents[1]
+    folders = Path(uatkit.__file__).parent, engine / "bank", engine / "files", engine / "grading"
     return sha256("".join(map(folder_digest, folders)).encode()).hexdigest()
 
 

@@ -83,9 +83,9 @@ def total_cell(row: str, points: float, problem: str = "") -> Cell:
 
 def personal_text(problem: Problem, variant: Variant) -> dict[str, str]:
     """The Markdown of "A" (the numbers) and of "A.1", "A.2", … (the questions)."""
-    statements = [question_text(problem, part, variant) for part in problem.parts]
+    questions = [question_text(problem, part, variant) for part in problem.parts]
     numbers = f"### Your numbers for {problem.id}\n\n{numbers_text(problem, variant)}"
-    return {problem.id: numbers} | {each.number: _question(each) for each in statements}
+    return {problem.id: numbers} | {each.number: _question(each) for each in questions}
 
 
 def _question(question: QuestionText) -> str:
@@ -93,11 +93,8 @@ def _question(question: QuestionText) -> str:
     options = [prompt.options for prompt in question.prompts]
     shared = len(options) > 1 and options[0] and all(each == options[0] for each in options)
     if shared:
-        lines += [f"- **({letter})** {text}" for letter, text in options[0].items()] + [
-            "",
-            "Answer for each:",
-            "",
-        ]
+        lines += [f"- **({letter})** {text}" for letter, text in options[0].items()]
+        lines += ["", "Answer for each:", ""]
     for prompt in question.prompts:
         lines.append(f"- `{prompt.blank.name}`: {prompt.label} *({prompt.demand})*")
         if not shared:
@@ -109,9 +106,8 @@ def _problem_cells(problem: Problem, fixed: dict[str, str], with_lesson: bool) -
     id = problem.id
     lesson = _lesson(problem) if with_lesson else ""
     heading = f"---\n\n## Problem {id}: {problem.title} ({in_points(problem.points)})"
-    yield Cell(
-        f"{id}--lesson", "markdown", "text", f"{heading}\n\n{lesson}\n\n{fixed.get(id, '')}".strip(), id
-    )
+    introduction = f"{heading}\n\n{lesson}\n\n{fixed.get(id, '')}".strip()
+    yield Cell(f"{id}--lesson", "markdown", "text", introduction, id)
     yield Cell(f"{id}--numbers", "code", "numbers", f'{numbers_name(id)} = uat.numbers("{id}")', id)
     for part in problem.parts:
         row, number = problem.row_of(part), problem.number_of(part)
@@ -123,15 +119,8 @@ def _problem_cells(problem: Problem, fixed: dict[str, str], with_lesson: bool) -
             starter = f"**Answer {number}**\n\n*Replace this line with your answer to {number}.*"
             yield Cell(row, "markdown", "essay", starter, id, part.name, part.points, commented=True)
         else:
-            yield Cell(
-                f"{row}-answer",
-                "code",
-                "answer",
-                answer_source(problem, part, {}),
-                id,
-                part.name,
-                commented=True,
-            )
+            starter = answer_source(problem, part, {})
+            yield Cell(f"{row}-answer", "code", "answer", starter, id, part.name, commented=True)
             yield Cell(row, "code", "check", _self_checks(problem, part), id, part.name, part.points)
         if picture := _code(problem, f"picture {part.name}"):
             yield Cell(f"{row}-plot", "code", "picture", picture, id, part.name)
@@ -164,9 +153,8 @@ def _code(problem: Problem, section: str) -> str:
 def _lesson(problem: Problem) -> str:
     from uatkit import plots  # matplotlib is slow to import, and only lessons need it
 
-    return fill(
-        problem.folder.sections["lesson"], {**tools(problem), "plots": plots, "figure": _inline_figure}
-    )
+    context = {**tools(problem), "plots": plots, "figure": _inline_figure}
+    return fill(problem.folder.sections["lesson"], context)
 
 
 def _inline_figure(figure: Any, description: str) -> str:

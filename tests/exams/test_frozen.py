@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from kit import ROOT, CourseFixture
 
-from autograder.bank import finding
+from autograder.bank import finding, folder
 from autograder.exams.copies import Exam
 from autograder.exams.sheet_writing import Sheets
 from autograder.files.spreadsheets import write_csv
@@ -183,7 +183,9 @@ def test_a_deleted_problem_and_a_release_that_changes_a_built_in_one(slipped, tm
     shutil.rmtree(course.root / "problems/T")
     shutil.copytree(finding.BUILT_IN / "A", release.root / "A")
     release.edit("A/problem.py", '"a_bias"', '"a_offset"')
+    shutil.copytree(finding.BUILT_IN / "_shared", release.root / "_shared")
     monkeypatch.setattr(finding, "BUILT_IN", release.root)
+    monkeypatch.setattr(folder, "BUILT_IN", release.root)
     assert "edit exams/quiz/problems/A/" in mark(course)
     require_unmoved(course, slipped)
     course.uat("grade", "lab", "--force", "--jobs", 1)

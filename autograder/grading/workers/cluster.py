@@ -15,7 +15,7 @@ from autograder.grading.jobs import GradingSpec, Job, our_fault
 from autograder.grading.version import package_version
 from autograder.grading.workers.pool import Tag, Worker
 
-PATIENCE = 30  # seconds to wait for a scheduler, or for a first worker
+WAIT_SECONDS = 30  # for a scheduler, or for a first worker
 QUEUED_PER_THREAD = 3
 
 _idle: queue.LifoQueue[Worker] = queue.LifoQueue()
@@ -29,7 +29,7 @@ def grade_on_cluster(
     except ImportError:
         raise UatError('--scheduler needs Dask. In the uatkit checkout, run: pip install ".[dask]"') from None
     try:
-        client = Client(scheduler, timeout=PATIENCE, set_as_default=False)
+        client = Client(scheduler, timeout=WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UatError(
             f"No Dask scheduler answers at {scheduler} ({error}). Start one with `dask scheduler`."
@@ -40,7 +40,7 @@ def grade_on_cluster(
         # A task, not scattered data, so that the scheduler can give it out again when a worker dies.
         @lru_cache(maxsize=1)
         def shared(spec: GradingSpec) -> Any:
-            return client.submit(_same, spec, pure=False)
+            return client.submit(lambda same: same, spec, pure=False)
 
         waiting, running = iter(tasks), as_completed(loop=client.loop)
         tags: dict[object, Tag] = {}
@@ -66,7 +66,7 @@ def grade_on_cluster(
 
 def _require_matching_workers(client: Any) -> None:
     try:
-        client.wait_for_workers(1, timeout=PATIENCE)
+        client.wait_for_workers(1, timeout=WAIT_SECONDS)
     except TimeoutError:
         raise UatError("The scheduler has no workers. Start some with `dask worker ADDRESS`.") from None
     for address, theirs in client.run(package_version, on_error="return").items():
@@ -75,13 +75,7 @@ def _require_matching_workers(client: Any) -> None:
 
 def _require_same(ours: str, theirs: str, worker: str) -> None:
     if ours != theirs:
-        raise UatError(
-            f"The Dask worker {worker} has {theirs}, but this is uatkit {ours}. Install the same there."
-        )
-
-
-def _same(spec: GradingSpec) -> GradingSpec:
-    return spec
+        raise UatError(f"The Dask worker {worker} has {theirs}, not uatkit {ours}. Install the same there.")
 
 
 def _grade(version: str, spec: GradingSpec, job: Job) -> Result:

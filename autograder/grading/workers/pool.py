@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from autograder.bank.results import Result
 from autograder.errors import UatError
-from autograder.grading.jobs import GradingSpec, Job, our_fault
+from autograder.grading.jobs import GradingSpec, Job, NoSandbox, our_fault
 
 Tag = TypeVar("Tag")
 
@@ -23,12 +23,12 @@ class Worker:
 
     def __init__(self) -> None:
         if sys.platform != "linux":
-            raise UatError(
+            raise NoSandbox(
                 "Student code can be confined only on Linux. Grade in WSL 2 or a Linux container; "
                 "everything else works here."
             )
         self._process: subprocess.Popen[bytes] | None = None
-        self._spec: GradingSpec | None = None
+        self._spec: GradingSpec | None = None  # the one that the process already has
         self._closed = False
 
     def grade(self, spec: GradingSpec, job: Job) -> Result:
@@ -75,7 +75,7 @@ class Worker:
             )
 
     def _stop(self) -> None:
-        process, self._process, self._spec = self._process, None, None
+        process, self._process = self._process, None  # another thread may be stopping it too
         if process:
             process.terminate()
             process.wait()
@@ -97,8 +97,9 @@ def grade_all(tasks: Iterable[tuple[Tag, GradingSpec, Job]], jobs: int) -> Itera
             idle.put(workers.enter_context(closing(Worker())))
         waiting = iter(tasks)
         running: set[Future[tuple[Tag, Result]]] = set()
-        while running := running | {
-            threads.submit(grade, *task) for task in islice(waiting, 2 * jobs - len(running))
-        }:
+        while True:
+            running |= {threads.submit(grade, *task) for task in islice(waiting, 2 * jobs - len(running))}
+            if not running:
+                return
             done, running = wait(running, return_when=FIRST_COMPLETED)
             yield from (future.result() for future in done)

@@ -18,7 +18,7 @@ from autograder.bank.results import Result
 from autograder.errors import UatError
 from autograder.grading.checks.runner import CheckRunner
 from autograder.grading.grade import Grader
-from autograder.grading.jobs import GradingSpec, Job
+from autograder.grading.jobs import GradingSpec, Job, NoSandbox
 from autograder.grading.running.forks import ForkServer
 from autograder.grading.running.machine import MachineFault
 from autograder.unpack import unpack
@@ -27,28 +27,31 @@ MOST_SERVERS = 3
 
 
 class Service:
+    """Answers each job on the connection with a result, or with the exception that prevented one."""
+
     def __init__(self, connection: Connection, folder: Path) -> None:
         self.connection, self.folder = connection, folder
         # An exam's copies differ in their problems, and so in their public code.
         self.servers: dict[str, tuple[ForkServer, ModuleType]] = {}
         self.grader: Grader | None = None
 
-    def serve(self, judge: CheckRunner) -> None:
+    def serve(self, runner: CheckRunner) -> None:
         while True:
             try:
                 spec, job = self.connection.recv()
-                self.connection.send(self._answer(spec, job, judge))
+                self.connection.send(self._answer(spec, job, runner))
             except (EOFError, ConnectionError):  # whoever started us has gone
                 return
 
     def close(self) -> None:
         while self.servers:
-            self.servers.popitem()[1][0].close()
+            _, (server, _) = self.servers.popitem()
+            server.close()
 
-    def _answer(self, spec: GradingSpec | None, job: Job, judge: CheckRunner) -> Result | Exception:
+    def _answer(self, spec: GradingSpec | None, job: Job, runner: CheckRunner) -> Result | Exception:
         try:
             if spec:
-                self._prepare(spec, judge)
+                self._prepare(spec, runner)
             assert self.grader
             return self.grader.grade(job)
         except UatError as refusal:
@@ -62,15 +65,21 @@ class Service:
                 f"{type(fault).__name__}: {fault} ({Path(place.filename).name}, line {place.lineno})"
             )
 
-    def _prepare(self, spec: GradingSpec, judge: CheckRunner) -> None:
+    def _prepare(self, spec: GradingSpec, runner: CheckRunner) -> None:
         handout = spec.handout(self.folder / f"{hash(tuple(spec.own_files.items())):x}")
-        settings = public_sources(handout.problems), spec.confinement, (*spec.hidden, str(self.folder))
-        if (key := repr(settings)) not in self.servers:
+        sources = public_sources(handout.problems)
+        key = repr((sources, spec.confinement, spec.hidden))
+        if key not in self.servers:
             if len(self.servers) >= MOST_SERVERS:
                 self.close()
-            self.servers[key] = ForkServer(*settings), unpack(settings[0])
+            uat = unpack(sources)  # first, so that a helper's fault is not taken for the sandbox's
+            try:
+                server = ForkServer(sources, spec.confinement, (*spec.hidden, str(self.folder)))
+            except UatError as refusal:
+                raise NoSandbox(str(refusal)) from None
+            self.servers[key] = server, uat
         server, uat = self.servers[key]
-        self.grader = Grader(handout, spec.seed, server, judge, uat)
+        self.grader = Grader(handout, spec.seed, server, runner, uat)
 
 
 def main() -> None:
