@@ -15,6 +15,7 @@ def test_each_built_in_problem_passes_its_check(built, id):
     said = built.uat("check", id, "--draws", 1, "--jobs", 1)
     assert said.startswith(f"✓ {id}: ")
     assert "also right" not in said
+    assert "Not tested" not in said
     assert Bank()[id].min_variants >= (1000 if len(id) == 1 else 200)
 
 

@@ -2,31 +2,48 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import count
 from textwrap import indent
 
 from autograder.bank.drawing import draw_pool, identity
+from autograder.bank.faults import rendering
+from autograder.bank.finding import Bank
 from autograder.bank.handout import Handout
 from autograder.bank.problem import Problem
+from autograder.bank.public import public_sources
 from autograder.bank.questions import staff_text
 from autograder.bank.results import Result
 from autograder.bank.variant import Variant
 from autograder.errors import UatError
-from autograder.grading.jobs import GradingSpec, Job
+from autograder.grading.jobs import Confinement, GradingSpec, Job, NoSandbox
 from autograder.grading.notebook.submission import Submission
 from autograder.grading.workers.pool import grade_all
 from autograder.render.cells import notebook_cells, personal_text
 from autograder.render.figures import figure
 from autograder.render.markup import to_html
 from autograder.render.notebook import Json, answered, notebook_text, plain_cell, right_answers
+from autograder.unpack import unpack
 
 FEWEST_SOLUTIONS = 3
 SOLUTION = "the solution"
+WHERE_TO_LOOK = "Look at its lesson, self-checks and pictures in text.md."
+BROKEN_LATEX = re.compile(r'<code class="latex">(.*?)</code>|<mi>(\\\w+)</mi>', re.DOTALL)
+LEFT_OUT: dict[Confinement, str] = {
+    "landlock": "",
+    "none": "The sandbox does not start here, so your code ran without it. Not tested: that it needs no "
+    "file, network or process that the sandbox forbids. Run `uat check` again where you grade.",
+}
+LEFT_OUT_IN_PROCESS = (
+    "This system cannot run the grader, so your code ran inside this command. Not tested: the limits on time "
+    "and memory, and that it needs no file, network or process that the sandbox forbids. Run `uat check` "
+    "again where you grade."
+)
 
 
 @dataclass
 class Findings:
-    problem: str
     variants: int = 0
     draws: int = 0
     notebooks: int = 0
@@ -34,119 +51,147 @@ class Findings:
     fewest_solutions: int | None = None
     faults: list[str] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
+    left_out: str = ""  # what could not be tested on this machine
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A notebook, and what it should score."""
+    """A student's answers, and the mistakes that they should be found to make."""
 
+    student: str
     description: str
     written: dict[str, str]
     mistakes: dict[str, str] = field(default_factory=dict)  # by blank
 
 
-def check_problem(problem: Problem, draws: int, jobs: int, seed: str = "check") -> Findings:
-    findings = Findings(problem.id)
+def check_problem(bank: Bank, id: str, draws: int, jobs: int, seed: str) -> Findings:
+    try:
+        with rendering(f"problem {id}", WHERE_TO_LOOK):
+            return _findings(bank[id], draws, jobs, seed)
+    except UatError as error:
+        return Findings(faults=[str(error)])
+
+
+def _findings(problem: Problem, draws: int, jobs: int, seed: str) -> Findings:
     pool = draw_pool(problem, seed, problem.min_variants)
-    findings.variants = len(pool)
+    for index, variant in enumerate(pool):
+        check_text(problem, variant, typeset=index < draws)
+    check_helpers(problem)
+    pools = {problem.id: pool[:draws]}
+    handout = Handout(
+        "check", problem.title, [problem], pools, notebook_cells(problem.title, [problem], pools)
+    )
+    variants = _variants_by_student(handout, problem.id)
+    trials = [trial for student, variant in variants.items() for trial in _trials(problem, student, variant)]
+    results, left_out = _graded(handout, trials, jobs, seed)
+
+    findings = Findings(len(pool), len(variants), len(trials), left_out=left_out)
     if len(pool) < problem.min_variants:
         findings.faults.append(
             f"only {len(pool)} distinct variants, not {problem.min_variants}: widen draw()"
         )
-    for index, variant in enumerate(pool):
-        _check_text(problem, variant, typeset=index < draws)
-    cells = notebook_cells(problem.title, [problem], {problem.id: pool[:draws]})
-    handout = Handout("check", problem.title, [problem], {problem.id: pool[:draws]}, cells)
-    spec = GradingSpec.of(handout, seed)
-    findings.draws = len(students := _one_student_each(handout))
-
-    def tasks() -> Iterator[tuple[tuple[Trial, Variant], GradingSpec, Job]]:
-        for student in students:
-            variant = handout.variants(student)[problem.id]
-            for trial in _trials(problem, variant):
-                notebook = answered(handout, student, trial.written)
-                if trial.description == SOLUTION:
-                    notebook["cells"] += _self_check_copies(handout)
-                yield (
-                    (trial, variant),
-                    spec,
-                    Job(student, Submission({"check.ipynb": notebook_text(notebook).encode()})),
-                )
-
-    for (trial, variant), result in grade_all(tasks(), jobs):
-        findings.notebooks += 1
+    for trial, result in zip(trials, results, strict=True):
+        draw = identity(variants[trial.student])
         for fault in _faults(problem, trial, result):
-            findings.faults.append(f"{trial.description}: {fault}\n    on the draw {identity(variant)}")
+            findings.faults.append(f"{trial.description}: {fault}\n    on the draw {draw}")
         findings.mistakes_named |= set(trial.mistakes.values())
     for name in problem.mistakes.keys() - findings.mistakes_named:
         findings.advice.append(f"the mistake '{name}' applied to none of these draws: try more with --draws")
-    counts = {
-        code.name: 1 + len(problem.folder.solutions[code.name].also_right) for code in problem.code_blanks
-    }
+    counts = {code.name: 1 + len(code.solutions.also_right) for code in problem.code_blanks}
     findings.fewest_solutions = min(counts.values(), default=None)
-    for name in (name for name, count in counts.items() if count < FEWEST_SOLUTIONS):
-        findings.advice.append(f"add '# %% {name}: also right' cells, to show that other right answers pass")
+    for name in counts:
+        if counts[name] < FEWEST_SOLUTIONS:
+            findings.advice.append(
+                f"add '# %% {name}: also right' cells, to show that other right answers pass"
+            )
     return findings
 
 
-def _check_text(problem: Problem, variant: Variant, typeset: bool) -> None:
+def check_text(problem: Problem, variant: Variant, typeset: bool = True) -> None:
+    """Fill in the questions. With `typeset`, also try the figure, the worked solutions and all LaTeX."""
     try:
         texts = list(personal_text(problem, variant).values())
-        if typeset:
-            figure(problem, variant)
+        if not typeset:
+            return
+        figure(problem, variant)
         for section in problem.folder.sections:
-            if section.startswith(("worked ", "rubric ")) and typeset:
+            if section.startswith(("worked ", "rubric ")):
                 texts.append(staff_text(problem, section, variant))
     except Exception as error:
         raise UatError(
             f"The text of problem {problem.id} fails on the draw {identity(variant)}. "
             f"{type(error).__name__}: {error}"
         ) from error
-    if typeset:
-        texts += [f"{mistake.title} {mistake.hint}" for mistake in problem.mistakes.values()]
-        for text in texts:
-            if broken := re.search(
-                r'<code class="latex">(.*?)</code>|<mi>(\\\w+)</mi>', to_html(text), re.DOTALL
-            ):
-                raise UatError(
-                    f"Problem {problem.id} has LaTeX that cannot be typeset: {broken[1] or broken[2]}"
-                )
+    texts += [f"{mistake.title} {mistake.hint}" for mistake in problem.mistakes.values()]
+    for text in texts:
+        if broken := BROKEN_LATEX.search(to_html(text)):
+            raise UatError(f"Problem {problem.id} has LaTeX that cannot be typeset: {broken[1] or broken[2]}")
 
 
-def _one_student_each(handout: Handout) -> list[str]:
-    ((id, pool),) = handout.pools.items()
+def check_helpers(problem: Problem) -> None:
+    """Run the public modules as a notebook's setup cell does."""
+    sources = public_sources([problem])
+    try:
+        unpack(sources)
+    except Exception as error:
+        raise UatError(
+            f"A public module of problem {problem.id} fails in a notebook, which has none of your files. "
+            f"{type(error).__name__}: {error}"
+        ) from error
+
+
+def _graded(handout: Handout, trials: list[Trial], jobs: int, seed: str) -> tuple[list[Result], str]:
+    """Each trial's result, and what went untested. The code is the author's own, so it needs no sandbox."""
+    notebooks = [_notebook(handout, trial) for trial in trials]
+    work = [
+        Job(trial.student, Submission({"check.ipynb": notebook_text(notebook).encode()}))
+        for trial, notebook in zip(trials, notebooks, strict=True)
+    ]
+    for confinement, left_out in LEFT_OUT.items():
+        spec = GradingSpec.of(handout, seed, confinement)
+        with suppress(NoSandbox):
+            results = dict(grade_all(((index, spec, job) for index, job in enumerate(work)), jobs))
+            return [results[index] for index in range(len(work))], left_out
+    from autograder.authoring.in_process import grade_in_process  # it is slow to import
+
+    answers = [(trial.student, each, trial.written) for trial, each in zip(trials, notebooks, strict=True)]
+    return grade_in_process(handout, seed, answers), LEFT_OUT_IN_PROCESS
+
+
+def _variants_by_student(handout: Handout, id: str) -> dict[str, Variant]:
+    """Made-up students, one for each variant of the pool."""
     students: dict[int, str] = {}
-    number = 0
-    while len(students) < len(pool):
-        students.setdefault(handout.indexes(f"s{number}")[id], f"s{number}")
-        number += 1
-    return list(students.values())
+    names = (f"s{number}" for number in count())
+    while len(students) < len(handout.pools[id]):
+        student = next(names)
+        students.setdefault(handout.indexes(student)[id], student)
+    return {student: handout.pools[id][index] for index, student in students.items()}
 
 
-def _self_check_copies(handout: Handout) -> list[Json]:
-    """Grading skips self-checks, so they go in again as cells of the student's own."""
-    sources = [f"if True:\n{indent(cell.source, '    ')}" for cell in handout.cells if cell.role == "check"]
-    return [plain_cell(f"copy-{number}", "code", source) for number, source in enumerate(sources)]
+def _notebook(handout: Handout, trial: Trial) -> Json:
+    notebook = answered(handout, trial.student, trial.written)
+    for cell in handout.cells:
+        # Grading skips self-checks, so they go in again as cells of the student's own.
+        if cell.role == "check" and trial.description == SOLUTION:
+            source = f"if True:\n{indent(cell.source, '    ')}"
+            notebook["cells"].append(plain_cell(f"copy-{len(notebook['cells'])}", "code", source))
+    return notebook
 
 
-def _trials(problem: Problem, variant: Variant) -> Iterator[Trial]:
-    right = right_answers(problem, variant)
-    yield Trial(SOLUTION, right)
-    yield Trial("a blank notebook", {})
+def _trials(problem: Problem, student: str, variant: Variant) -> Iterator[Trial]:
+    yield Trial(student, SOLUTION, right_answers(problem, variant))
+    yield Trial(student, "a blank notebook", {})
     for blank in problem.short_blanks:
         for mistake, value in blank.wrong_answers(variant).items():
             written = {blank.name: blank.as_code(value)}
-            yield Trial(f"the mistake '{mistake}' in {blank.name}", written, {blank.name: mistake})
+            yield Trial(student, f"the mistake '{mistake}' in {blank.name}", written, {blank.name: mistake})
     for code in problem.code_blanks:
-        solutions = problem.folder.solutions[code.name]
-        for number, source in enumerate(solutions.also_right, 1):
-            yield Trial(
-                f"'also right' number {number} of {code.name}",
-                {code.name: source} | problem.folder.called_by(code.name, source),
-            )
-        for mistake, source in solutions.mistakes:
+        for number, source in enumerate(code.solutions.also_right, 1):
             written = {code.name: source} | problem.folder.called_by(code.name, source)
-            yield Trial(f"the mistake '{mistake}' in {code.name}", written, {code.name: mistake})
+            yield Trial(student, f"'also right' number {number} of {code.name}", written)
+        for mistake, source in code.solutions.mistakes:
+            written = {code.name: source} | problem.folder.called_by(code.name, source)
+            yield Trial(student, f"the mistake '{mistake}' in {code.name}", written, {code.name: mistake})
 
 
 def _faults(problem: Problem, trial: Trial, result: Result) -> Iterator[str]:
@@ -160,12 +205,11 @@ def _faults(problem: Problem, trial: Trial, result: Result) -> Iterator[str]:
         for verdict in part.verdicts
     ]
     for verdict in verdicts:
+        should_be_right = verdict.blank not in trial.mistakes
         if verdict.blank not in trial.written:
             if verdict.outcome != "blank" and not trial.written:
                 yield f"{verdict.blank} is marked {verdict.outcome}, not blank"
-        elif verdict.outcome == "undecided" or (
-            verdict.blank not in trial.mistakes and verdict.outcome != "right"
-        ):
+        elif verdict.outcome == "undecided" or (should_be_right and verdict.outcome != "right"):
             yield f"{verdict.blank} is marked {verdict.outcome}. {verdict.line} {verdict.reason}"
     for blank, mistake in trial.mistakes.items():
         own = [verdict for verdict in verdicts if verdict.blank == blank]

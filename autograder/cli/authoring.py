@@ -1,5 +1,6 @@
 """Commands for problem authors."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,31 +17,24 @@ MOST_FAULTS_SHOWN = 8
 
 @click.command()
 @click.argument("problems", nargs=-1, metavar="[PROBLEM]...")
-@click.option(
-    "--draws", default=3, type=click.IntRange(1), show_default=True, help="Draws to grade in the sandbox."
-)
+@click.option("--draws", default=3, type=click.IntRange(1), show_default=True, help="Draws to grade.")
 @click.option("--seed", default="check", help="Try other draws and other hidden inputs.")
 @options.jobs
 def check(problems: tuple[str, ...], draws: int, seed: str, jobs: int) -> None:
     """Test problems: their draws, solutions and mistakes."""
-    from autograder.authoring.validate import Findings, check_problem
-    from autograder.bank.faults import rendering
+    from autograder.authoring.validate import check_problem
 
     bank = _bank()
-    failed = []
+    failed, left_out = [], ""
     for id in problems or bank.paths:
-        try:
-            with rendering(f"problem {id}", "Look at its lesson, self-checks and pictures in text.md."):
-                found = check_problem(bank[id], draws, jobs, seed)
-        except UatError as error:
-            found = Findings(id, faults=[str(error)])
+        found = check_problem(bank, id, draws, jobs, seed)
         if found.faults:
             failed.append(id)
             click.secho(f"✗ {id}: {options.count(len(found.faults), 'fault')}", fg="red")
         else:
-            solutions = f", {found.fewest_solutions}+ right solutions of each code task pass" * bool(
-                found.fewest_solutions
-            )
+            solutions = ""
+            if found.fewest_solutions:
+                solutions = f", {found.fewest_solutions}+ right solutions of each code task pass"
             click.echo(
                 f"✓ {id}: {found.variants} distinct variants. On {options.count(found.draws, 'draw')} "
                 f"({found.notebooks} notebooks): the solution gets full marks, a blank gets 0, "
@@ -48,21 +42,51 @@ def check(problems: tuple[str, ...], draws: int, seed: str, jobs: int) -> None:
             )
         for line in found.faults[:MOST_FAULTS_SHOWN] + found.advice:
             click.echo(f"  - {line}")
+        left_out = found.left_out or left_out
+    if left_out:
+        options.warn([left_out])
     if failed:
         raise UatError(f"To mend: {', '.join(failed)}.")
 
 
 @click.command("new-problem")
 @click.argument("id")
-def new_problem(id: str) -> None:
+@click.option("--from", "copy_of", metavar="PROBLEM", help="Copy this problem. [default: a small example]")
+def new_problem(id: str, copy_of: str | None) -> None:
     """Start a problem in the course's problems/ folder."""
     from autograder.authoring import scaffold
     from autograder.course.folder import Course
 
-    folder = scaffold.new_problem(Course.here(), id)
+    folder = scaffold.new_problem(Course.here(), id, copy_of)
     click.echo(
-        f"Made a working problem in {folder}. Edit it, run `uat check {id}`, then list it in course.toml."
+        f"Made a working problem in {folder}. Edit it beside `uat preview {id}`, run `uat check {id}`, then "
+        "list it in course.toml."
     )
+
+
+@click.command()
+@click.argument("id", metavar="PROBLEM")
+@click.option("--draw", default=1, type=click.IntRange(1, 999), help="The draw to show first.")
+@click.option("--port", default=0, type=click.IntRange(0, 65535), help="[default: any free port]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--out", type=options.output_file, help="Write a still copy to this HTML file, and stop.")
+def preview(id: str, draw: int, port: int, no_browser: bool, out: Path | None) -> None:
+    """Show a problem's notebook, paper and key as you edit it."""
+    from autograder.authoring.preview import still_page
+    from autograder.authoring.preview_server import PreviewServer
+    from autograder.course.folder import spelled
+    from autograder.files.writing import write_file
+
+    id = spelled(id, list(_bank().paths), "There is no problem")
+    if out:
+        write_file(out, still_page(_own_problems(), id, draw))
+        click.echo(f"Wrote {out}. It holds keys and solutions, so keep it from students.")
+        return
+    with PreviewServer(_own_problems(), id, port) as server, suppress(KeyboardInterrupt):
+        click.echo(f"{server.url}?draw={draw}\nThis page follows your edits. Press Ctrl-C to stop.")
+        if not no_browser:
+            server.open_browser(draw)
+        server.serve_forever()
 
 
 @click.command("problems")
@@ -73,18 +97,24 @@ def list_problems(ids: tuple[str, ...]) -> None:
     for problem in (bank[id] for id in ids or bank.paths):
         click.secho(f"{problem.id}: {problem.title} ({problem.points:g} points)", bold=True)
         for part in problem.parts:
-            kind = "essay" if part.is_essay else "paper or notebook" if part.suits_paper else "notebook"
+            medium = "paper or notebook" if part.suits_paper else "notebook"
+            kind = "essay" if part.is_essay else medium
             click.echo(
                 f"  {problem.number_of(part):<6} {part.name:<14} {part.points:>4g}  {kind:<18} {part.title}"
             )
 
 
-def _bank() -> "Bank":
-    """The package's problems, and those of the course that we are in, if any."""
-    from autograder.bank.finding import Bank
+def _own_problems() -> Path:
+    """The problems/ folder of the course that we are in or, outside a course, of this folder."""
     from autograder.course.folder import course_root
 
-    return Bank((course_root() or Path.cwd()) / "problems")
+    return (course_root() or Path.cwd()) / "problems"
 
 
-COMMANDS = [list_problems, new_problem, check]
+def _bank() -> "Bank":
+    from autograder.bank.finding import Bank
+
+    return Bank(_own_problems())
+
+
+COMMANDS = [list_problems, new_problem, preview, check]
