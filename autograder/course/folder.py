@@ -29,21 +29,20 @@ class Course:
 
     @classmethod
     def here(cls) -> "Course":
-        if root := course_root():
-            if not os.access(settings := root / "course.toml", os.R_OK):
-                raise UatError(
-                    "This course is closed to your account. Its staff are the Unix group that its folder is "
-                    f"shared with (`chgrp`, then `chmod g+ws`). {remedy(settings.stat().st_uid)}"
-                )
-            protect(root)
-            return cls(root)
-        raise UatError(
-            "This is not a course folder: it has no course.toml. Go to one, or run `uat init DIR`."
-        )
+        """The course that the working folder is in."""
+        if not (root := course_root()):
+            raise UatError("This is not a course folder: it has no course.toml. Run `uat init DIR` for one.")
+        if not os.access(settings := root / "course.toml", os.R_OK):
+            raise UatError(
+                "This course is closed to your account. Its staff are the Unix group that its folder is "
+                f"shared with (`chgrp`, then `chmod g+ws`). {remedy(settings.stat().st_uid)}"
+            )
+        protect(root)
+        return cls(root)
 
     @property
     def names(self) -> list[str]:
-        """Of the assignments, then the exams."""
+        """The names of the assignments, then those of the exams."""
         return [*self.settings.assignments, *self.settings.exams]
 
     def name(self, typed: str) -> str:
@@ -58,11 +57,14 @@ class Course:
     def title(self, name: str) -> str:
         return self.coursework(name).title or name.capitalize()
 
+    def problem_id(self, typed: str) -> str:
+        return spelled(typed, list(self.bank.paths), "There is no problem")
+
     def problem(
         self, typed: str, parts: Mapping[str, Sequence[str]], points: Mapping[str, Mapping[str, float]]
     ) -> Problem:
         """A problem with the parts and points that course.toml gives it."""
-        problem = self.bank[spelled(typed, list(self.bank.paths), "There is no problem")]
+        problem = self.bank[self.problem_id(typed)]
         known = [part.name for part in problem.parts]
 
         def part(name: str) -> str:
@@ -77,9 +79,7 @@ class Course:
                 raise UatError(f"course.toml gives points to {problem.id}.{name}, but `parts` leaves it out.")
             worth[part(name)] = value
         if not worth:
-            raise UatError(
-                f"course.toml lists no parts for {problem.id}. Name some, or leave the problem out."
-            )
+            raise UatError(f"course.toml lists no parts for {problem.id}. Name some, or leave it out.")
         return problem.only(worth)
 
     def problems(self, assignment: str) -> list[Problem]:
@@ -101,10 +101,8 @@ class Course:
             if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):  # noqa: PTH112
                 where = folder.relative_to(self.root)
                 raise UatError(f"You cannot read the work in {where}. {remedy(folder.stat().st_uid)}")
-        folders = submitted.glob(f"*/{name}")
-        return sorted(
-            each.parent.name for each in folders if each.is_dir() and each.parent.name.isprintable()
-        )
+        students = [folder.parent.name for folder in submitted.glob(f"*/{name}") if folder.is_dir()]
+        return sorted(id for id in students if id.isprintable())
 
     def stray_folders(self, name: str) -> list[str]:
         """A sentence for each folder that was surely meant for this assignment, but is not graded."""
@@ -129,26 +127,22 @@ class Course:
         return secret
 
     def _make_secret(self, path: Path) -> None:
-        # A sample course commits its notebooks, and their numbers do not come from the secret.
-        built = (
-            [] if self.settings.course.sample_seed else [f"source/{name}/{name}.ipynb" for name in self.names]
-        )
-        signs = [".uat/pools", "exams", *built, *(f"autograded/*/{name}" for name in self.names)]
+        signs = [".uat/pools", "exams", *(f"autograded/*/{name}" for name in self.names)]
+        if not self.settings.course.sample_seed:  # a sample's notebooks do not come from the secret
+            signs += [f"source/{name}/{name}.ipynb" for name in self.names]
         with self.lock("secret"):
             if path.exists():
                 return
             if any(any(self.root.glob(sign)) for sign in signs):
                 raise UatError(
-                    f"The course's secret {path} is missing, and numbers have been drawn from it. Restore "
-                    "the "
-                    ".uat folder from a backup or from the colleague who built the course; git does not "
-                    "carry it."
+                    f"The course's secret {path} is missing, and numbers have been drawn from it. "
+                    "Restore .uat/ from a backup or from the colleague who built the course. Git ignores it."
                 )
             write_file(path, secrets.token_hex(32))
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
-        """Two people may work in one course. The second waits for the first."""
+        """Hold the lock of this name, after waiting for any colleague who has it."""
         make_folder(self.private)
         lock = FileLock(self.private / f"{name}.lock", mode=0o660)
         try:
@@ -163,21 +157,22 @@ class Course:
 
 
 def course_root() -> Path | None:
-    return next(
-        (folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / "course.toml").exists()), None
-    )
+    folders = (Path.cwd(), *Path.cwd().parents)
+    return next((folder for folder in folders if (folder / "course.toml").exists()), None)
 
 
 def spelled(typed: str, known: Sequence[str], complaint: str) -> str:
     """The known name that was meant, whatever its letter case."""
+    if typed in known:
+        return typed
     matches = [name for name in known if name.casefold() == typed.strip().casefold()]
-    if typed in known or len(matches) == 1:
-        return typed if typed in known else matches[0]
+    if len(matches) == 1:
+        return matches[0]
     raise UatError(f"{complaint} '{typed}'. {nearest(typed, list(known))}")
 
 
 def require_distinct_names(problems: Sequence[Problem]) -> None:
-    """Problems in one notebook share Python's names."""
+    """Refuse two blanks of one name, since the problems in a notebook share their variables."""
     owners: dict[str, str] = {}
     for problem in problems:
         for blank in problem.blanks:

@@ -1,23 +1,21 @@
-"""An exam's copies. Each is drawn once and stored in exams/NAME/issued.json, so none ever moves."""
+"""An exam and its copies. Each copy is drawn once and stored in exams/NAME/issued.json."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import lru_cache
-from itertools import pairwise
-from random import Random
 from typing import Any
 
 from autograder.bank.blanks.base import Medium
-from autograder.bank.drawing import identity, variants
 from autograder.bank.handout import Handout
 from autograder.bank.problem import Problem
 from autograder.bank.reading import plain_id
 from autograder.bank.variant import Variant
-from autograder.course.folder import Course, require_distinct_names, spelled
+from autograder.course.folder import Course, require_distinct_names
 from autograder.errors import UatError
+from autograder.exams.drawing import Drawer
 from autograder.exams.frozen import FrozenProblem, Outline
-from autograder.exams.planning import described, from_format_1, planned_problems
+from autograder.exams.planning import described, from_format_1, planned_groups, planned_problems
+from autograder.exams.questions import Group, Question, as_question, rows_of
 from autograder.exams.record import PROBLEMS, ExamRecord
 from autograder.files.writing import is_usable_id
 from autograder.gradebook.database import Gradebook
@@ -25,26 +23,8 @@ from autograder.render.cells import by_question, notebook_cells, total_cell
 from autograder.render.notebook import source_notebook
 
 MOST_COPIES = 10_000
-MOST_TRIES = 100  # at a copy that is unlike the others
 CODE_LETTERS = "ACDEFHJKLMNPRTUVWXY"  # none looks like another, or like a digit
 CODE_DIGITS = "3479"
-
-
-@dataclass(frozen=True)
-class Group:
-    """`pick` of these problems, each worth `points`."""
-
-    problems: list[str]
-    pick: int
-    points: float
-
-
-@dataclass(frozen=True)
-class Question:
-    row: str  # in the gradebook; with `shuffle`, not its place on the paper
-    problem: str
-    points: float
-    variant: Variant
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +35,7 @@ class Copy:
 
     @property
     def label(self) -> str:
-        """What its files are called."""
+        """The name of the copy's files."""
         return self.student if is_usable_id(self.student) else self.code
 
 
@@ -80,22 +60,19 @@ class Exam:
             return
         if not redraw:
             self.record.require_never_issued()
-        self.groups = list(self._groups())
-        ids = [id for group in self.groups for id in group.problems]
-        for id, problem in planned_problems(course, name, ids).items():
+        self.groups = planned_groups(course, name)
+        for id, problem in planned_problems(course, name, self.groups).items():
             self.problems[id] = FrozenProblem.new(problem, self.folder / PROBLEMS / id)
 
     @property
     def rows(self) -> dict[str, float]:
-        points = [group.points for group in self.groups for _ in range(group.pick)]
-        return {f"Q{number}": each for number, each in enumerate(points, 1)}
+        return rows_of(self.groups)
 
     def problem(self, id: str, points: float, medium: Medium) -> Problem:
-        """The problem's parts that suit the medium, scaled to be worth `points` together."""
-        return for_exam(self.problems[id].problem, points, medium)
+        return as_question(self.problems[id].problem, points, medium)
 
     def require_parts(self, medium: Medium) -> list[str]:
-        """Find a problem that does not suit the medium before any copy is frozen with it.
+        """Refuse a problem that does not suit the medium, before any copy is stored with it.
 
         Returns a note for each part that course.toml asks for and the medium cannot hold.
         """
@@ -117,7 +94,7 @@ class Exam:
         return self._described == described(self.settings)
 
     def notes(self) -> list[str]:
-        """For staff: the edits since it was issued that reach the exam, and those that do not."""
+        """Notes for staff on the edits made since the exam was issued, and whether each applies to it."""
         notes = []
         if not self.is_as_described:
             notes.append(f"course.toml now lists other questions for {self.name}. It keeps those issued.")
@@ -136,7 +113,7 @@ class Exam:
         return notes
 
     def keep_only(self, copies: Sequence[Copy], *folders: str) -> None:
-        """Remove the files of other copies. They stay issued, and another build brings them back."""
+        """Remove the files of all other copies. They stay issued, and a build can write them again."""
         labels = {copy.label for copy in copies}
         for folder in folders:
             for path in (self.folder / folder).iterdir():
@@ -171,16 +148,24 @@ class Exam:
         return copies
 
     def draw(self, students: Sequence[str], anonymous: int) -> list[Copy]:
-        """As `issue`, but nothing is stored yet."""
+        """The same copies as `issue` gives, without storing the new ones."""
         if len(students) + anonymous > MOST_COPIES:
             raise UatError(f"An exam can have at most {MOST_COPIES} copies.")
         owned = {plain_id(copy.student): copy for copy in self.copies if copy.student}
         spare = [copy for copy in self.copies if not copy.student]
-        drawer = _Drawer(self)
+        problems = {id: frozen.problem for id, frozen in self.problems.items()}
+        drawer = Drawer(self.groups, problems, {copy.code: copy.questions for copy in self.copies})
+        seed = self.course.seed("exam", self.name, str(self.redraws))
+
+        def new_copy(student: str, label: str) -> Copy:
+            # With a seed of its own, a copy seldom depends on who else is in the class.
+            questions = drawer.draw(f"{seed}/{label}", self.settings.shuffle, self.code_of)
+            return Copy(self.code_of(questions), student, questions)
+
         for student in students:
             if plain_id(student) not in owned:
-                owned[plain_id(student)] = drawer.draw(student, f"student {plain_id(student)}")
-        spare += [drawer.draw("", f"copy {number}") for number in range(len(spare), anonymous)]
+                owned[plain_id(student)] = new_copy(student, f"student {plain_id(student)}")
+        spare += [new_copy("", f"copy {number}") for number in range(len(spare), anonymous)]
         self.copies = [*owned.values(), *spare]
         return [owned[id] for id in dict.fromkeys(map(plain_id, students))] + spare[:anonymous]
 
@@ -193,7 +178,7 @@ class Exam:
             gradebook.register(rows, source_notebook(rows))
 
     def save(self) -> None:
-        """Freeze the exam as it now stands."""
+        """Store the copies, and the exam's own version of each problem."""
         for frozen in self.problems.values():
             frozen.save()
         copies = [(copy.code, copy.student, _as_json(copy.questions)) for copy in self.copies]
@@ -209,7 +194,7 @@ class Exam:
         )
 
     def save_mends(self) -> None:
-        """A mended key or check that has given marks is the exam's from then on."""
+        """Store any mended key or check, so that the marks that it gives outlast later edits."""
         if all(frozen.is_saved for frozen in self.problems.values()):
             self.record.update_spare()  # staff may have edited the exam's own copies
         else:
@@ -225,25 +210,6 @@ class Exam:
             number, index = divmod(number, len(alphabet))
             code += alphabet[index]
         return code
-
-    def _groups(self) -> Iterator[Group]:
-        seen: list[str] = []
-        for number, question in enumerate(self.settings.questions, 1):
-            where = f"Question {number} of the exam {self.name}"
-            if bool(question.problem) == bool(question.of):
-                raise UatError(f'{where} needs either problem = "A", or pick = 1 with of = ["B", "C"].')
-            ids = [
-                spelled(id, list(self.course.bank.paths), "There is no problem")
-                for id in question.of or [question.problem]
-            ]
-            if question.pick > len(ids):
-                raise UatError(
-                    f"{where} picks {question.pick} of only {len(ids)}. Lower `pick` or add problems."
-                )
-            seen += ids
-            if twice := [id for id in ids if seen.count(id) > 1]:
-                raise UatError(f"{where} lists {twice[0]}, which the exam already has. Keep one.")
-            yield Group(ids, question.pick, question.points)
 
     def _load(self, stored: dict[str, Any]) -> None:
         self.course.seed()
@@ -270,76 +236,5 @@ class Exam:
             self.save()
 
 
-class _Drawer:
-    """Draws copies that differ from each other, and share a problem's numbers only once those run out."""
-
-    def __init__(self, exam: Exam) -> None:
-        self.exam = exam
-        self.codes = {copy.code for copy in exam.copies}
-        self.papers = {_contents(copy.questions) for copy in exam.copies}
-        self.used: dict[str, dict[str, Variant]] = {id: {} for id in exam.problems}
-        for question in (question for copy in exam.copies for question in copy.questions):
-            self.used[question.problem][identity(question.variant)] = question.variant
-        self.run_out: set[str] = set()
-        self.seed = exam.course.seed("exam", exam.name, str(exam.redraws))
-
-    def draw(self, student: str, label: str) -> Copy:
-        """Each copy has a seed of its own, so it seldom depends on who else is in the class."""
-        exam, rng = self.exam, Random(f"{self.seed}/{label}")
-        for _ in range(MOST_TRIES):
-            ids = [
-                id
-                for group in exam.groups
-                for id in sorted(rng.sample(group.problems, group.pick), key=group.problems.index)
-            ]
-            rows = zip(exam.rows.items(), ids, strict=True)
-            questions = [Question(row, id, points, self._variant(id, rng)) for (row, points), id in rows]
-            if exam.settings.shuffle:
-                rng.shuffle(questions)
-            code = exam.code_of(questions)
-            if _contents(questions) not in self.papers and code not in self.codes:
-                self.papers.add(_contents(questions))
-                self.codes.add(code)
-                return Copy(code, student, questions)
-        raise UatError(f"{exam.name} has run out of different copies. Add a problem, or widen one's draw().")
-
-    def _variant(self, id: str, rng: Random) -> Variant:
-        used = self.used[id]
-        if id not in self.run_out:
-            for variant in variants(self.exam.problems[id].problem, str(rng.getrandbits(256)), "exam"):
-                if identity(variant) not in used:
-                    used[identity(variant)] = variant
-                    return variant
-            self.run_out.add(id)
-        return rng.choice(list(used.values()))
-
-
 def _as_json(questions: list[Question]) -> list[tuple[str, str, float, dict[str, Any]]]:
     return [(each.row, each.problem, float(each.points), vars(each.variant)) for each in questions]
-
-
-def _contents(questions: list[Question]) -> frozenset[tuple[str, str]]:
-    return frozenset((question.problem, identity(question.variant)) for question in questions)
-
-
-@lru_cache(maxsize=200)
-def for_exam(problem: Problem, points: float, medium: Medium) -> Problem:
-    """Paper takes numbers and choices, and a notebook takes code as well."""
-    parts = [part for part in problem.parts if part.suits_paper or medium == "notebook"]
-    if not parts:
-        raise UatError(
-            f"Problem {problem.id} has no part that suits a {medium} exam. Choose another problem."
-        )
-    return problem.only(
-        dict(
-            zip([part.name for part in parts], _shares([part.points for part in parts], points), strict=True)
-        )
-    )
-
-
-def _shares(weights: list[float], total: float) -> list[float]:
-    """The total in proportion to the weights, in halves of a point where that leaves each a fair share."""
-    exact = [total * weight / sum(weights) for weight in weights]
-    unit = 0.5 if min(exact) >= 0.5 and total % 0.5 == 0 else 0.01
-    edges = [round(sum(exact[:index]) / unit + 1e-9) * unit for index in range(len(exact))] + [total]
-    return [round(after - before, 6) for before, after in pairwise(edges)]

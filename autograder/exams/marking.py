@@ -11,8 +11,9 @@ from autograder.bank.problem import Problem
 from autograder.bank.reading import plain_id, plain_signs
 from autograder.bank.results import PartResult, Result
 from autograder.course.progress import Progress
-from autograder.exams.copies import Copy, Exam, Question
+from autograder.exams.copies import Copy, Exam
 from autograder.exams.entries import LEFT_BLANK, WRONG, read_entry
+from autograder.exams.questions import Question
 from autograder.exams.remarking import remarked
 from autograder.exams.sheet_reading import AnswerSheet, RowError, Script
 from autograder.gradebook.records import Record
@@ -67,7 +68,7 @@ class PaperMarking:
         progress.warn(self.notes)
 
     def _follow_mended_keys(self) -> None:
-        """Papers from earlier sheets must not keep the marks of a key that has been mended since."""
+        """Mark the papers of earlier sheets again, if a key has been mended since."""
         moved = 0
         for code, student in self.sat_by.items():
             record, parts = self.before[student], []
@@ -127,7 +128,7 @@ class PaperMarking:
         return result
 
     def _earlier(self, script: Script, asked: list[Box]) -> list[PartResult]:
-        """A question that this sheet leaves empty keeps its marks, so TAs can take a question each."""
+        """The stored marks of a question that this sheet leaves empty, so TAs can take a question each."""
         same_copy = self.sat_by.get(script.copy.code) == script.student
         if not same_copy or any(script.entries.get(box.label) for box in asked):
             return []

@@ -1,6 +1,7 @@
 """Writing an exam's papers and keys, and the one file that goes to the printer."""
 
 import io
+import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -45,6 +46,10 @@ class PaperBuilder:
         write_file(self.exam.folder / MERGED, content.getvalue())
         self.exam.keep_only(copies, "papers", "keys")
         progress.warn(sorted(self._notes))
+
+    def keys(self, copies: Sequence[Copy]) -> Iterator[bytes]:
+        """The PDF of each copy's key as it now stands. The file in keys/ may be older than a mend."""
+        return (key for _, key in self._pdfs(copies, jobs=os.cpu_count() or 1))
 
     def sources(self, copies: Sequence[Copy], named: bool = True) -> list[tuple[str, str]]:
         """The Typst of each copy's paper and key."""

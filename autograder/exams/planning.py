@@ -11,12 +11,29 @@ from autograder.course.folder import Course, spelled
 from autograder.course.settings import ExamSettings
 from autograder.errors import UatError
 from autograder.exams.frozen import Outline
+from autograder.exams.questions import Group
 from autograder.exams.record import PROBLEMS
 
 
-def planned_problems(course: Course, name: str, ids: list[str]) -> dict[str, Problem]:
+def planned_groups(course: Course, name: str) -> list[Group]:
+    groups, seen = [], []
+    for number, question in enumerate(course.settings.exams[name].questions, 1):
+        where = f"Question {number} of the exam {name}"
+        if bool(question.problem) == bool(question.of):
+            raise UatError(f'{where} needs either problem = "A", or pick = 1 with of = ["B", "C"].')
+        ids = [course.problem_id(id) for id in question.of or [question.problem]]
+        if question.pick > len(ids):
+            raise UatError(f"{where} picks {question.pick} of only {len(ids)}. Lower `pick` or add problems.")
+        seen += ids
+        if twice := [id for id in ids if seen.count(id) > 1]:
+            raise UatError(f"{where} lists {twice[0]}, which the exam already has. Keep one.")
+        groups.append(Group(ids, question.pick, question.points))
+    return groups
+
+
+def planned_problems(course: Course, name: str, groups: list[Group]) -> dict[str, Problem]:
     """The exam's problems, with the parts that course.toml gives them."""
-    parts = course.settings.exams[name].parts
+    parts, ids = course.settings.exams[name].parts, [id for group in groups for id in group.problems]
     problems = {id: course.problem(id, parts, {}) for id in ids}
     for typed in parts:
         problem = problems[spelled(typed, ids, f"The exam {name} has no problem")]
@@ -42,7 +59,7 @@ def described(settings: ExamSettings) -> dict[str, Any]:
 
 
 def from_format_1(course: Course, name: str, stored: dict[str, Any]) -> dict[str, Any]:
-    """That format kept only the names of the parts, so the problems are frozen as they are found today."""
+    """The record in today's format. Format 1 kept no copy of the problems, so they are taken as found."""
     groups, parts = stored["plan"]["groups"], stored["plan"]["parts"]
     issued = {id: Variant(**numbers) for *_, rows in stored["copies"] for _, id, _, numbers in rows}
     outlines = {}

@@ -24,7 +24,7 @@ class ExamRecord:
         self._spare = course.private / "exams" / f"{name}.zip"
 
     def read(self) -> dict[str, Any]:
-        """Empty for an exam that has not been issued."""
+        """The contents of issued.json, which are empty for an exam that has not been issued."""
         if not self.path.exists() and self._spare.exists():
             self._restore()
         return read_versioned(self.path, FORMAT) if self.path.exists() else {}
@@ -43,9 +43,8 @@ class ExamRecord:
 
     def write_quiz(self, size: int, pools: Pools) -> None:
         problems = {id: list(map(vars, pool)) for id, pool in pools.items()}
-        write_file(
-            self.folder / QUIZ, json.dumps({"format": QUIZ_FORMAT, "size": size, "problems": problems})
-        )
+        stored = {"format": QUIZ_FORMAT, "size": size, "problems": problems}
+        write_file(self.folder / QUIZ, json.dumps(stored))
 
     def update_spare(self) -> None:
         files = {f"{PROBLEMS}/{name}": data for name, data in folder_files(self.folder / PROBLEMS).items()}
@@ -56,7 +55,7 @@ class ExamRecord:
         write_file(self._spare, zipped(files))
 
     def require_never_issued(self) -> None:
-        """For an exam without a record. The gradebook knows whether it once had one."""
+        """Refuse an exam that has lost its record. The gradebook knows whether it once had one."""
         if not self.course.gradebook_path.exists():
             return
         with Gradebook(self.course) as gradebook:
@@ -74,6 +73,4 @@ class ExamRecord:
                     if not (self.folder / name).exists():
                         write_file(self.folder / name, spare.read(name))
         except zipfile.BadZipFile:
-            raise UatError(
-                f"{self.path} is missing and {self._spare} is damaged. Restore a backup."
-            ) from None
+            raise UatError(f"{self.path} is missing and {self._spare} damaged. Restore a backup.") from None

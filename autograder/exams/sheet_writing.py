@@ -50,19 +50,20 @@ class Sheets:
         write_csv(self.exam.folder / KEYS, columns, keys)
         blank = [{column: row[column] if column in WHO else "" for column in row} for row in keys]
         paths = [self._write_blank(suffix, columns, blank) for suffix in (".xlsx", ".csv")]
-        return list(filter(None, paths))
+        return [path for path in paths if path]
 
     def _write_blank(self, suffix: str, columns: list[str], rows: list[Row]) -> Path | None:
         kept = self.typed_in()
         for number in count(1):
-            path = self.exam.folder / f"answers{f'-{number}' * (number > 1)}{suffix}"
+            path = self.exam.folder / (f"answers{suffix}" if number == 1 else f"answers-{number}{suffix}")
             if path not in kept:
                 break
             listed = set(self.written.get(path.name, {}).get("copies", ()))
             rows = [row for row in rows if row["copy"] not in listed]
         if not rows:
             return None
-        (write_csv if suffix == ".csv" else _write_xlsx)(path, columns, rows)
+        write = write_csv if suffix == ".csv" else _write_xlsx
+        write(path, columns, rows)
         self.written[path.name] = {"digest": _digest(path), "copies": [row["copy"] for row in rows]}
         write_file(self.record, json.dumps({"format": FORMAT, "sheets": self.written}))
         return path
