@@ -54,7 +54,7 @@ def bump_failure(f, a, b, M, w, eps):
 """
 
 
-def cohort_of(course, name="hw"):
+def results_of(course, name="hw"):
     with Gradebook(course.loaded) as gradebook:
         return ClassResults(Records(gradebook, name))
 
@@ -120,26 +120,24 @@ def test_it_finds_what_was_planted_in_a_class_of_400(planted, page):
     assert "Feedback for s011" in page.inner_text("body")
 
     # With the variants dealt afresh, nothing is unfair, and only chance can raise an alarm.
-    class_results, rng, alarms = cohort_of(planted), Random(1), 0
+    class_results, rng, alarms = results_of(planted), Random(1), 0
     for _ in range(10):
-        attempts = [sheet.attempts["E"] for sheet in class_results.sheets]
-        for attempt, variant in zip(
-            attempts, rng.sample([each.variant for each in attempts], 400), strict=True
-        ):
-            attempt.variant = variant
+        works = [results.problems["E"] for results in class_results.students]
+        for work, variant in zip(works, rng.sample([each.variant for each in works], 400), strict=True):
+            work.variant = variant
         alarms += bool(fairness(class_results).hard)
     assert alarms <= 2
 
 
 def test_one_long_passage_is_enough(planted):
     """Two students share a single function, under other names."""
-    class_results, problems = cohort_of(planted), planted.handout().problems
-    for sheet, source in zip(
-        class_results.sheets, (ROUNDABOUT, renamed(ROUNDABOUT, Random(0))), strict=False
+    class_results, problems = results_of(planted), planted.handout().problems
+    for results, source in zip(
+        class_results.students, (ROUNDABOUT, renamed(ROUNDABOUT, Random(0))), strict=False
     ):
-        sheet.prints |= fingerprints_of([Work("E-failure-answer", "code", source)], problems)
+        results.fingerprints |= fingerprints_of([Work("E-failure-answer", "code", source)], problems)
     found = [(each.first, each.second) for each in copying(class_results).pairs if each.long_passage]
-    assert found == [tuple(class_results.sheets[:2])]
+    assert found == [tuple(class_results.students[:2])]
 
 
 def submit(course, student, typed_id=None, **changes):
@@ -161,7 +159,7 @@ def test_figures_match_a_class_worked_by_hand(course):
         submit(course, f"s{number}", **{name: blanks[name].as_code(value) for name, value in answers.items()})
     course.submit("empty", answered(handout, "empty", {}))
     course.uat("grade", "hw")
-    class_results = cohort_of(course)
+    class_results = results_of(course)
 
     scores = distribution(class_results)
     assert (sum(scores.counts), scores.counts[0], scores.counts[-1]) == (13, 1, 5)
@@ -182,7 +180,7 @@ def test_figures_match_a_class_worked_by_hand(course):
     assert copying(class_results).pairs == []  # though all of them wrote the same code
 
     course.uat("mark", "hw", "s0", "A.recall", "1")
-    assert part_scores(cohort_of(course))[-1].earned == pytest.approx(9 / 12)
+    assert part_scores(results_of(course))[-1].earned == pytest.approx(9 / 12)
 
 
 def test_a_class_of_none_then_one_then_some_who_need_a_person(course, page):
@@ -212,19 +210,19 @@ def test_a_class_of_none_then_one_then_some_who_need_a_person(course, page):
     }
 
 
-def test_prints_ignore_names_layout_and_the_starter(built):
+def test_fingerprints_ignore_names_layout_and_the_starter(built):
     problems = built.handout().problems
 
-    def prints(source):
+    def fingerprints(source):
         found = fingerprints_of([Work("cell", "code", source)], problems)
         return {place: set(each) for place, each in found.items() if each and place not in (NAMES, COMMENTS)}
 
-    original = prints("def f(x, w):\n    z = w * (x - 1)\n    return np.exp(-z) / (1 + z)")
+    original = fingerprints("def f(x, w):\n    z = w * (x - 1)\n    return np.exp(-z) / (1 + z)")
     disguised = '%time 1\ndef g(a, b):\n  "Mine."\n  k = b*((a-1))  # mine\n\n  return np.exp(-k)/(1+k)'
-    assert original and prints(disguised) == original
-    assert prints("def f(x, w):\n    z = w * (x - 1)\n    return np.log(-z) / (1 + z)") != original
-    assert prints(problems[0].folder.solutions["unit_through"].starter) == {}
-    assert prints("def f(:") == prints("def f():\n    return " + "1 + " * 2000 + "1") == {}
+    assert original and fingerprints(disguised) == original
+    assert fingerprints("def f(x, w):\n    z = w * (x - 1)\n    return np.log(-z) / (1 + z)") != original
+    assert fingerprints(problems[0].folder.solutions["unit_through"].starter) == {}
+    assert fingerprints("def f(:") == fingerprints("def f():\n    return " + "1 + " * 2000 + "1") == {}
 
 
 EXAM = """
@@ -251,12 +249,12 @@ def test_an_exam_sat_on_paper_and_in_notebooks(tmp_path):
     course.uat("grade", "quiz")
 
     assert "24 graded students" in course.uat("report", "quiz", "--out", "quiz.html")
-    class_results = cohort_of(course, "quiz")
+    class_results = results_of(course, "quiz")
     sat = {(each.problem.id, each.part.name): each.students for each in part_scores(class_results)}
     assert (sat["A", "values"], sat["A", "sigmoid"], sat["B", "recall"] + sat["E", "recall"]) == (24, 3, 24)
-    assert {sheet.student.id for each in named_mistakes(class_results.active) for sheet in each.students} >= {
+    assert {results.id for each in named_mistakes(class_results.active) for results in each.students} >= {
         *students[21:]
     }
     (pair,) = copying(class_results).pairs
-    assert (pair.first.student.id, pair.second.student.id) == ("s00", "s01")
+    assert (pair.first.id, pair.second.id) == ("s00", "s01")
     assert [fit.problem for fit in pair.fits] == ["A", "D"]

@@ -42,19 +42,23 @@ class ProblemWork:
 
 @dataclass(eq=False)
 class StudentResults:
-    student: EnrolledStudent
+    enrolled: EnrolledStudent
     state: str
     flags: list[str]
     auto_score: float | None
     score: float | None  # with hand marks and before any late penalty
     waiting: float  # points that a person has still to mark
     other_id: str = ""
-    attempts: dict[str, ProblemWork] = field(default_factory=dict)
-    prints: Fingerprints = field(default_factory=dict)
+    problems: dict[str, ProblemWork] = field(default_factory=dict)
+    fingerprints: Fingerprints = field(default_factory=dict)
+
+    @property
+    def id(self) -> str:
+        return self.enrolled.id
 
     @property
     def answers(self) -> list[Answer]:
-        return [answer for attempt in self.attempts.values() for answer in attempt.answers]
+        return [answer for work in self.problems.values() for answer in work.answers]
 
     @cached_property
     def totals(self) -> tuple[float, float]:
@@ -73,46 +77,51 @@ class ClassResults:
         self.problem_ids = list(self.handouts.parts)
         class_status = ClassStatus(records)
         statuses = progress.track(class_status, len(class_status.ids), f"Reading {records.name}")
-        self.sheets = [self._student_results(status) for status in statuses]
+        self.students = [self._student_results(status) for status in statuses]
 
     @property
     def graded(self) -> list[StudentResults]:
-        return [sheet for sheet in self.sheets if sheet.state == "graded"]
+        return self.in_state("graded")
+
+    def in_state(self, *states: str) -> list[StudentResults]:
+        return [student for student in self.students if student.state in states]
 
     @property
     def active(self) -> list[StudentResults]:
         """The graded students who answered anything. An empty notebook says nothing about a question."""
-        return [sheet for sheet in self.graded if not all(answer.blank for answer in sheet.answers)]
+        return [student for student in self.graded if not all(answer.blank for answer in student.answers)]
 
     def _student_results(self, status: Status) -> StudentResults:
         marks, record, id = status.marks, status.record, status.student.id
         score = None if status.score is None else marks.raw
         waiting = marks.waiting if status.state == "graded" else 0
-        sheet = StudentResults(status.student, status.state, status.flags, status.auto_score, score, waiting)
+        student = StudentResults(
+            status.student, status.state, status.flags, status.auto_score, score, waiting
+        )
         if not record or not record.result.parts:
-            return sheet
-        sheet.other_id = record.result.other_id
+            return student
+        student.other_id = record.result.other_id
         by_hand = {row: mark.score for row, mark in marks.rows.items() if mark.manual is not None}
         given = self.handouts.given_to(id, record)
         variants = given.handout.variants(given.numbers_for)
         for problem in given.handout.problems:
-            sheet.attempts[problem.id] = self._work(problem, variants[problem.id], record.result, by_hand)
+            student.problems[problem.id] = self._work(problem, variants[problem.id], record.result, by_hand)
         if record.medium == "notebook":
-            sheet.prints = fingerprints_of(self.records.work(id), given.handout.problems)
-        return sheet
+            student.fingerprints = fingerprints_of(self.records.work(id), given.handout.problems)
+        return student
 
     def _work(
         self, problem: Problem, variant: Variant, result: Result, by_hand: dict[str, float | None]
     ) -> ProblemWork:
         found = {part.part: part for part in result.parts if part.problem == problem.id}
         fits = None if self.handouts.exam else result.fits.get(problem.id, [])
-        attempt = ProblemWork(problem, variant, [], {}, fits)
+        work = ProblemWork(problem, variant, [], {}, fits)
         for part in problem.parts:
             if not (marked := found.get(part.name)):
                 continue
             verdicts = marked.verdicts
             blank = marked.score == 0 and all(verdict.outcome == "blank" for verdict in verdicts)
             wrong = [replace(verdict, sketch=None) for verdict in verdicts if verdict.outcome == "wrong"]
-            attempt.answers.append(Answer(part, by_hand.get(marked.id, marked.score), blank, wrong))
-            attempt.given |= {verdict.blank: verdict.given for verdict in verdicts if verdict.given}
-        return attempt
+            work.answers.append(Answer(part, by_hand.get(marked.id, marked.score), blank, wrong))
+            work.given |= {verdict.blank: verdict.given for verdict in verdicts if verdict.given}
+        return work

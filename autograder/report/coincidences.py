@@ -20,9 +20,8 @@ CLASSMATES_PER_SHARER = 4  # and so is what more than a quarter of them have
 STEP = 0.1  # of surprise, in nats
 
 Pair = tuple[int, int]
-Shared = tuple[
-    list[int], list[int]
-]  # who has a thing, and those in whom it is odd; a pair needs one of those
+# The students who have a thing, and those of them for whom it is odd. A pair needs one of the latter.
+Shared = tuple[list[int], list[int]]
 Thing = TypeVar("Thing")
 
 
@@ -74,9 +73,8 @@ class Coincidences:
     def beyond_chance(self, most_expected: float, also: Iterable[Pair] = ()) -> dict[Pair, Coincidence]:
         strands, chosen = self.strands.values(), {first * self.students + second for first, second in also}
         none = np.zeros(0, np.int64)
-        pairs, place = np.unique(
-            np.concatenate([none, *(each.pairs for each in strands)]), return_inverse=True
-        )
+        in_any_strand = np.concatenate([none, *(each.pairs for each in strands)])
+        pairs, place = np.unique(in_any_strand, return_inverse=True)
         sums = np.bincount(place, np.concatenate([none, *(each.surprises for each in strands)])).astype(int)
         expected = self._expected()
         chosen.update(pairs[expected[sums] <= most_expected].tolist())

@@ -34,46 +34,46 @@ class Unexplained:
     symptoms: Counter[Symptom] = field(default_factory=Counter)
 
 
-def named_mistakes(sheets: list[StudentResults]) -> list[Named]:
+def named_mistakes(students: list[StudentResults]) -> list[Named]:
     """The commonest first. A student counts once for a mistake, however often they made it."""
-    asked = Counter(id for sheet in sheets for id in sheet.attempts)
+    asked = Counter(id for student in students for id in student.problems)
     found: dict[tuple[str, str], Named] = {}
-    for sheet, attempt, part, verdict in _wrong(sheets):
-        problem = attempt.problem
+    for student, work, part, verdict in _wrong(students):
+        problem = work.problem
         for name in filter(problem.mistakes.__contains__, verdict.mistakes):
             named = found.setdefault(
                 (problem.id, name), Named(problem, problem.mistakes[name], asked[problem.id])
             )
-            named.students[sheet] = None
+            named.students[student] = None
             named.numbers.add(problem.number_of(part))
     return sorted(found.values(), key=lambda each: -len(each.students))
 
 
-def unexplained_failures(sheets: list[StudentResults]) -> list[Unexplained]:
+def unexplained_failures(students: list[StudentResults]) -> list[Unexplained]:
     """The commonest first. A function that fails several checks counts once, by the first of them."""
     found: dict[tuple[str, str], Unexplained] = {}
-    for sheet, attempt, part, verdict in _wrong(sheets):
-        siblings = [
-            each for answer in attempt.answers for each in answer.wrong if each.blank == verdict.blank
-        ]
+    for student, work, part, verdict in _wrong(students):
+        siblings = [each for answer in work.answers for each in answer.wrong if each.blank == verdict.blank]
         if verdict is siblings[0] and not any(each.mistakes for each in siblings):
-            key = attempt.problem.id, verdict.blank
-            failure = found.setdefault(key, Unexplained(attempt.problem, part, verdict.blank))
-            failure.students.append(sheet)
-            failure.symptoms[_symptom(attempt, part, verdict)] += 1
+            key = work.problem.id, verdict.blank
+            failure = found.setdefault(key, Unexplained(work.problem, part, verdict.blank))
+            failure.students.append(student)
+            failure.symptoms[_symptom(work, part, verdict)] += 1
     return sorted(found.values(), key=lambda each: -len(each.students))
 
 
-def _wrong(sheets: list[StudentResults]) -> Iterator[tuple[StudentResults, ProblemWork, Part, BlankVerdict]]:
-    for sheet in sheets:
-        for attempt in sheet.attempts.values():
-            for answer in attempt.answers:
-                yield from ((sheet, attempt, answer.part, verdict) for verdict in answer.wrong)
+def _wrong(
+    students: list[StudentResults],
+) -> Iterator[tuple[StudentResults, ProblemWork, Part, BlankVerdict]]:
+    for student in students:
+        for work in student.problems.values():
+            for answer in work.answers:
+                yield from ((student, work, answer.part, verdict) for verdict in answer.wrong)
 
 
-def _symptom(attempt: ProblemWork, part: Part, verdict: BlankVerdict) -> Symptom:
+def _symptom(work: ProblemWork, part: Part, verdict: BlankVerdict) -> Symptom:
     """The failure in words that do not depend on the student's numbers."""
     if verdict.given and (box := next((each for each in part.boxes if each.name == verdict.blank), None)):
-        return Symptom(*box.symptom(verdict.given, attempt.variant))
+        return Symptom(*box.symptom(verdict.given, work.variant))
     reason = re.sub(r"-?\d+\.\d+(e[+-]?\d+)?", "…", verdict.reason.partition(", in: ")[0])
     return Symptom(f"Failed “{verdict.line}” {reason}" if verdict.line else reason)

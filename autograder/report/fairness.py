@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.bank.problem import Part
 from autograder.bank.text import show
 from autograder.bank.variant import Variant
 from autograder.report.class_results import ClassResults, StudentResults, totals
@@ -48,9 +47,7 @@ class Fairness:
 
 def fairness(class_results: ClassResults) -> Fairness:
     rng, active = np.random.default_rng(0), class_results.active
-    studies = [
-        _Study(id, [each for each in active if id in each.attempts]) for id in class_results.problem_ids
-    ]
+    studies = [_Study(id, active) for id in class_results.problem_ids]
     studies = [study for study in studies if study.groups and study.outcomes]
     if not studies:
         return Fairness(0, [])
@@ -63,17 +60,18 @@ def fairness(class_results: ClassResults) -> Fairness:
 class _Study:
     """One problem: each group of variants against the rest, on the whole problem and on each part."""
 
-    def __init__(self, id: str, sheets: list[StudentResults]) -> None:
-        self.id, attempts = id, [sheet.attempts[id] for sheet in sheets]
-        self.groups = _groups([attempt.variant for attempt in attempts])
-        self.outcomes = _outcomes(id, sheets) if self.groups else {}
+    def __init__(self, id: str, students: list[StudentResults]) -> None:
+        students = [student for student in students if id in student.problems]
+        self.id, works = id, [student.problems[id] for student in students]
+        self.groups = _groups([work.variant for work in works])
+        self.outcomes = _outcomes(id, students) if self.groups else {}
         if not self.outcomes:
             return
-        own = np.array([totals(attempt.answers) for attempt in attempts])
+        own = np.array([totals(work.answers) for work in works])
         self.points = own[:, 1].mean()
-        earned, most = (np.array([sheet.totals for sheet in sheets]) - own).T
+        earned, most = (np.array([student.totals for student in students]) - own).T
         # Allowing for how each student did on the other problems takes out much of the noise.
-        self.allowed_for = [np.ones(len(sheets)), earned / np.maximum(most, 1e-9)]
+        self.allowed_for = [np.ones(len(students)), earned / np.maximum(most, 1e-9)]
         self.shares = np.column_stack(list(self.outcomes.values()))
         self.members = np.column_stack(list(self.groups.values())).astype(float)
 
@@ -107,29 +105,28 @@ class _Study:
         return (left / np.maximum(left.std(axis=0), 1e-6) / len(left) ** 0.25).astype(np.float32)
 
 
-def _outcomes(id: str, sheets: list[StudentResults]) -> dict[str, Array]:
+def _outcomes(id: str, students: list[StudentResults]) -> dict[str, Array]:
     """Shares of the points: of the whole problem first, then of each part that everyone has a mark for."""
-    parts: dict[str, tuple[Part, list[tuple[float, float]]]] = {}
-    for sheet in sheets:
-        for answer in sheet.attempts[id].answers:
+    marks = defaultdict(list)
+    for student in students:
+        for answer in student.problems[id].answers:
             if answer.score is not None and answer.part.points:
-                parts.setdefault(answer.part.name, (answer.part, []))[1].append(
-                    (answer.score, answer.part.points)
-                )
-    complete = {
-        f"“{part.title}”": np.array(marks).T for part, marks in parts.values() if len(marks) == len(sheets)
-    }
-    marks = {"the whole problem": np.sum(list(complete.values()), axis=0)} | complete if complete else {}
-    return {name: score / points for name, (score, points) in marks.items()}
+                marks[answer.part.name, answer.part.title].append((answer.score, answer.part.points))
+    parts = {f"“{title}”": np.array(own).T for (_, title), own in marks.items() if len(own) == len(students)}
+    if not parts:
+        return {}
+    outcomes = {"the whole problem": np.sum(list(parts.values()), axis=0)} | parts
+    return {name: score / points for name, (score, points) in outcomes.items()}
 
 
 def _groups(variants: list[Variant]) -> dict[str, Array]:
-    """Who is in each family and band. Of those with the same members, the first is kept."""
+    """Groups of students with a like value of one number. Of groups with equal members, one is kept."""
     columns: dict[str, dict[int, Any]] = defaultdict(dict)
     for index, variant in enumerate(variants):
         for name, value in vars(variant).items():
-            for path, leaf in _leaves(name.lstrip("_"), value) if name != "_orders" else ():
-                columns[path][index] = leaf
+            if name != "_orders":
+                for path, leaf in _leaves(name.lstrip("_"), value):
+                    columns[path][index] = leaf
     smallest = max(SMALLEST_GROUP, len(variants) // 50)
     groups: dict[tuple[int, ...], str] = {}
     for path, column in columns.items():

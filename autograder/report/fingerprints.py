@@ -19,16 +19,16 @@ COMMENT = re.compile(r"#\s*(?!Answer )(\S.{11,})")
 
 
 def fingerprints_of(work: Iterable[Work], problems: Sequence[Problem]) -> Fingerprints:
-    """Only functions count: the rest of a notebook is mostly the student's own numbers."""
-    seen = {each for problem in problems for each in _starter_prints(problem)}
-    prints: Fingerprints = defaultdict(lambda: array("q"))
+    """Only functions are fingerprinted, since the rest of a notebook is mostly the student's own numbers."""
+    seen = {each for problem in problems for each in _starter_fingerprints(problem)}
+    fingerprints: Fingerprints = defaultdict(lambda: array("q"))
     for piece in work:
         if piece.kind == "code" and "def " in piece.source:
             for place, found in _read(piece.source, row_of(piece)).items():
                 # A habit that shows in every function is one coincidence, so it counts only once.
-                prints[place].extend(found - seen)
+                fingerprints[place].extend(found - seen)
                 seen |= found
-    return dict(prints)
+    return dict(fingerprints)
 
 
 def row_of(piece: Work) -> str:
@@ -37,7 +37,7 @@ def row_of(piece: Work) -> str:
 
 
 @lru_cache(maxsize=200)
-def _starter_prints(problem: Problem) -> set[int]:
+def _starter_fingerprints(problem: Problem) -> set[int]:
     starters = "\n".join(problem.folder.solutions[code.name].starter for code in problem.code_blanks)
     return set().union(*_read(starters, "").values())
 

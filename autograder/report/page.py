@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from autograder.assignments.outputs import output_path
+from autograder.bank.results import Work
 from autograder.course.progress import Progress
 from autograder.files.writing import write_file
 from autograder.gradebook.records import Records
@@ -44,9 +45,9 @@ def _page(class_results: ClassResults, path: Path) -> str:
     records = class_results.records
     active, parts, evidence = class_results.active, part_scores(class_results), copying(class_results)
 
-    def feedback_link(sheet: StudentResults) -> str:
-        feedback = output_path(records, "feedback", sheet.student.id)
-        reachable = sheet.state == "graded" and feedback.anchor == path.resolve().anchor
+    def feedback_link(student: StudentResults) -> str:
+        feedback = output_path(records, "feedback", student.id)
+        reachable = student.state == "graded" and feedback.anchor == path.resolve().anchor
         return quote(Path(os.path.relpath(feedback, path.resolve().parent)).as_posix()) if reachable else ""
 
     return render_page(
@@ -54,7 +55,7 @@ def _page(class_results: ClassResults, path: Path) -> str:
         title=records.course.title(records.name),
         name=records.name,
         written=f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}",
-        states=Counter(sheet.state for sheet in class_results.sheets).most_common(),
+        states=Counter(student.state for student in class_results.students).most_common(),
         active=len(active),
         empty=len(class_results.graded) - len(active),
         distribution=distribution(class_results),
@@ -64,44 +65,34 @@ def _page(class_results: ClassResults, path: Path) -> str:
         failures=unexplained_failures(active),
         fairness=fairness(class_results),
         copying=evidence,
-        code=[_side_by_side(class_results, pair) for pair in evidence.pairs[:MOST_PAIRS_IN_FULL]],
-        unscored=[sheet for sheet in class_results.sheets if sheet.state in ("held", "unreadable", "error")],
-        ungraded=[sheet for sheet in class_results.sheets if sheet.state == "ungraded"],
-        missing=[sheet for sheet in class_results.sheets if sheet.state == "missing"],
-        waiting=[sheet for sheet in class_results.sheets if sheet.waiting],
+        code=[_side_by_side(records, pair) for pair in evidence.pairs[:MOST_PAIRS_IN_FULL]],
+        unscored=class_results.in_state("held", "unreadable", "error"),
+        ungraded=class_results.in_state("ungraded"),
+        missing=class_results.in_state("missing"),
+        waiting=[student for student in class_results.students if student.waiting],
         notes=_notes(class_results.graded),
         feedback_link=feedback_link,
     )
 
 
-def _notes(sheets: list[StudentResults]) -> list[tuple[str, list[StudentResults]]]:
+def _notes(students: list[StudentResults]) -> list[tuple[str, list[StudentResults]]]:
     """The grader's flags with the students that each is about, the rarest first."""
     about = defaultdict(list)
-    for sheet in sheets:
-        for flag in sheet.flags:
+    for student in students:
+        for flag in student.flags:
             if not flag.endswith("wait for hand marks."):  # those have a line of their own
-                about[flag].append(sheet)
+                about[flag].append(student)
     return sorted(about.items(), key=lambda note: len(note[1]))
 
 
-def _side_by_side(class_results: ClassResults, pair: Suspicion) -> list[SideBySide]:
-    numbers = {
-        attempt.problem.row_of(part): attempt.problem.number_of(part)
-        for attempt in pair.first.attempts.values()
-        for part in attempt.problem.parts
-    }
-    works = [
-        class_results.records.work(sheet.student.id) for sheet in (pair.first, pair.second) if pair.parts
-    ]
-    return [
-        SideBySide(
-            numbers.get(row, row),
-            [
-                "\n\n".join(each.source for each in work if each.source and row_of(each) == row)[
-                    :LONGEST_CODE
-                ]
-                for work in works
-            ],
-        )
-        for row in pair.parts[:MOST_PARTS_SHOWN]
-    ]
+def _side_by_side(records: Records, pair: Suspicion) -> list[SideBySide]:
+    """The two students' code, for the parts in which it is most alike."""
+    problems = [work.problem for work in pair.first.problems.values()]
+    numbers = {each.row_of(part): each.number_of(part) for each in problems for part in each.parts}
+    both = [records.work(pair.first.id), records.work(pair.second.id)] if pair.parts else []
+    rows = pair.parts[:MOST_PARTS_SHOWN]
+    return [SideBySide(numbers.get(row, row), [_code(cells, row) for cells in both]) for row in rows]
+
+
+def _code(cells: list[Work], row: str) -> str:
+    return "\n\n".join(cell.source for cell in cells if cell.source and row_of(cell) == row)[:LONGEST_CODE]

@@ -47,8 +47,8 @@ def reported(course, student):
     course.uat("report", "lab")
     with Gradebook(course.loaded) as gradebook:
         class_results = ClassResults(Records(gradebook, "lab"))
-    (results,) = (each for each in class_results.sheets if each.student.id == student)
-    return {id: attempt.variant for id, attempt in results.attempts.items()}
+    (results,) = (each for each in class_results.students if each.id == student)
+    return {id: work.variant for id, work in results.problems.items()}
 
 
 def test_a_notebook_prints_its_own_numbers_and_carries_no_others(course):
