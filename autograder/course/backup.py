@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
+from autograder.course.essentials import require_restorable
 from autograder.course.folder import Course
 from autograder.course.progress import Progress
 from autograder.errors import UatError
@@ -37,12 +38,14 @@ def back_up(course: Course, out: Path, progress: Progress) -> None:
             stack.enter_context(course.lock(name))
         contents = _Contents(course)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(".draft", ".", out.parent)))
+        gradebook = _copy_gradebook(course, folder) if course.gradebook_path.exists() else None
+        require_restorable(course, gradebook, out)
         draft = folder / "backup.zip"
         draft.touch(0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
             archive.comment = SIGNATURE + FORMAT
-            if course.gradebook_path.exists():
-                archive.write(_copy_gradebook(course, folder), course.gradebook_path.name)
+            if gradebook:
+                archive.write(gradebook, gradebook.name)
             for path in progress.track(contents.paths, len(contents.paths), "Saving"):
                 archive.write(path, contents.name(path))
         draft.replace(out)
@@ -53,11 +56,18 @@ def _copy_gradebook(course: Course, folder: Path) -> Path:
     """Copy it through SQLite, since the formgrader may be saving a mark at this moment."""
     path = folder / course.gradebook_path.name
     path.touch(0o600)
-    with (
-        closing(sqlite3.connect(course.gradebook_path, timeout=120)) as gradebook,
-        closing(sqlite3.connect(path)) as copy,
-    ):
-        gradebook.backup(copy)
+    try:
+        with (
+            closing(sqlite3.connect(course.gradebook_path, timeout=120)) as gradebook,
+            closing(sqlite3.connect(path)) as copy,
+        ):
+            gradebook.backup(copy)
+            copy.execute("SELECT 1 FROM notebook")  # SQLite takes an empty file for a sound database
+            (verdict,) = copy.execute("PRAGMA integrity_check").fetchone()
+    except sqlite3.DatabaseError as error:
+        verdict = str(error)
+    if verdict != "ok":
+        raise UatError(f"gradebook.db is damaged or cannot be read ({verdict:.200}), so nothing was saved.")
     return path
 
 

@@ -41,9 +41,8 @@ def configure(c: Config, config_file: str) -> None:
         c.CourseDirectory.db_url = gradebook_url(root)
     c.GenerateAssignment.exporter_class = f"{OURS}.converters.AssignmentExporter"
     c.Autograde.exporter_class = f"{OURS}.converters.AutogradeExporter"
-    c.Autograde.pre_convert_hook = _after(
-        c.Autograde.get("pre_convert_hook"), f"{OURS}.converters.expect_notebook"
-    )
+    their_hook = c.Autograde.get("pre_convert_hook")
+    c.Autograde.pre_convert_hook = _after(their_hook, f"{OURS}.converters.expect_notebook")
     c.GenerateFeedback.exporter_class = f"{OURS}.converters.FeedbackExporter"
     c.ExportApp.plugin_class = f"{OURS}.export.Export"
     if course:
@@ -80,7 +79,7 @@ def find_scripts() -> None:
 
 
 def _after(theirs: Any, ours: str) -> Any:
-    """nbgrader takes one hook, and an existing course's own may bear on its marks."""
+    """One hook that runs both, since nbgrader takes only one and a course's own may affect its marks."""
     if not theirs:
         return ours
 
@@ -94,7 +93,7 @@ def _after(theirs: Any, ours: str) -> Any:
 
 
 def _configure_exchange(c: Config, root: Path, course: CourseSettings) -> None:
-    """Whatever the site or the lines above ours have set is kept."""
+    """Set up the exchange, keeping whatever the site or the lines above ours have set."""
     site = _site_config()
 
     def unset(section: str, key: str) -> bool:

@@ -90,14 +90,14 @@ class Permissions:
         return by_group or self.is_staff(facts.st_uid)
 
     def _has_students(self, group: int) -> bool:
-        """Most of the roster, since a TA may be on it to try an assignment."""
+        """Whether most of the roster is in the group. A TA may be on the roster to try an assignment."""
         staff = (self.root.stat().st_uid, os.geteuid())
         uids = [account_uid(id) for id, _ in roster(self.root)[:STUDENTS_LOOKED_UP]]
         members = [is_member(uid, group) for uid in uids if uid not in staff]
         return group_name(group) == EVERYONES_GROUP or sum(members) > len(members) / 2
 
     def _protect_root(self) -> None:
-        """Whoever can write here can replace nbgrader_config.py, which staff run."""
+        """Let only staff write in the course's folder, since they run its nbgrader_config.py."""
         mode = stat.S_IMODE(self.root.stat().st_mode) & ~stat.S_IWOTH
         mode = mode & ~0o2020 if self.staff_group is None else mode | 0o2070
         self._set_mode(self.root, mode, group=None)
@@ -169,7 +169,7 @@ def remedy(owner: int) -> str:
 
 
 def _paths_under(folder: Path) -> Iterator[str]:
-    """Never a link. A folder comes before it is entered, so that the caller can open it."""
+    """Everything but links. A folder is yielded before it is entered, so that the caller can open it."""
     if folder.is_dir():
         yield str(folder)
     for parent, folders, files in os.walk(folder):

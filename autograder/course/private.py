@@ -15,7 +15,7 @@ TABLES = ("*.csv", "*.tsv")
 
 
 def private_paths(root: Path) -> list[Path]:
-    """Those at the top of the course. A table that names no student is taken for an assignment's data."""
+    """The private paths at the top of the course. A table that names no student is not private."""
     paths = [path for pattern in (*FOLDERS, *FILES) for path in root.glob(pattern)]
     if (root / "problems").exists():  # their answers are in the history too
         paths += root.glob(".git")

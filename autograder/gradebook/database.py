@@ -37,6 +37,11 @@ class EnrolledStudent:
         """The student's email and other ids, any of which they may type as their id."""
         return tuple(sorted({self.email, *self.other_ids.values()} - {""}))
 
+    @property
+    def is_on_roster(self) -> bool:
+        """Grading adds an unknown submitter to the gradebook too, but with nothing more than an id."""
+        return bool(self.name or self.aliases)
+
 
 class Gradebook:
     def __init__(self, course: Course, create: bool = False) -> None:

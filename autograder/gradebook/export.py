@@ -14,11 +14,11 @@ COLUMNS = (
 
 
 def grade_rows(records: Records) -> Iterator[dict[str, Any]]:
-    """`score` is blank unless it is final, and `note` says why."""
+    """A row for each student. `score` is blank unless it is final, and `note` says why."""
     for status in ClassStatus(records):
         student, marks, graded = status.student, status.marks, status.state == "graded"
         values = (
-            *(records.name, _in_utc(status.lateness.due), _in_utc(status.lateness.sent)),
+            *(records.name, in_utc(status.lateness.due), in_utc(status.lateness.sent)),
             *(student.id, student.last_name, student.first_name, student.email),
             *((round(marks.raw, 4), round(float(marks.penalty), 4)) if graded else (None, None)),
             *(status.score, status.max_score, status.state),
@@ -27,5 +27,6 @@ def grade_rows(records: Records) -> Iterator[dict[str, Any]]:
         yield dict(zip(COLUMNS, values, strict=True))
 
 
-def _in_utc(moment: datetime | None) -> datetime | None:
-    return moment and moment.astimezone(UTC).replace(tzinfo=None)
+def in_utc(moment: datetime | None) -> datetime | None:
+    """The time as nbgrader has it: in UTC, with no zone."""
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment else None

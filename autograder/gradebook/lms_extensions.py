@@ -12,13 +12,13 @@ FORMAT = 1
 
 
 class LmsExtensions:
-    """An overruled one is remembered, so that reading the same file again does not bring it back."""
+    """An overruled extension is remembered, so that reading its file again does not bring it back."""
 
     def __init__(self, course: Course, name: str) -> None:
         self._course, self._path = course, course.private / "extensions" / f"{name}.json"
 
     def in_force(self) -> dict[str, datetime]:
-        """By each student's plain id."""
+        """The deadlines that staff have not overruled, by each student's plain id."""
         stated, overruled = self._read()
         return {id: until for id, until in stated.items() if id not in overruled}
 

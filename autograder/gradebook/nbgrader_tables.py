@@ -1,4 +1,4 @@
-"""What only nbgrader can write in its gradebook. Importing this takes seconds, so it is done on demand."""
+"""Creating the gradebook and its cells through nbgrader. Importing this takes seconds."""
 
 from typing import Any
 

@@ -122,16 +122,24 @@ class ClassStatus:
             status.flags.append(lateness.flag)
         return status
 
-    def _classmates_ids(self, student: str) -> set[str]:
-        """The ids of the others who have handed work in, and those that their work was marked on."""
-        marked_on = {id: numbers for id, numbers in self.records.marked_on.items() if id != student}
+    def _classmates_ids(self, student: EnrolledStudent) -> set[str]:
+        """The ids that belong to others, and those that others' work was marked on.
+
+        Someone who is not on the roster may be a roster student under a hub's login. For them, only
+        those who have handed work in count as others.
+        """
+        marked_on = {id: numbers for id, numbers in self.records.marked_on.items() if id != student.id}
         others = [self.students.get(id) or EnrolledStudent(id) for id in marked_on]
+        if student.is_on_roster:
+            others += [each for each in self.students.values() if each.is_on_roster and each.id != student.id]
         return {plain_id(id) for each in others for id in (each.id, *each.aliases)} | set(marked_on.values())
 
     def _read_result(self, status: Status, record: Record) -> None:
         marks, name, id = status.marks, self.records.name, status.student.id
         if record.result.hub_id_trusted:
-            record = replace(record, result=record.result.held_if_shared(self._classmates_ids(id)))
+            record = replace(
+                record, result=record.result.held_if_shared(self._classmates_ids(status.student))
+            )
         result = record.result
         status.record, status.state = record, result.state
         status.flags += result.flags

@@ -95,3 +95,39 @@ def test_a_backup_that_fails_leaves_the_last_one_whole(old):
     assert "not a database" in old.uat("backup", "--out", "term.zip", ok=False)
     assert (old.root / "term.zip").read_bytes() == good
     assert set(old.root.iterdir()) == files
+
+
+def overwrite_a_page(path):
+    content = bytearray(path.read_bytes())
+    content[-8192:-4096] = b"\xff" * 4096
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "cause"),
+    [
+        (".uat", shutil.rmtree, "secret"),
+        (".uat/secret", lambda path: path.write_text(""), "secret"),
+        (".uat/pools", shutil.rmtree, "hw.json is missing"),
+        (".uat/pools/hw.json", lambda path: path.write_text(""), "hw.json is damaged"),
+        ("exams/lab/issued.json", os.remove, "issued.json is missing"),
+        ("gradebook.db", os.remove, "gradebook.db is missing"),
+        ("gradebook.db", lambda path: path.write_text(""), "gradebook.db is damaged"),
+        ("gradebook.db", overwrite_a_page, "gradebook.db is damaged"),
+    ],
+)
+def test_a_course_that_could_not_be_restored_is_not_backed_up(old, name, damage, cause):
+    old.uat("backup", "--out", "term.zip")
+    good = (old.root / "term.zip").read_bytes()
+    damage(old.root / name)
+    for out in ("term.zip", "new.zip"):
+        assert cause in old.uat("backup", "--out", out, ok=False)
+    assert (old.root / "term.zip").read_bytes() == good
+    assert not (old.root / "new.zip").exists()
+
+
+def test_a_backup_is_not_replaced_by_one_that_lacks_its_numbers(old):
+    old.uat("backup", "--out", "term.zip")
+    (old.root / "exams/midterm/quiz.json").unlink()
+    assert "holds exams/midterm/quiz.json" in old.uat("backup", "--out", "term.zip", ok=False)
+    old.uat("backup", "--out", "new.zip")

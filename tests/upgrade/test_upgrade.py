@@ -1,11 +1,13 @@
 """A course that release 0.1.0 made and marked (see make_course.py) carries on under today's code."""
 
 import csv
+import io
 import json
 import shutil
 import zipfile
 
 import pytest
+from pypdf import PdfReader
 
 NAMES = ["hw", "midterm", "lab"]
 MARKS = ("state", "auto_score", "auto_max", "problems", "score", "max_score")
@@ -106,3 +108,14 @@ def test_a_restore_without_exams_never_puts_other_numbers_under_its_codes(old):
     assert "issued.json is missing" in old.uat("exam", "build", "midterm", ok=False)
     assert "cannot be drawn again" in old.uat("exam", "build", "midterm", "--redraw", ok=False)
     assert marks(old.status("midterm")) == marks(stored(old, "midterm"))
+
+
+def test_a_returned_key_has_the_mend_that_the_printed_one_lacks(old):
+    old.uat("report", "midterm")
+    old.edit("problems/T/problem.py", "lambda v: (v.m + v.n) / 2", "lambda v: 7654.5")
+    old.uat("exam", "mark", "midterm", "room1.csv")
+    old.uat("return", "midterm", "--solutions")
+    with zipfile.ZipFile(old.root / "returns/midterm.zip") as archive:
+        returned = io.BytesIO(archive.read("sim1/midterm-solution.pdf"))
+    for pdf, is_mended in ((returned, True), (old.root / "exams/midterm/keys/sim1.pdf", False)):
+        assert any("7654.5" in page.extract_text() for page in PdfReader(pdf).pages) == is_mended

@@ -7,6 +7,7 @@ from pathlib import Path
 from autograder.assignments.batch import Batch
 from autograder.assignments.lookup import worked_solution
 from autograder.assignments.outputs import can_fetch, output_path
+from autograder.exams.papers import PaperBuilder
 from autograder.files.writing import write_file, zipped
 from autograder.gradebook.receipts import read_receipt
 from autograder.gradebook.records import Records
@@ -27,31 +28,42 @@ class FeedbackReturn:
 
     def prepare(self) -> Iterator[str]:
         """Yields each student once their feedback shows the marks as they now stand."""
+        handouts, papers = self._batch.handouts, {}
         for id in self.students:
             status = self._batch.refresh(id)
-            if status.state == "graded":
-                self._route(status)
-            else:
+            if status.state != "graded" or not status.record:
                 self.nothing[status.state].append(id)
+                yield id
+                continue
+            self._add_feedback(status)
+            if self._solutions and status.record.medium == "paper":
+                papers[id] = status.record.copy
+                continue
+            if self._solutions:
+                self._pack(id, "solution.ipynb", worked_solution(handouts, id).encode())
             yield id
+        if papers and handouts.exam:
+            keys = PaperBuilder(handouts.exam).keys([handouts.exam.copy(code) for code in papers.values()])
+            for id, key in zip(papers, keys, strict=True):
+                self._pack(id, "solution.pdf", key)
+                yield id
 
     def write_zip(self, path: Path) -> None:
         write_file(path, zipped(self._files))
 
-    def _route(self, status: Status) -> None:
+    def _add_feedback(self, status: Status) -> None:
         id = status.student.id
-        page, files = output_path(self.records, "feedback", id), {}
         if status.marks.waiting:
             self.unfinished.append(id)
         if not self._all_in_zip and can_fetch(self.records, id):
             self.by_exchange.append(id)
         else:
-            files["feedback.html"] = page.read_bytes()
-        if self._solutions:
-            files |= self._solution(status)
-        if files:
-            system, prefix = self._address(id)
-            self._files |= {f"{prefix}{self.name}-{name}": data for name, data in files.items()}
+            self._pack(id, "feedback.html", output_path(self.records, "feedback", id).read_bytes())
+
+    def _pack(self, id: str, name: str, content: bytes) -> None:
+        system, prefix = self._address(id)
+        self._files[f"{prefix}{self.name}-{name}"] = content
+        if id not in self.by_zip[system]:
             self.by_zip[system].append(id)
 
     def _address(self, id: str) -> tuple[str, str]:
@@ -63,13 +75,3 @@ class FeedbackReturn:
             name, tail, rest = receipt.prefix.rpartition(f"_{receipt.account}_")
             return receipt.system, name.replace("_", " ") + tail + rest
         return receipt.system, receipt.prefix
-
-    def _solution(self, status: Status) -> dict[str, bytes]:
-        id, record, handouts = status.student.id, status.record, self._batch.handouts
-        if not (handouts.exam and record and record.medium == "paper"):
-            return {"solution.ipynb": worked_solution(handouts, id).encode()}
-        key = handouts.exam.folder / "keys" / f"{handouts.exam.copy(record.copy).label}.pdf"
-        if key.exists():
-            return {"solution.pdf": key.read_bytes()}
-        self.without_key.append(id)
-        return {}

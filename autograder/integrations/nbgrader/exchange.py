@@ -39,7 +39,7 @@ OnTime = Callable[[str, datetime], bool]  # whether a student's attempt at that 
 
 
 class StaffStep(default.Exchange):
-    """Stock lets only the account that made the exchange use it. Here any of the staff may."""
+    """nbgrader lets only the account that made the exchange use it. Here any of the staff may."""
 
     @cached_property
     def course(self) -> Course:
@@ -154,9 +154,7 @@ class Collect(StaffStep, default.ExchangeCollect):
         best, current = max(uploads, key=lambda upload: rank(upload.sent)), self._destination(student)
         if current.is_dir():
             sent, by_staff = self._time_of(current), (current / RECEIPT).exists()
-            forged = not by_staff and any(
-                (each.student, each.sent) == (student, sent) for each in self.foreign
-            )
+            forged = not by_staff and (student, sent) in [(each.student, each.sent) for each in self.foreign]
             is_better = rank(best.sent) > rank(sent) if sent else not by_staff
             if not forged and not (is_better and (self.update or self.before_duedate)):
                 advice = "Use --update to take it" if is_better else "No newer submission to collect"
@@ -173,16 +171,13 @@ class Collect(StaffStep, default.ExchangeCollect):
         draft.rename(current)
 
     def _copy(self, upload: Upload, draft: Path) -> Path | None:
-        """Only real files and folders. A submission that cannot be copied does not stop the others."""
+        """Copy the real files and folders. Returns None if they cannot be read, and notes that."""
         folders = self.coursedir
         usual = ignore_patterns(folders.ignore, folders.include, folders.max_file_size, self.log)
 
         def ignored(folder: str, names: list[str]) -> list[str]:
-            real = [
-                name
-                for name in names
-                if stat.S_IFMT(os.lstat(Path(folder, name)).st_mode) in (stat.S_IFREG, stat.S_IFDIR)
-            ]
+            kinds = {name: stat.S_IFMT(Path(folder, name).lstat().st_mode) for name in names}
+            real = [name for name in names if kinds[name] in (stat.S_IFREG, stat.S_IFDIR)]
             return [*set(names) - set(real), *usual(folder, real), RECEIPT]  # which only we may write
 
         shutil.rmtree(draft, ignore_errors=True)
@@ -249,7 +244,7 @@ class Return(StaffStep, default.ExchangeReleaseFeedback):
             self.fail(f"Nobody got feedback for {name} through the exchange.")
 
     def _pages(self) -> Iterator[tuple[str, Path]]:
-        """Each with its student. Stock's search would take signs in the course's own path for wildcards."""
+        """Each student and feedback page. nbgrader would take signs in the course's path for wildcards."""
         folders = self.coursedir
         name, excluded = re.escape(folders.assignment_id), folders.student_id_exclude.split(",")
         layout = folders.format_path(folders.feedback_directory, "(.*)", name, escape=True)
@@ -283,7 +278,7 @@ class Return(StaffStep, default.ExchangeReleaseFeedback):
 
     @cached_property
     def _uploads(self) -> dict[str, list[Path]]:
-        """By their names without the random ending."""
+        """The folders in inbound/, by their names without the random ending."""
         uploads = defaultdict(list)
         for path in (self.course_folder / "inbound").glob("*"):
             uploads[path.name.rpartition("+")[0]].append(path)

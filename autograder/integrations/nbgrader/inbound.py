@@ -119,7 +119,7 @@ class Submitters:
 
 
 def doubtful_accounts(uploads: Iterable[Upload]) -> dict[int, list[str]]:
-    """Those that have used several ids, in a class where most students have their own account."""
+    """The accounts that have used several ids, in a class where most students have their own."""
     ids: dict[int, set[str]] = defaultdict(set)
     for upload in uploads:
         ids[upload.owner].add(upload.student)

@@ -70,14 +70,14 @@ class ConfinedExecute(Execute):
             if path not in (source, release, *hidden) and not (path.is_symlink() or any(path.glob("*.py")))
         ]
         rules = {"hidden": hidden, "readable": [root, Path.home()], "writable": data}
-        rules["readable"] += [] if own.is_symlink() else [own]
+        if not own.is_symlink():
+            rules["readable"].append(own)
         return {kind: [path.resolve() for path in paths] for kind, paths in rules.items()}
 
     def _flag(self, notebook: Any, where: dict[str, str], refused: list[str]) -> None:
-        """The marks may differ from stock nbgrader's, so a person must look."""
-        note = (
-            f"The sandbox refused this notebook access, which may have cost marks: {'; '.join(refused[:5])}"
-        )
+        """Flag the notebook for a person, since its marks may differ from stock nbgrader's."""
+        listed = "; ".join(refused[:5])
+        note = f"The sandbox refused this notebook access, which may have cost marks: {listed}"
         self.log.warning("%s, %s is flagged. %s", where["student"], where["assignment"], note)
         # Raw HTML, since a path is the student's text and must not be read as Markdown.
         cell = new_markdown_cell(f"<pre>{escape(note)}</pre>")
@@ -112,7 +112,7 @@ def _logged_refusals(log: Path) -> list[str]:
 
 
 def _shown_refusals(notebook: Any) -> list[str]:
-    """Those met by a library, another process or another language, which only the outputs tell of."""
+    """The refusals that a library, another process or another language met. Only the outputs show them."""
     outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
     texts = (output.get("evalue", "") + output.get("text", "") for output in outputs)
     lines = (line for text in texts for line in text.splitlines() if REFUSAL.search(line))
@@ -120,7 +120,7 @@ def _shown_refusals(notebook: Any) -> list[str]:
 
 
 def drop_linked_files(submitted: Path, autograded: Path) -> None:
-    """nbgrader has copied whatever a submitted link points at to where the kernel may read."""
+    """Remove nbgrader's copies of whatever a submitted link points at, which the kernel could read."""
     for path in submitted.rglob("*"):
         copy = autograded / path.relative_to(submitted)
         if path.is_symlink() and path.suffix != ".ipynb" and copy.is_file():

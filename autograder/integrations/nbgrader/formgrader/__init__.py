@@ -23,9 +23,8 @@ class CourseRouter(Router):
         formgrader = self.application.settings.get("nbgrader_formgrader")
         if not formgrader or not _is_in_our_course(formgrader):
             return None
-        from autograder.integrations.nbgrader.formgrader.handlers import (
-            ROUTES,  # students' servers never load these
-        )
+        # Imported here, so that students' servers never load it.
+        from autograder.integrations.nbgrader.formgrader.handlers import ROUTES
 
         for pattern, handler in ROUTES:
             if (arguments := PathMatches(self.prefix + pattern).match(request)) is not None:

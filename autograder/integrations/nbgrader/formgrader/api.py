@@ -1,6 +1,6 @@
 """The data behind the formgrader's tables and buttons. It agrees with `uat status`."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from statistics import fmean
@@ -12,6 +12,7 @@ from nbgrader.utils import as_timezone
 from autograder.assignments.batch import Batch
 from autograder.assignments.outputs import can_fetch
 from autograder.gradebook.database import Gradebook
+from autograder.gradebook.export import in_utc
 from autograder.gradebook.receipts import RECEIPTS
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus
@@ -33,8 +34,7 @@ class CourseAPI(NbGraderAPI):
     def get_submitted_timestamp(self, assignment_id: str, student_id: str) -> datetime | None:
         if assignment_id not in self.ours:
             return super().get_submitted_timestamp(assignment_id, student_id)
-        sent = self.class_status(assignment_id).deadlines.lateness(student_id).sent
-        return sent and sent.astimezone(UTC).replace(tzinfo=None)
+        return in_utc(self.class_status(assignment_id).deadlines.lateness(student_id).sent)
 
     def get_autograded_students(self, assignment_id: str) -> set[str]:
         if assignment_id not in self.ours:
@@ -161,9 +161,8 @@ class CourseAPI(NbGraderAPI):
 
     def _due_date(self, name: str) -> Row:
         """The due date that is in force. The gradebook stores it only at the next grading."""
-        if not (due := self.class_status(name).deadlines.due):
+        if not (utc := in_utc(self.class_status(name).deadlines.due)):
             return dict.fromkeys(("duedate", "display_duedate", "duedate_notimezone"))
-        utc = due.astimezone(UTC).replace(tzinfo=None)
         local = as_timezone(utc, self.timezone)
         return {
             "duedate": utc.isoformat(),
@@ -177,9 +176,5 @@ def _report(done: list[str], left_out: list[str]) -> Row:
     """A button's outcome, which is a success only if nobody was left out."""
     if not done and not left_out:
         left_out = ["Nobody has handed this in."]
-    return {
-        "success": not left_out,
-        "log": "\n".join([*left_out, *done]),
-        "done": len(done),
-        "left_out": left_out,
-    }
+    log = "\n".join([*left_out, *done])
+    return {"success": not left_out, "log": log, "done": len(done), "left_out": left_out}

@@ -1,4 +1,4 @@
-"""nbgrader's request handlers, subclassed so that a write is either applied as typed or refused aloud."""
+"""nbgrader's request handlers, subclassed so that a write is applied as typed, or refused with a reason."""
 
 import json
 import re
@@ -35,10 +35,9 @@ class CourseHandler(BaseApiHandler):
 
     @cached_property
     def api(self) -> CourseAPI:
-        self.coursedir.parent.load_config_file()
-        api = CourseAPI(
-            self.course_gradebook, self.coursedir, self.authenticator, parent=self.coursedir.parent
-        )
+        formgrader = self.coursedir.parent
+        formgrader.load_config_file()
+        api = CourseAPI(self.course_gradebook, self.coursedir, self.authenticator, parent=formgrader)
         api.log_level = self.log.level
         return api
 
@@ -91,10 +90,8 @@ class AssignmentHandler(CourseHandler, apihandlers.AssignmentHandler):
         _refuse_twin(name, known, is_new="status" not in sent, kind="an assignment")
         if name in self.course.names and self.course.coursework(name).due is not None:
             raise UatError(f"The due date of {name} is set by `due` in course.toml. Change it there.")
-        # nbgrader would take a name such as EST for UTC.
-        if not re.fullmatch(
-            r"([+-]\d\d(:?\d\d)?|UTC)?", zone := (sent.get("duedate_timezone") or "").strip()
-        ):
+        zone = (sent.get("duedate_timezone") or "").strip()
+        if not re.fullmatch(r"([+-]\d\d(:?\d\d)?|UTC)?", zone):  # nbgrader would take EST for UTC
             raise UatError(f"The time zone '{zone}' is not an offset from UTC. Write it like -0500.")
         super().put(assignment_id)
 
