@@ -75,7 +75,7 @@ def as_number(value: Any) -> float:
 
 
 def as_array(value: Any, shape: tuple[int, ...] | None = None) -> NDArray[np.float64]:
-    """Finite numbers, of the given shape apart from axes of length 1."""
+    """Read a result as finite numbers in the given shape. Axes of length 1 do not matter."""
     try:
         array = np.asarray(value, dtype=float)
     except (TypeError, ValueError, OverflowError):
@@ -90,7 +90,7 @@ def as_array(value: Any, shape: tuple[int, ...] | None = None) -> NDArray[np.flo
 def as_network(
     value: Any, activation: str = "sigmoid", *, depth: int | None = 1, inputs: int = 1, outputs: int = 1
 ) -> Network:
-    """A network with `depth` hidden layers, or with any number for None."""
+    """Read a result as a network with `depth` hidden layers, or with any number if that is None."""
     try:
         network = Network.read(value, activation)
     except BadNetwork as error:
@@ -103,7 +103,7 @@ def as_network(
 
 
 def require_close(value: Any, expected: ArrayLike, tolerance: float = 1e-9, what: str = "Its values") -> None:
-    """The same shape, and each number within the tolerance (relative, for numbers above 1)."""
+    """Require the same shape, and each number within the tolerance, which is relative above 1."""
     wanted = np.asarray(expected, dtype=float)
     with np.errstate(over="ignore"):
         close = is_within(as_array(value, wanted.shape), wanted, tolerance * np.maximum(1, np.abs(wanted)))
@@ -135,7 +135,7 @@ def require_range(
     where: str,
     view: tuple[float, float] | None = None,
 ) -> None:
-    """Prove lo ≤ network ≤ hi on [a, b], which `where` names. Give the `view` to plot only on own numbers."""
+    """Prove lo ≤ network ≤ hi on [a, b], which `where` names. A `view` adds a plot that students see."""
     verdict = _decide(lambda budget: certify_range(network, a, b, lo, hi, budget=budget))
     if verdict.witness is None or verdict.value is None:
         return

@@ -21,7 +21,7 @@ Use = Literal["homework", "exam", "practice"]
 
 
 def identity(variant: Variant) -> str:
-    """Equal for two variants that show a student the same numbers."""
+    """Returns a text that is equal for two variants if they show a student the same numbers."""
     return json.dumps(variant.public(), sort_keys=True)
 
 
@@ -31,12 +31,12 @@ def use_of(variant: Variant) -> Use:
 
 
 def draw_pool(problem: Problem, seed: str, size: int, use: Use | None = None) -> list[Variant]:
-    """Up to `size` distinct variants. A larger pool starts with the smaller one."""
+    """Draw up to `size` distinct variants. A larger pool starts with the smaller one."""
     return list(islice(variants(problem, seed, use), size))
 
 
 def variants(problem: Problem, seed: str, use: Use | None = None) -> Iterator[Variant]:
-    """Distinct valid variants, until the problem runs out of them."""
+    """Yields distinct, fair variants until the problem runs out of them."""
     whole = problem.folder.module.problem  # a course's choice of parts moves nobody's numbers
     rng = Random(f"{seed}/{problem.id}")
     seen: set[str] = set()

@@ -42,7 +42,7 @@ class Handout:
 
     @cached_property
     def pool_digests(self) -> dict[str, str]:
-        """A notebook carries these, so that one from another build is not marked on the wrong numbers."""
+        """A digest of each pool. Notebooks carry them, so that one from another build is recognised."""
         return {
             id: sha256("".join(map(identity, pool)).encode()).hexdigest()[:12]
             for id, pool in self.pools.items()
@@ -64,6 +64,6 @@ def numbers_name(problem: str) -> str:
     return f"my_{problem}"
 
 
-def answer_forms(problems: Sequence[Problem]) -> dict[str, list[Any]]:
+def answer_forms(problems: Sequence[Problem]) -> dict[str, tuple[Any, ...]]:
     """How the notebook's self-checks are to read each short answer."""
     return {blank.name: blank.form for problem in problems for blank in problem.short_blanks}

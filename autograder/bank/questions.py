@@ -42,7 +42,7 @@ def numbers_text(problem: Problem, variant: Variant) -> str:
 
 
 def question_text(problem: Problem, part: Part, variant: Variant) -> QuestionText:
-    """Rendered from the public numbers alone, so that it cannot hold an answer."""
+    """Fill in a part's question from the public numbers alone, so that it cannot hold an answer."""
     context = variant.public()
 
     def prompt(blank: ShortAnswer) -> Prompt:
@@ -72,7 +72,7 @@ def staff_text(problem: Problem, section: str, variant: Variant) -> str:
 
 
 def tools(problem: Problem) -> dict[str, Any]:
-    """What sections that compute their own numbers can call."""
+    """The names that a section of text.md may use to compute its own numbers."""
     return {"np": np, "uatkit": uatkit, "here": problem.folder.module}
 
 

@@ -47,7 +47,7 @@ def read_number(value: Any) -> float:
 
 
 def plain_signs(text: str) -> str:
-    """In lower case and plain signs, with 1½ as 1 1/2 and 10⁻⁵ as 10^-5."""
+    """Returns the text in lower case and plain signs, with 1½ as 1 1/2 and 10⁻⁵ as 10^-5."""
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
     text = re.sub(r"[⁺⁻]?[⁰¹²³⁴-⁹]+(?![⁰¹²³⁴-⁹⁄])", r"^\g<0>", text)
     text = unicodedata.normalize("NFKC", text).casefold()

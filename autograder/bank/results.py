@@ -66,7 +66,7 @@ class Result:
     work: list[Work] = field(default_factory=list)
 
     def held_if_shared(self, classmates_ids: Container[str]) -> "Result":
-        """A second name on a hub is trusted only while no classmate has it, or is marked on its numbers."""
+        """Returns the result as held, if it was marked on a hub login that a classmate has too."""
         if not self.hub_id_trusted or self.other_id not in classmates_ids:
             return self
         flag = f"The notebook uses the id '{self.other_id}', and so does a classmate. One may be a copy."

@@ -26,5 +26,5 @@ def require(condition: object, reason: str = "a condition in draw() is not met")
 
 
 def between(rng: Random, low: float, high: float, step: float = 0.1) -> float:
-    """One of low, low + step, …, high: a number that prints short and suits a pocket calculator."""
+    """Draw one of low, low + step, …, high. Such a number prints short and suits a pocket calculator."""
     return round(low + step * rng.randint(0, round((high - low) / step)), 10) + 0.0

@@ -45,9 +45,9 @@ class Candidate:
 
 class Grader:
     def __init__(
-        self, handout: Handout, seed: str, server: ForkServer, judge: CheckRunner, uat: ModuleType
+        self, handout: Handout, seed: str, server: ForkServer, checks: CheckRunner, uat: ModuleType
     ) -> None:
-        self.handout, self.seed, self.server, self.judge, self.uat = handout, seed, server, judge, uat
+        self.handout, self.seed, self.server, self.checks, self.uat = handout, seed, server, checks, uat
         self.layout = ReleasedCells(handout)
         self.markers = {
             problem.id: Marker(problem, handout.pools[problem.id]) for problem in handout.problems
@@ -82,7 +82,7 @@ class Grader:
         return sum(verdict.blank in numbers and verdict.outcome == "wrong" for verdict in verdicts)
 
     def _choose_notebook(self, job: Job) -> Candidate:
-        """Of several, the one with most answers; then the one with the expected name."""
+        """Of the notebooks handed in, choose the one with most answers, and then the one rightly named."""
         if job.submission.refusal:
             raise Unreadable(job.submission.refusal)
         files, faults = unzipped(job.submission)
@@ -174,10 +174,10 @@ class Grader:
         try:
             if run.values[code.name]:
                 function = StudentFunction(run, problem, code.name, run.ends[problem.id])
-                verdicts = self.judge.judge(function, code, self.seed, self.uat)
+                verdicts = self.checks.judge(function, code, self.seed, self.uat)
             for moment in earlier_moments(run, problem, code.name) if function and _lost(verdicts) else []:
                 earlier = StudentFunction(run, problem, code.name, moment)
-                verdicts = min(verdicts, self.judge.judge(earlier, code, self.seed, self.uat), key=_lost)
+                verdicts = min(verdicts, self.checks.judge(earlier, code, self.seed, self.uat), key=_lost)
             if _lost(verdicts):
                 _hold(verdicts, doubts.about(problem.id, code.name, function))
         except Undecided as cause:

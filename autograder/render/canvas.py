@@ -14,7 +14,7 @@ Item = tuple[QuizQuestion, QuizPart, QuizBlank]
 
 @dataclass(frozen=True)
 class QuestionGroup:
-    """Canvas gives each student one of these items."""
+    """A group of items, of which Canvas gives each student one."""
 
     name: str
     points: float
@@ -59,10 +59,10 @@ def _items_by_blank(pool: list[QuizQuestion]) -> list[list[Item]]:
 
 def _bounds(entry: QuizBlank) -> tuple[float, float]:
     """The least and greatest entry to accept, so that Canvas's rounding never spoils a right answer."""
-    if entry.tolerance < 10**-DECIMALS:
+    if entry.box.tolerance < 10**-DECIMALS:
         raise UatError(
             f"{entry.prompt.blank.name} is asked {entry.prompt.demand}, but Canvas keeps only {DECIMALS} "
             "decimals of an answer. Leave its part out with `parts` in course.toml."
         )
-    low, high = (round(entry.key + sign * entry.tolerance, 10) for sign in (-1, 1))
+    low, high = (round(entry.key + sign * entry.box.tolerance, 10) for sign in (-1, 1))
     return min(low, round(low - 1e-10, DECIMALS)), max(high, round(high + 1e-10, DECIMALS))

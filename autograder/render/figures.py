@@ -14,7 +14,7 @@ from uatkit.sketch import Sketch
 
 @dataclass
 class Figure(Sketch):
-    """Its title is the caption."""
+    """The sketch that a `figure` section draws on. Its title becomes the caption."""
 
     xs: tuple[float, ...] = ()
     ys: tuple[float, ...] = ()

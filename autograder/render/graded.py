@@ -81,7 +81,7 @@ def _inert(markdown: str, style: str = "") -> str:
 
 
 def _sealed(html: str, style: str = "") -> str:
-    """One line of finished HTML, so that no later Markdown or MathJax pass finds anything to interpret."""
+    """Returns HTML as one line, so that no later Markdown or MathJax pass finds anything to interpret."""
     line = str(html).replace("\n", "&#10;").replace("\r", "&#10;")
     # nbconvert cuts "files/" from the start of a link, which would arm files/javascript:….
     line = line.replace("files/", "files&#47;")

@@ -48,7 +48,7 @@ REWRITES = [
 
 
 def expand_macros(latex: str, macros: Macros) -> str:
-    """Its own definitions join `macros`, as they hold for later formulas. A ValueError if one runs away."""
+    """Add the formula's definitions to `macros`, and expand them all. Raises ValueError if one runs away."""
 
     def define(found: re.Match[str]) -> str:
         is_operator = found["how"] == "DeclareMathOperator"
@@ -73,7 +73,7 @@ def expand_macros(latex: str, macros: Macros) -> str:
 
 
 def simplified(latex: str) -> str:
-    """A ValueError if it has an environment or a definition that we cannot set."""
+    """Rewrite a formula for latex2mathml. Raises ValueError if it holds something that cannot be set."""
     latex = expand_macros(latex, {})
     if re.search(r"\\(def|newcommand|newenvironment|DeclareMathOperator)\b", latex):
         raise ValueError("A definition could not be read")

@@ -40,7 +40,7 @@ class FeedbackLine:
 def feedback_lines(
     problem: Problem, part: Part, verdicts: Sequence[BlankVerdict], prompts: Sequence[Prompt] = ()
 ) -> list[FeedbackLine]:
-    """Without `prompts`, an answer goes by its name, which suits plain text better than a formula does."""
+    """Returns a line for each verdict. Without `prompts`, an answer is labelled with its Python name."""
     by_name = {each.blank.name: each for prompt in prompts for each in (prompt, *prompt.boxes)}
     lines = []
     for verdict in verdicts:

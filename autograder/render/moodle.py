@@ -20,17 +20,17 @@ def moodle_xml(name: str, slots: list[Slot]) -> str:
 
 
 def _cdata(markup: str) -> Markup:
-    """Escaping would do for XML, but Moodle's reader drops a space that stands between two entities."""
+    """Wrap markup in CDATA. If it were escaped, Moodle would drop each space between two entities."""
     return Markup(f"<![CDATA[{str(markup).replace(']]>', ']]]]><![CDATA[>')}]]>")
 
 
 def _html(markdown: str, inline: bool = False) -> Markup:
-    """With nothing in it that Moodle would take for a gap."""
+    """Render Markdown, and escape whatever Moodle would take for the start of a gap."""
     return Markup(re.sub(r"\{(?=\d*:|#)", "&#123;", lms_html(markdown, inline)))
 
 
 def _weights(question: QuizQuestion) -> dict[str, int]:
-    """Gaps take whole weights, which Moodle scales to the question's mark."""
+    """Returns a whole weight for each gap. Moodle scales them to the question's mark."""
     points = {
         entry.box.name: Fraction(entry.prompt.points).limit_denominator(10_000)
         for part in question.parts
@@ -43,16 +43,17 @@ def _weights(question: QuizQuestion) -> dict[str, int]:
 
 
 def _gap(entry: QuizBlank, weight: int) -> Markup:
-    if entry.kind == "number":
+    if entry.box.widget == "number":
         # Moodle takes the first answer that fits, so the key leads.
         kind, answers = "NUMERICAL", _right_numbers(entry)
         answers += [
-            f"%0%{value}:{entry.tolerance}#{_quoted(plain_html(hint))}" for value, hint in entry.hints.items()
+            f"%0%{value}:{entry.box.tolerance}#{_quoted(plain_html(hint))}"
+            for value, hint in entry.hints.items()
         ]
     else:
-        kind = "MULTICHOICE" if entry.kind == "several" else "MULTICHOICE_V"
+        kind = "MULTICHOICE" if entry.box.widget == "several" else "MULTICHOICE_V"
         # The hint for a box or a menu appears in a pop-up, which MathJax never typesets.
-        hint_html = plain_html if entry.kind == "several" else partial(lms_html, inline=True)
+        hint_html = plain_html if entry.box.widget == "several" else partial(lms_html, inline=True)
         answers = [
             ("=" if option.right else "%0%")
             + _quoted(lms_html(option.text, inline=True))
@@ -63,11 +64,11 @@ def _gap(entry: QuizBlank, weight: int) -> Markup:
 
 
 def _right_numbers(entry: QuizBlank) -> list[str]:
-    """Moodle shows the first as the right answer, so that one is rounded. The exact one does the marking."""
-    decimals = 1 - math.floor(math.log10(entry.tolerance)) if entry.tolerance else 0
-    shown = round(entry.key, decimals) + 0.0 if entry.tolerance else entry.key
+    """The right answers of a gap: first a rounded key, which Moodle shows, and then the exact one."""
+    decimals = 1 - math.floor(math.log10(entry.box.tolerance)) if entry.box.tolerance else 0
+    shown = round(entry.key, decimals) + 0.0 if entry.box.tolerance else entry.key
     rounded = [f"={shown:.14g}:0"] if shown != entry.key else []
-    return [*rounded, f"={entry.key:.14g}:{entry.tolerance}"]
+    return [*rounded, f"={entry.key:.14g}:{entry.box.tolerance}"]
 
 
 def _quoted(markup: str) -> str:

@@ -93,7 +93,7 @@ def read_cells(text: bytes) -> list[Cell]:
 
 
 def right_answers(problem: Problem, variant: Variant) -> dict[str, str]:
-    """Code that gives each blank its right answer, or for an essay the model answer."""
+    """Returns, for each blank, code that answers it rightly, or an essay's model answer."""
     written = {blank.name: blank.as_code(blank.key_for(variant)) for blank in problem.short_blanks}
     for code in problem.code_blanks:
         # A course may leave out the part that asks for a function which this one calls.
@@ -146,7 +146,7 @@ def solved(handout: Handout, student: str, worked: bool = False) -> Json:
 
 
 def asked_by(cell: Cell) -> str:
-    """Which personal text a cell displays, if any."""
+    """The name of the personal text that a cell displays, such as A.2, or "" if it displays none."""
     found = cell.kind == "code" and cell.role in ("numbers", "question") and re.search(r'"(.+)"', cell.source)
     return found[1] if found else ""
 

@@ -66,7 +66,7 @@ def paper_and_key(handout: Handout, cover: Cover) -> tuple[Document, Document]:
 def _part(
     problem: Problem, part: Part, variant: Variant, labels: dict[tuple[str, str], str]
 ) -> tuple[Document, Document]:
-    """As the paper has it, and as the key does."""
+    """Returns one part as the paper shows it, and as the key does."""
     asked = question_text(problem, part, variant)
     lists = [prompt.options for prompt in asked.prompts]
     shared = lists[0] if len(lists) > 1 and all(each == lists[0] for each in lists) else {}

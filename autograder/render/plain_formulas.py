@@ -42,7 +42,7 @@ def _plain(element: ElementTree.Element) -> str:
 
 
 def _row(elements: list[ElementTree.Element]) -> str:
-    """With the spaces that a typesetter would put round operators, and after a word such as ln."""
+    """Join elements with the spaces that a typesetter puts round operators and after a word such as ln."""
     text, before = "", "("
     for element in elements:
         sign, piece = element.text or "", _plain(element)

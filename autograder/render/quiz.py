@@ -37,18 +37,10 @@ class QuizBlank:
     hints: dict[Any, str]
 
     @property
-    def kind(self) -> str:
-        return self.box.widget
-
-    @property
-    def tolerance(self) -> float:
-        return self.box.tolerance
-
-    @property
     def menu(self) -> list[Option]:
         """Answers to pick exactly one of. An LMS's tick boxes would give part marks to a wrong set."""
         texts = self.prompt.options
-        if self.kind == "several":
+        if self.box.widget == "several":
             if len(texts) > MOST_TO_COMBINE:
                 raise UatError(
                     f"{self.prompt.blank.name} has more than {MOST_TO_COMBINE} options to combine, which is "
@@ -92,7 +84,7 @@ class Slot:
 
 
 def quiz_questions(problem: Problem, pool: list[Variant]) -> list[QuizQuestion]:
-    """The problem must hold only parts that suit paper."""
+    """Returns a question for each variant. All of the problem's parts must suit paper."""
     questions = []
     for serial, variant in enumerate(pool, 1):
         parts = []
@@ -119,7 +111,7 @@ def _entry(problem: Problem, prompt: Prompt, box: AnswerBox, variant: Variant) -
 
 
 def _tidy(answer: Any) -> Any:
-    """Without the last digits' binary noise."""
+    """Round away the binary noise in a number's last digits."""
     return float(f"{answer:.14g}") + 0.0 if isinstance(answer, float) else answer
 
 

@@ -36,14 +36,14 @@ class Markdown:
 
 
 def typst_sources(template: str, documents: Sequence[Any]) -> list[str]:
-    """Each document as a call of the template's `main`. Starting pandoc is slow, so pass many at once."""
+    """Returns the Typst source of each document. Starting pandoc is slow, so pass many at once."""
     texts = list(dict.fromkeys(_markdown_in(documents)))
     markup = dict(zip(texts, _convert(texts), strict=True))
     return [f'#import "/{template}": *\n#main({_literal(document, markup)})' for document in documents]
 
 
 def to_pdf(source: str) -> bytes:
-    """Typst lets go of the interpreter's lock, so threads that call this run on separate cores."""
+    """Compile Typst source. Threads that call this run on separate cores."""
     if not hasattr(_thread, "compiler"):
         _thread.compiler = typst.Compiler(root=TEMPLATES, font_paths=_fonts())
     try:

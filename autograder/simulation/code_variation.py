@@ -135,5 +135,5 @@ class _Rearranger(ast.NodeTransformer):
 
 
 def _is_arithmetic(node: ast.expr) -> bool:
-    """So it changes nothing, and may be worked out earlier or later."""
+    """Whether an expression has no side effect, so that it may be worked out earlier or later."""
     return all(isinstance(each, ARITHMETIC) for each in ast.walk(node))

@@ -42,8 +42,8 @@ class Array(Numeric):
         return f"{shape_in_words(self.sides)}, each {self.boxes[0].demand}"
 
     @property
-    def form(self) -> list[Any]:
-        return ["array", self.sides]
+    def form(self) -> tuple[Any, ...]:
+        return "array", self.sides
 
     def key_for(self, variant: Variant) -> NDArray[np.float64]:
         return self._shaped(self.key(variant), "the key")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
@@ -69,7 +70,7 @@ class Follow:
 
 
 @dataclass(frozen=True)
-class ShortAnswer(Blank):
+class ShortAnswer(Blank, ABC):
     """A blank that is marked against a key. `wrong` maps a mistake's name to the answer that it gives."""
 
     label: str
@@ -84,53 +85,53 @@ class ShortAnswer(Blank):
         return True
 
     @property
+    @abstractmethod
     def rows(self) -> Sequence[Sequence[AnswerBox]]:
         """Its boxes, as they are laid out."""
-        raise NotImplementedError
 
     @property
     def boxes(self) -> Sequence[AnswerBox]:
         return [box for row in self.rows for box in row]
 
     @property
+    @abstractmethod
     def demand(self) -> str:
         """What is asked for, such as "a whole number"."""
-        raise NotImplementedError
 
     @property
-    def form(self) -> list[Any]:
+    @abstractmethod
+    def form(self) -> tuple[Any, ...]:
         """The name of its reader in `reading.READERS`, then that reader's arguments."""
-        raise NotImplementedError
 
     def options_for(self, variant: Variant) -> dict[str, str]:
         """The text of each option, by its letter."""
         return {}
 
-    def key_for(self, variant: Variant) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def key_for(self, variant: Variant) -> Any: ...
 
+    @abstractmethod
     def wrong_answers(self, variant: Variant) -> dict[str, Any]:
         """What each mistake that applies to this variant gives."""
-        raise NotImplementedError
 
+    @abstractmethod
     def by_box(self, value: Any) -> dict[str, Any]:
         """A notebook's value, dealt out to the boxes. A ValueError says why it cannot be."""
-        raise NotImplementedError
 
+    @abstractmethod
     def joined(self, answers: Sequence[Any]) -> Any:
         """The boxes' answers as one value, which a `Follow` rule is given."""
-        raise NotImplementedError
 
+    @abstractmethod
     def as_code(self, answer: Any) -> str:
         """The line of Python that gives this answer."""
-        raise NotImplementedError
 
     def arrange(self, variant: Variant, ordered: Callable[[tuple[str, ...], bool], list[str]]) -> None:
         """Store in a new variant whatever else is drawn for this blank."""
 
+    @abstractmethod
     def require_fair(self, variant: Variant) -> None:
         """Raise `Redraw` unless the key can be asked for, and told from every listed mistake."""
-        raise NotImplementedError
 
     def fits(self, stored: Variant) -> bool:
         """Whether a variant that was drawn earlier can still be asked with this blank."""
@@ -158,9 +159,9 @@ class AnswerBox(ShortAnswer):
         return [[self]]
 
     @property
-    def widget(self) -> Literal["number", "one", "several"]:
-        """How a quiz asks for it: as a typed number, one option, or several."""
-        raise NotImplementedError
+    @abstractmethod
+    def widget(self) -> str:
+        """How a quiz asks for it: as a typed "number", as "one" option, or as "several"."""
 
     def by_box(self, value: Any) -> dict[str, Any]:
         return {self.name: value}
@@ -168,24 +169,24 @@ class AnswerBox(ShortAnswer):
     def joined(self, answers: Sequence[Any]) -> Any:
         return answers[0]
 
+    @abstractmethod
     def read(self, value: Any) -> Any:
         """The answer that a value or text holds. A ValueError says what it is instead."""
-        raise NotImplementedError
 
-    def accepts(self, given: Any, expected: Any) -> bool:
-        raise NotImplementedError
+    @abstractmethod
+    def accepts(self, given: Any, expected: Any) -> bool: ...
 
+    @abstractmethod
     def printed(self, answer: Any) -> str:
         """An answer as the key to a paper shows it."""
-        raise NotImplementedError
 
+    @abstractmethod
     def symptom(self, given: str, variant: Variant) -> tuple[str, str]:
         """A wrong answer in words that fit every variant: plain text, then any Markdown of the problem's."""
-        raise NotImplementedError
 
+    @abstractmethod
     def varies(self, pool: Sequence[Variant]) -> bool:
         """Whether these variants have different keys."""
-        raise NotImplementedError
 
     def is_too_close_to_call(self, given: str, variant: Variant) -> bool:
         """Whether an answer was stored too coarsely to be marked again."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from string import ascii_lowercase
-from typing import Any, Literal
+from typing import Any
 
 from autograder.bank.blanks.base import AnswerBox, Blank
 from autograder.bank.reading import read_letters, show_answer
@@ -29,11 +29,11 @@ class Choice(AnswerBox):
         return "every letter that applies, or none" if self.multiple else "one letter"
 
     @property
-    def form(self) -> list[Any]:
-        return ["letters", len(self.options), self.multiple]
+    def form(self) -> tuple[Any, ...]:
+        return "letters", len(self.options), self.multiple
 
     @property
-    def widget(self) -> Literal["one", "several"]:
+    def widget(self) -> str:
         return "several" if self.multiple else "one"
 
     def order(self, variant: Variant) -> list[str]:

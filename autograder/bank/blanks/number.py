@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from typing import Any
 
 from autograder.bank.blanks.base import AnswerBox, Blank, ShortAnswer
 from autograder.bank.reading import is_within, read_number
@@ -51,17 +51,11 @@ class Numeric(ShortAnswer):
 
 @dataclass(frozen=True)
 class Number(Numeric, AnswerBox):
+    form, widget = ("number",), "number"
+
     @property
     def demand(self) -> str:
         return f"to within ±{show(self.tolerance)}" if self.tolerance else "a whole number"
-
-    @property
-    def form(self) -> list[Any]:
-        return ["number"]
-
-    @property
-    def widget(self) -> Literal["number"]:
-        return "number"
 
     def key_for(self, variant: Variant) -> float:
         return float(self.key(variant))

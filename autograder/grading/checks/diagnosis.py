@@ -26,7 +26,7 @@ class Call:
 def matching_mistakes(
     problem: Problem, name: str, variant: Variant, uat: ModuleType, calls: list[Call]
 ) -> list[str]:
-    """Only our own code runs here."""
+    """The listed mistakes whose code gives the same results as the student's. Only our code runs here."""
     if all(call.returned is RAISED for call in calls):
         return []
     matches = []

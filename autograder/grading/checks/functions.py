@@ -67,7 +67,7 @@ class StudentFunction:
         return reply.get("returned")
 
     def _without_inputs(self, failure: Failure) -> str:
-        """An exception's own message may quote a hidden input, so this uses only the student's source."""
+        """Describe a failure from the student's source alone, since its message may quote a hidden input."""
         named = re.match(r"name '(\w+)' is not defined", failure.message)
         if named and any(named[1] in step.statement.needs for step in self.run.program.steps):
             cause = self.run.trouble_with(named[1], self.problem.id)

@@ -57,7 +57,7 @@ class CheckRunner:
     def _verdict(
         self, problem: Problem, check: Check, student: StudentFunction, variant: Variant, seed: str
     ) -> BlankVerdict:
-        """A parametrized check earns its points when every case passes."""
+        """Run one check. If it is parametrized, it earns its points only when every case passes."""
         self._raised = None
         for item in self._collected(problem)[check.test]:
             digest = hashlib.sha256(f"{seed}/{problem.id}/{item.name}".encode()).digest()

@@ -96,7 +96,7 @@ class ReleasedCells:
 
 
 def _unique(pairs: list[tuple[str, int]]) -> dict[str, int | None]:
-    """Each text's cell, or None where several cells hold it."""
+    """Map each text to its cell, or to None if several cells hold it."""
     counts = Counter(text for text, _ in set(pairs))
     return {text: index if counts[text] == 1 else None for text, index in pairs}
 
@@ -149,7 +149,7 @@ class CellMatcher:
         self.pieces.sort(key=lambda piece: layout.homes.index(layout.homes[piece.at]))
 
     def _segments(self, notebook: Notebook) -> Iterator[tuple[int | None, SubmittedCell]]:
-        """Each cell with its identity, cut wherever another answer cell was merged into it."""
+        """Yields each cell with the released cell that it matches. Merged answer cells are cut apart."""
         for cell in self._rejoined(notebook.cells):
             known = self.layout.identify(cell)
             released = self.layout.cells[known] if known is not None else None
@@ -173,7 +173,7 @@ class CellMatcher:
                     yield owner, replace(cell, source=source[start:end])
 
     def _rejoined(self, cells: list[SubmittedCell]) -> list[SubmittedCell]:
-        """The cells, with each statement that was split across two of them whole again."""
+        """Returns the cells, after joining any two that hold the halves of one statement."""
         whole: list[SubmittedCell] = []
         for cell in cells:
             if whole and continues(whole[-1].source, cell.source, self.layout.answers):
@@ -204,7 +204,7 @@ class CellMatcher:
             self.recognised.add(index)
 
     def _move_to_text_of(self, index: int | None) -> None:
-        """Our text in another cell stands for its own cell, unless that is still there in another problem."""
+        """Move to the cell whose text was found, unless that cell is still there in another problem."""
         if index is not None and (
             index not in self._present or self.layout.homes[index] == self.layout.homes[self.at]
         ):

@@ -9,7 +9,7 @@ FEWEST_WORDS = 8  # for prose outside the essay's problem
 
 
 def find_essays(layout: ReleasedCells, pieces: list[Piece]) -> tuple[dict[str, str], list[str]]:
-    """Each essay's text by its cell's id, and flags."""
+    """Returns each essay's text by the id of its cell, and flags for staff."""
     cells, essays, flags = layout.cells, {}, []
     loose = [piece for piece in pieces if cells[piece.at].role != "essay"]
     for cell in (cell for cell in cells if cell.role == "essay"):
@@ -23,7 +23,8 @@ def find_essays(layout: ReleasedCells, pieces: list[Piece]) -> tuple[dict[str, s
             found = [
                 piece for piece in loose if _could_be(piece, number, cells[piece.at].problem == cell.problem)
             ]
-            flags += [f"The cell for {number} is empty, but text elsewhere may be the essay."] * bool(found)
+            if found:
+                flags.append(f"The cell for {number} is empty, but text elsewhere may be the essay.")
         essays[cell.id] = "\n\n".join(dict.fromkeys(piece.source for piece in found))
         if LEFT_OUT in essays[cell.id]:
             flags.append(f"A picture in the essay {number} is missing or too large. Look in submitted/.")

@@ -32,7 +32,7 @@ class Pictures:
         self.room = limits.PICTURE_BYTES
 
     def inline(self, text: str, attachments: Mapping[str, str]) -> str:
-        """`attachments` are the cell's own. A cell that was split or merged may have left them in another."""
+        """Replace each picture's address with its data. The cell's own `attachments` come before others'."""
         attachments = {**self.attachments, **attachments}
 
         def image(found: re.Match[str]) -> str:

@@ -38,7 +38,7 @@ class Program:
 
 
 class Dependencies:
-    """Which of some steps a name relies on. It errs towards too many, since it ignores their order."""
+    """An index of the steps that set or change each name. It ignores their order, so it may list too many."""
 
     def __init__(self, steps: Iterable[Step] = ()) -> None:
         self.setters: dict[str, list[Step]] = defaultdict(list)

@@ -72,7 +72,7 @@ class Rebuilder:
         return {name for each in valid for name in each.binds - each.clears if name in self.layout.answers}
 
     def _without_disabled_copies(self, pieces: list[Piece]) -> list[Piece]:
-        """A retyped answer cell is run, unless a code cell gives its answers: then it was switched off."""
+        """Take an answer cell that is no longer a code cell for prose, if a code cell gives its answers."""
         in_code = {
             (self.layout.cells[piece.at].problem, name)
             for piece in pieces
@@ -160,7 +160,7 @@ class Rebuilder:
 
 
 def _packed_copy(notebook: Notebook) -> tuple[str, dict[str, Any]]:
-    """Whose exam copy the setup cell holds, and its numbers. An editor may drop metadata, but keeps this."""
+    """Returns the owner and the numbers of the exam copy that is packed in the setup cell."""
     for packed in (found[1] for cell in notebook.cells for found in PACKED.finditer(cell.source)):
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError, zlib.error):
             text = zlib.decompressobj().decompress(base64.b64decode(packed), 20 * limits.MB)

@@ -26,7 +26,7 @@ LONGEST_SPLIT = 50_000  # characters
 
 @dataclass(frozen=True)
 class Statement:
-    """`names.py` says what each set of names holds."""
+    """One top-level statement, with the names that it uses. `names.py` explains each set."""
 
     source: str
     binds: frozenset[str] = frozenset()
@@ -132,7 +132,7 @@ def _statements(source: str) -> Iterator[Statement]:
 
 
 def _with_wrapped_code(statement: Statement, node: ast.stmt) -> Statement:
-    """`%time x = f()` sets and reads the names that `x = f()` does."""
+    """Add the names of the code inside a magic, so that `%time x = f()` is known to set x."""
     match getattr(node, "value", None):
         case ast.Call(
             ast.Attribute(attr="run_line_magic" | "run_cell_magic"),

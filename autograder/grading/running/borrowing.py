@@ -31,7 +31,7 @@ class Lender:
         )
 
     def lend(self, name: str, as_answer: bool) -> list[Step]:
-        """The statements that give a name: an answer's from the last cell that does, a helper's the first."""
+        """Returns the statements that give a name: from the last such cell for an answer, else the first."""
         givers = self._givers(name)
         givers = [step for step in givers if step.kind == "code"] or givers
         if not givers or (name, as_answer) in self._lent or len(self._lent) >= MOST_LOANS:

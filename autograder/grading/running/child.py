@@ -107,7 +107,7 @@ class Child:
         return bytes(received)
 
     def _ending(self) -> Exception:
-        """Student code cannot send a signal, so a kill is the machine's doing and must cost no mark."""
+        """Say why the child ended. Student code cannot send a signal, so a kill is the machine's fault."""
         exit_status = int(_stat_field(Path(f"/proc/{self.pid}/stat"), 52))
         if os.WIFSIGNALED(exit_status) and os.WTERMSIG(exit_status) in FROM_OUTSIDE:
             return machine.MachineFault(
@@ -135,7 +135,7 @@ class Child:
 
 
 def _stat_field(stat: Path, number: int) -> bytes:
-    """Numbered as in proc(5). Field 2, the name, may hold spaces and brackets."""
+    """Read one field, numbered as in proc(5). Field 2, the name, may hold spaces and brackets."""
     return stat.read_bytes().rpartition(b") ")[2].split()[number - 3]
 
 

@@ -110,7 +110,7 @@ class NotebookRun:
                 self._end_cell(cell[0].problem, work)
 
     def _run_cell(self, cell: list[Step]) -> None:
-        """We go on after an error, but a statement that Jupyter never reaches may not replace an answer."""
+        """Run a cell, and go on after an error. A statement that Jupyter never reaches replaces no answer."""
         settled: set[str] | None = None
         if any(step.statement.error and not step.saved.got_past("SyntaxError") for step in cell):
             settled = self._answered_in(cell[0].problem)
@@ -128,7 +128,7 @@ class NotebookRun:
         return self.answer_names & {name for each in finished for name in each.binds - each.clears}
 
     def _leaves_traces(self, self_check: Step) -> bool:
-        """Self-checks are run only where the student's later code could tell the difference."""
+        """Whether a self-check could change what later code sees. Only then is it worth running."""
         return any(map(self.dependencies.has_side_effects, self_check.statement.needs & self.answer_names))
 
     def _step(self, step: Step, echo: bool) -> None:

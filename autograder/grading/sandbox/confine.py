@@ -94,7 +94,7 @@ def become_nobody() -> None:
 
 
 def system_call_filter() -> Any:
-    """Built once, and loaded by each child."""
+    """Build the seccomp filter. It is built once, and each child loads it."""
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))

@@ -110,7 +110,7 @@ class Kernel:
         self.names[self.numbers_names[problem]] = self.uat.numbers(problem)
 
     def run(self, source: str, index: int, echo: bool, answers: Sequence[str] = ()) -> None:
-        """`answers` are those that this statement sets."""
+        """Run one statement. `answers` are the names of the answers that it sets."""
         file = f"{FILE_PREFIX}{index}>"
         linecache.cache[file] = len(source), None, source.splitlines(True), file  # for inspect.getsource
         if "import" in source:  # the statement before may have written the module
@@ -163,7 +163,7 @@ class Kernel:
         return self.names.get(name)
 
     def undefined(self, names: list[str]) -> list[str]:
-        """A helper may be None on purpose, but an answer that is None has not been given."""
+        """The names that have no value. An answer that is None has none, but a helper may be None."""
         blank = {name for name in self.answers.intersection(names) if self.is_blank(self.names.get(name))}
         return [
             name for name in names if name in blank or not (name in self.names or hasattr(builtins, name))
@@ -193,7 +193,7 @@ class Kernel:
 
 
 def _awaited(coroutine: Coroutine[Any, None, Any]) -> Any:
-    """An `await` outside a function. There is no event loop here, so it cannot wait for anything."""
+    """Finish an `await` that stands outside a function. With no event loop, it cannot wait for anything."""
     while True:
         try:
             coroutine.send(None)
@@ -202,7 +202,7 @@ def _awaited(coroutine: Coroutine[Any, None, Any]) -> Any:
 
 
 def _fix_randomness() -> None:
-    """Generators made without a seed take one from a fixed stream, so that a regrade gives the same marks."""
+    """Seed every random generator from a fixed stream, so that a regrade gives the same marks."""
     entropy, seed = random.Random(0).getrandbits, random.Random.seed
 
     def seeded(self: random.Random, a: Any = None, version: int = 2) -> None:

@@ -54,7 +54,7 @@ def main() -> None:
 
 
 def _move_settings_to(scratch: Path) -> None:
-    """Libraries that cannot write their settings warn on stderr, which nbgrader would count as a failure."""
+    """Give libraries a folder for their settings, or they would warn, which nbgrader counts as a failure."""
 
     def folder(variable: str, default: str | Path) -> Path:
         return Path(os.environ.get(variable, default)).expanduser()

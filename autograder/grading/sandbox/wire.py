@@ -69,7 +69,7 @@ def pack(message: Any) -> bytes:
 
 
 def unpack(frame: bytes, classes: Mapping[str, Callable[..., Any]] | None = None) -> Any:
-    """With `classes`, for trusted senders, objects are rebuilt. Without, only plain data comes out."""
+    """Read a message. Objects are rebuilt only from `classes`, which is given only for a trusted sender."""
     text_size, _ = HEADER.unpack_from(frame)
     arrays = memoryview(frame)[HEADER.size + text_size :]
     unread = len(arrays)

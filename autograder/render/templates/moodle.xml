@@ -8,8 +8,8 @@
 {{ html(part.asked.text) }}
 {% for prompt in part.asked.prompts %}
 {% set entry = part.grid(prompt)[0][0] %}
-<p>{{ html(prompt.label, true) }}{% if entry.kind != "one" %} <em>({{ prompt.demand }})</em>{% endif %}</p>
-{% if entry.kind == "several" %}
+<p>{{ html(prompt.label, true) }}{% if entry.box.widget != "one" %} <em>({{ prompt.demand }})</em>{% endif %}</p>
+{% if entry.box.widget == "several" %}
 <ol type="a">{% for text in prompt.options.values() %}<li>{{ html(text, true) }}</li>{% endfor %}</ol>
 {% endif %}
 {% if prompt.grid %}

@@ -12,12 +12,12 @@
 {% macro body(question, part, entry) %}
 {{ html(question.numbers) }}
 {{ html(part.asked.text) }}
-{% set earlier = part.entries[:part.entries.index(entry)] | selectattr("kind", "eq", "number") | list %}
+{% set earlier = part.entries[:part.entries.index(entry)] | selectattr("box.widget", "eq", "number") | list %}
 {% if earlier %}
 <p>Earlier items, not asked here: {% for each in earlier %}{{ html(each.prompt.label, true) }}{{ "." if loop.last else "; " }}{% endfor %}</p>
 {% endif %}
-<p><strong>Answer{{ " only" if part.entries | length > 1 }} this:</strong> {{ html(entry.prompt.label, true) }}{% if entry.kind != "one" %} <em>({{ entry.prompt.demand }})</em>{% endif %}</p>
-{% if entry.kind == "several" %}
+<p><strong>Answer{{ " only" if part.entries | length > 1 }} this:</strong> {{ html(entry.prompt.label, true) }}{% if entry.box.widget != "one" %} <em>({{ entry.prompt.demand }})</em>{% endif %}</p>
+{% if entry.box.widget == "several" %}
 {% for letter, text in entry.prompt.options.items() %}<p>({{ letter }}) {{ html(text, true) }}</p>{% endfor %}
 <p>[chosen_letters]</p>
 {% endif %}
@@ -25,24 +25,24 @@
 
 {% macro item(question, part, entry, points) %}
 {% set name = question.problem.id ~ "-" ~ entry.prompt.blank.name ~ "-" ~ question.serial %}
-{% set response = "response_chosen_letters" if entry.kind == "several" else "response1" %}
+{% set response = "response_chosen_letters" if entry.box.widget == "several" else "response1" %}
 {% set menu = entry.menu %}
 <item ident="{{ ident }}_{{ name }}" title="{{ part.asked.title }}">
 <itemmetadata><qtimetadata>
-{{ field("question_type", {"number": "numerical_question", "one": "multiple_choice_question", "several": "multiple_dropdowns_question"}[entry.kind]) }}
+{{ field("question_type", {"number": "numerical_question", "one": "multiple_choice_question", "several": "multiple_dropdowns_question"}[entry.box.widget]) }}
 {{ field("points_possible", points | points) }}
 </qtimetadata></itemmetadata>
 <presentation>
 {{ material(body(question, part, entry)) }}
 {% if menu %}
 <response_lid ident="{{ response }}" rcardinality="Single">
-{% if entry.kind == "several" %}
+{% if entry.box.widget == "several" %}
 <material><mattext>chosen_letters</mattext></material>
 {% endif %}
 <render_choice>
 {% for option in menu %}
 <response_label ident="option{{ loop.index }}">
-{%- if entry.kind == "several" %}<material><mattext texttype="text/plain">{{ option.text }}</mattext></material>
+{%- if entry.box.widget == "several" %}<material><mattext texttype="text/plain">{{ option.text }}</mattext></material>
 {%- else %}{{ material(html(option.text)) }}{% endif -%}
 </response_label>
 {% endfor %}
@@ -65,13 +65,13 @@
 <respcondition continue="No"><conditionvar>
 {% if menu %}
 {% for option in menu %}{% if option.right %}<varequal respident="{{ response }}">option{{ loop.index }}</varequal>{% endif %}{% endfor %}
-{% elif entry.tolerance %}
+{% elif entry.box.tolerance %}
 {% set low, high = bounds(entry) %}
 <vargte respident="{{ response }}">{{ low }}</vargte><varlte respident="{{ response }}">{{ high }}</varlte>
 {% else %}
 <or><varequal respident="{{ response }}">{{ entry.key }}</varequal><and><vargte respident="{{ response }}">{{ entry.key }}</vargte><varlte respident="{{ response }}">{{ entry.key }}</varlte></and></or>
 {% endif %}
-</conditionvar><setvar action="{{ 'Add' if entry.kind == 'several' else 'Set' }}" varname="SCORE">100</setvar></respcondition>
+</conditionvar><setvar action="{{ 'Add' if entry.box.widget == 'several' else 'Set' }}" varname="SCORE">100</setvar></respcondition>
 </resprocessing>
 {% if part.worked %}
 {{ feedback("general", part.worked) }}
