@@ -6,26 +6,37 @@ import re
 import stat
 import struct
 import time
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from autograder.errors import UatError
 
 MB = 2**20
 FILE_BYTES = 100 * MB
+TOO_LARGE = f"is over the limit of {FILE_BYTES // MB} MB for a file"
 MOST_ENTRIES = 100_000
 MOST_BYTES = 8192 * MB
-CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini", re.DOTALL)
+CLUTTER = re.compile(r"(^|/)(\.|__MACOSX|__pycache__)")
+# Collecting leaves these out too. Grading cannot, since they are in the digests of stored results.
+WINDOWS_FILES = re.compile(r"(^|/)(Thumbs\.db|desktop\.ini)$")
 
 UTF8_NAME, ENCRYPTED = 0x800, 0x1  # among a zip member's flags
 # What zipfile lets through from a damaged archive. bzip2 raises a plain OSError.
-DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, OSError, EOFError, ValueError)
+DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, struct.error, OSError, EOFError, ValueError, OverflowError)
+
+
+class ZipError(OSError):
+    """A zip, or a file in it, cannot be read. `cause` says why, without the advice for staff."""
+
+    def __init__(self, cause: str, advice: str = "unpack it and collect the folder") -> None:
+        super().__init__(f"{cause}; {advice}")
+        self.cause = cause
 
 
 @dataclass(frozen=True)
@@ -47,15 +58,17 @@ class FileEntry:
             return "is a link or a special file, which is never followed"
         if not self.parts or ".." in self.parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", self.path):
             return "has a path that leads out of its folder"
-        return f"is over the limit of {FILE_BYTES // MB} MB for a file" if self.size > FILE_BYTES else ""
+        return TOO_LARGE if self.size > FILE_BYTES else ""
 
     @property
     def is_clutter(self) -> bool:
-        return ".." not in self.parts and any(map(CLUTTER.fullmatch, self.parts))
+        path = "/".join(self.parts)
+        return ".." not in self.parts and bool(CLUTTER.search(path) or WINDOWS_FILES.search(path))
 
 
 @contextmanager
 def open_download(path: Path) -> Iterator[list[FileEntry]]:
+    """The files of a folder, a zip or a lone notebook, sorted by path."""
     if path.is_dir():
         yield _within_limits(path, folder_entries(path))
     elif path.suffix.lower() == ".ipynb":
@@ -63,50 +76,62 @@ def open_download(path: Path) -> Iterator[list[FileEntry]]:
     else:
         with path.open("rb") as file:
             try:
-                archive = zipfile.ZipFile(file)
-            except (*DAMAGE, NotImplementedError):
+                entries = zip_entries(file)
+            except ZipError:
                 raise UatError(f"{path} is not a zip, or was cut off. Download it again.") from None
-            members = (member for member in archive.infolist() if not member.filename.endswith(("/", "\\")))
-            yield _within_limits(path, (_in_zip(archive, member) for member in members))
+            yield _within_limits(path, entries)
 
 
-def folder_entries(folder: Path) -> Iterator[FileEntry]:
-    def refuse(error: OSError) -> None:
-        raise error
-
-    for parent, folders, files in os.walk(folder, onerror=refuse):
-        for path in (Path(parent, name) for name in (*files, *folders)):
-            if path.is_symlink() or not path.is_dir():
-                yield file_entry(path, path.relative_to(folder).as_posix())
+def folder_entries(
+    folder: Path, enter: Callable[[str], bool] = lambda path: True, prefix: str = ""
+) -> Iterator[FileEntry]:
+    """Depth first, in order of name. A subfolder is opened only if `enter` accepts its path, like "a/b/"."""
+    for found in sorted(os.scandir(folder), key=lambda found: found.name):
+        path = prefix + found.name
+        if not found.is_dir(follow_symlinks=False):
+            yield file_entry(folder / found.name, path)
+        elif enter(f"{path}/"):
+            yield from folder_entries(folder / found.name, enter, f"{path}/")
 
 
 def file_entry(path: Path, name: str) -> FileEntry:
-    facts, valid_name = path.lstat(), name.encode(errors="replace").decode()
+    facts = path.lstat()
+    valid_name = name.encode(errors="replace").decode()
     return FileEntry(valid_name, facts.st_size, facts.st_mtime, stat.S_ISREG(facts.st_mode), path.read_bytes)
 
 
-def _in_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> FileEntry:
+def zip_entries(file: BinaryIO) -> Iterator[FileEntry]:
+    """In the zip's own order. Opening the zip and reading an entry can each raise ZipError."""
+    with _zip_errors():
+        archive = ZipFile(file)
+    members = (member for member in archive.infolist() if not member.filename.endswith(("/", "\\")))
+    return (_zip_entry(archive, member) for member in members)
+
+
+def _zip_entry(archive: ZipFile, member: ZipInfo) -> FileEntry:
+    def read() -> bytes:
+        if member.flag_bits & ENCRYPTED:
+            raise ZipError("the zip has a password")
+        with _zip_errors(), archive.open(member) as file:
+            return file.read(member.file_size + 1)  # never more than it declared
+
     is_file = stat.S_IFMT(member.external_attr >> 16) in (0, stat.S_IFREG)
     saved = time.mktime((*member.date_time, 0, 0, -1))
     name = member.filename
     if not member.flag_bits & UTF8_NAME:  # macOS writes UTF-8 without saying so
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
-    return FileEntry(name, member.file_size, saved, is_file, partial(_unpack, archive, member))
+    return FileEntry(name, member.file_size, saved, is_file, read)
 
 
-def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    if member.flag_bits & ENCRYPTED:
-        raise OSError("the zip has a password; unpack it and collect the folder")
+@contextmanager
+def _zip_errors() -> Iterator[None]:
     try:
-        with archive.open(member) as file:
-            return file.read(member.file_size + 1)  # never more than it declared
-    except NotImplementedError as error:
-        raise OSError(
-            "the zip is packed in a way that Python cannot read; unpack it and collect the folder"
-        ) from error
+        yield
+    except RuntimeError as error:
+        raise ZipError("the zip is packed in a way that Python cannot read") from error
     except DAMAGE as error:
-        raise OSError(f"the zip is damaged ({error}); download it again") from error
+        raise ZipError(f"the zip is damaged: {error}", "download it again") from error
 
 
 def _within_limits(path: Path, found: Iterator[FileEntry]) -> list[FileEntry]:

@@ -14,7 +14,7 @@ from autograder.files.archives import FileEntry, folder_entries
 from autograder.files.writing import make_folder, write_file
 from autograder.gradebook.deadlines import sent_at
 from autograder.gradebook.receipts import RECEIPT, RECEIPTS, Receipt, read_receipt
-from autograder.grading.notebook.submission import NOTEBOOK
+from autograder.grading.notebook.submission import may_be_notebook
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,6 @@ class Version:
 def version_of(files: Mapping[str, bytes], receipt: Receipt, sent: datetime | None) -> Version:
     digest = hashlib.sha256(b"".join(sorted(hashlib.sha256(each).digest() for each in files.values())))
     return Version(replace(receipt, digest=digest.hexdigest()), sent, any(map(may_be_notebook, files)))
-
-
-def may_be_notebook(name: str) -> bool:
-    return bool(NOTEBOOK.search(name)) or name.lower().endswith(".zip")
 
 
 class Attempts:

@@ -19,9 +19,10 @@ from autograder.grading.checks.runner import CheckRunner
 from autograder.grading.identity import settle_id
 from autograder.grading.jobs import Job, our_fault
 from autograder.grading.notebook.cell_matching import ReleasedCells
+from autograder.grading.notebook.notebook_file import Notebook, Unreadable, read_notebook
 from autograder.grading.notebook.program import Dependencies, Program
 from autograder.grading.notebook.rebuild import Rebuilder
-from autograder.grading.notebook.submission import NOTEBOOK, Notebook, Unreadable, read_notebook, unzipped
+from autograder.grading.notebook.submission import NOTEBOOK, unzipped
 from autograder.grading.notebook.workspace import Workspace, workspace
 from autograder.grading.running.forks import ForkServer
 from autograder.grading.running.run import NotebookRun

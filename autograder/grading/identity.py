@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from autograder.bank.reading import plain_id
 from autograder.bank.results import Result
 from autograder.grading.jobs import Job
-from autograder.grading.notebook.submission import Notebook
+from autograder.grading.notebook.notebook_file import Notebook
 
 TYPED_ID = re.compile(
     r"""^\s*(?:STUDENT_ID\s*=|uat\.start\()\s*(r?(?:"{3}.*"{3}|'{3}.*'{3}|"[^"\n]*"|'[^'\n]*')|\d{1,200})""",

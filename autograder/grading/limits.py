@@ -2,8 +2,7 @@
 
 MB = 2**20
 
-# What is handed in
-FILE_BYTES = 100 * MB
+# What is handed in. The limit for one file is in files/archives.py.
 SUBMISSION_BYTES = 200 * MB
 FILES = 2000
 CELLS = 3000

@@ -6,8 +6,8 @@ from datetime import datetime
 
 import pytest
 
+from autograder.files import archives
 from autograder.gradebook.database import EnrolledStudent
-from autograder.integrations.lms import archive
 from autograder.integrations.lms.times import read_time
 
 
@@ -80,7 +80,7 @@ def test_a_file_name_gives_no_time_and_no_other_sender(course, save, files_in):
 
 @pytest.mark.parametrize("limit", ["MOST_ENTRIES", "MOST_BYTES"])
 def test_an_archive_past_the_limits_is_refused(course, save, monkeypatch, limit):
-    monkeypatch.setattr(archive, limit, 1)
+    monkeypatch.setattr(archives, limit, 1)
     download = save("work.zip", {"sim1.ipynb": "work", "twin1.ipynb": "work"})
     assert "over the limit" in course.uat("collect", "hw", download, ok=False)
     assert not (course.root / "submitted").exists()

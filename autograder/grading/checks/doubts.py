@@ -4,8 +4,8 @@ import re
 import sys
 
 from autograder.grading.checks.functions import StudentFunction
+from autograder.grading.notebook.notebook_file import Notebook
 from autograder.grading.notebook.program import Dependencies, Step
-from autograder.grading.notebook.submission import Notebook
 from autograder.grading.running.run import NotebookRun, Trouble
 
 LACKING = re.compile(

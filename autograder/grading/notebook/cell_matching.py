@@ -13,10 +13,10 @@ from itertools import accumulate
 
 from autograder.bank.handout import Handout
 from autograder.grading import limits
+from autograder.grading.notebook.notebook_file import Notebook, SubmittedCell, Unreadable
 from autograder.grading.notebook.pictures import Pictures, without_picture_data
 from autograder.grading.notebook.saved_outputs import CellRun
 from autograder.grading.notebook.statements import Statement, continues, is_cell_magic, split
-from autograder.grading.notebook.submission import Notebook, SubmittedCell, Unreadable
 from autograder.grading.notebook.workspace import Workspace
 
 MARKER = re.compile(r"^(?:# Answer|\*\*Answer) \w+\.\d+(?:\*\*)?", re.MULTILINE)

@@ -17,9 +17,9 @@ from autograder.bank.results import Work
 from autograder.grading import limits
 from autograder.grading.notebook.cell_matching import CellMatcher, Piece, ReleasedCells
 from autograder.grading.notebook.essays import find_essays
+from autograder.grading.notebook.notebook_file import Notebook, Unreadable
 from autograder.grading.notebook.program import Program, Step, StepKind
 from autograder.grading.notebook.statements import Statement, split
-from autograder.grading.notebook.submission import Notebook, Unreadable
 from autograder.grading.notebook.workspace import Workspace
 
 PACKED = re.compile(r'^_UAT = json.*?b64decode\("([^"]+)"', re.MULTILINE)

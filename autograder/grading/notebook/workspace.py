@@ -18,20 +18,21 @@ class Workspace:
 
 
 def workspace(files: Mapping[str, bytes], notebook: str) -> Workspace:
-    """Each zip's files stand where the zip does. The smallest files are taken first, up to the limit."""
+    """The files beside `notebook`, with each zip unpacked in place. The smallest are taken first."""
     folder = posixpath.dirname(_unpacked(notebook))
-    archive = "".join(re.findall(r"(?i)^.*?\.zip/", notebook))
+    in_zip = re.match(r"(?i).*?\.zip/", notebook)
     others = [name for name in files if name != notebook]
     # Where two files have one path, the one that came the same way as the notebook is written last.
-    others.sort(key=lambda name: name.startswith(archive) if archive else _unpacked(name) == name)
-    # An LMS may part a module from its notebook, so every module can also be imported by its bare name.
+    others.sort(key=lambda name: name.startswith(in_zip[0]) if in_zip else _unpacked(name) == name)
+    # An LMS may separate a module from its notebook, so every module can also be imported by its bare name.
     modules = {
         posixpath.join(folder, posixpath.basename(name)): name for name in others if name.endswith(".py")
     }
     sources = modules | {_unpacked(name): name for name in others}
     taken, room = {}, limits.BESIDE_BYTES
     for path, name in sorted(sources.items(), key=lambda item: len(files[item[1]]))[: limits.FILES]:
-        if (room := room - len(files[name])) >= 0:
+        room -= len(files[name])
+        if room >= 0:
             taken[path] = files[name]
     return Workspace(taken, folder)
 

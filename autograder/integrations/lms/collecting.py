@@ -15,7 +15,6 @@ from autograder.files.archives import FileEntry, file_entry, folder_entries
 from autograder.gradebook.attempts import (
     Attempts,
     Version,
-    may_be_notebook,
     stored_version,
     version_of,
     work_among,
@@ -24,7 +23,8 @@ from autograder.gradebook.attempts import (
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.receipts import Receipt, read_receipt
 from autograder.grading import limits
-from autograder.grading.notebook.submission import Unreadable, read_notebook
+from autograder.grading.notebook.notebook_file import Unreadable, read_notebook
+from autograder.grading.notebook.submission import may_be_notebook
 from autograder.integrations.lms.classlist import REVEAL_IDENTITIES, read_class_list
 from autograder.integrations.lms.directory import Directory
 from autograder.integrations.lms.downloads import Attempt, Download

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from autograder.errors import UatError, nearest
 from autograder.files.writing import is_usable_id
-from autograder.gradebook.attempts import may_be_notebook
 from autograder.gradebook.database import EnrolledStudent
+from autograder.grading.notebook.submission import may_be_notebook
 from autograder.integrations.lms.directory import Directory, moodle_key, name_key, names_agree
 from autograder.integrations.lms.downloads import Attempt
 
