@@ -2,20 +2,23 @@
 
 import csv
 import io
-import json
 import re
 import zipfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from autograder.errors import UatError
-from autograder.files.archives import DAMAGE
+import webencodings
 
-LARGEST_FILE = 50 * 2**20
+from autograder.errors import UatError
+from autograder.files.archives import DAMAGE, MB
+
+LARGEST_FILE = 50 * MB
 MOST_ROWS = 200_000
+MOST_TITLE_ROWS = 50
 SEPARATORS = ",;\t|"
 
 
@@ -23,8 +26,8 @@ SEPARATORS = ",;\t|"
 class Table:
     path: Path
     rows: list[list[str]]  # the whole file, so that row i is the spreadsheet's row i + 1
-    header_row: int
-    separator: str  # empty for xlsx
+    header_row: int = 0
+    separator: str = ""  # empty for xlsx
     sheet: str = ""
     other_sheets: tuple[str, ...] = ()  # that have such a table too, and were not read
 
@@ -55,67 +58,62 @@ def read_table(
     With `formulas`, a workbook's formula is given as typed, and not as the value that it last had.
     """
     if path.stat().st_size > LARGEST_FILE:
-        raise UatError(f"{path} is over the limit of {LARGEST_FILE // 2**20} MB for a table.")
-    found = [
-        Table(path, rows, index, separator, sheet)
-        for rows, separator, sheet in (_sheets(path, formulas) if zipfile.is_zipfile(path) else _splits(path))
-        if (index := next((i for i, row in enumerate(rows[:50]) if is_header(list(map(heading, row)))), None))
-        is not None
-    ]
-    if found and found[0].sheet:
+        raise UatError(f"{path} is over the limit of {LARGEST_FILE // MB} MB for a table.")
+    found = []
+    for table in _sheets(path, formulas) if zipfile.is_zipfile(path) else _splits(path):
+        top = table.rows[:MOST_TITLE_ROWS]
+        if headers := [index for index, row in enumerate(top) if is_header(list(map(heading, row)))]:
+            found.append(replace(table, header_row=headers[0]))
+    if not found:
+        return None
+    if found[0].sheet:
         return replace(found[0], other_sheets=tuple(table.sheet for table in found[1:]))
-    table = max(found, key=lambda table: len(table.header), default=None)
-    if table:
-        _require_closed_quotes(table)
+    # The headings decide the separator. A guess from the rows goes wrong on "Doe, J" and on decimal commas.
+    table = max(found, key=lambda table: len(table.header))
+    _require_closed_quotes(table)
     return table
 
 
-def _require_closed_quotes(table: Table) -> None:
-    """A quotation mark left open swallows the rows after it."""
-    for number, row in enumerate(table.rows, 1):
-        if any("\n" in cell or "\r" in cell for cell in row):
-            lines = io.StringIO(read_text(table.path), newline="")
-            try:
-                list(csv.reader(lines, delimiter=table.separator, strict=True))
-            except csv.Error:
-                raise UatError(
-                    f"{table.path} has a quotation mark left open, in row {number} or after. Close it."
-                ) from None
-            return
+def read_text(path: Path) -> tuple[str, webencodings.Encoding]:
+    """UTF-8, or the UTF-16 of Blackboard and Excel. Any other encoding would be a guess at people's names."""
+    with suppress(UnicodeDecodeError):
+        text, encoding = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
+        if "\0" not in text[:2]:  # as in UTF-32, or in UTF-16 that has no byte order mark
+            return text, encoding
+    raise UatError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8" or as xlsx.')
 
 
-def text_encoding(content: bytes) -> str:
-    """UTF-8, or the UTF-16 that Blackboard and Excel's "Unicode text" write."""
-    return json.detect_encoding(content)
+def _csv_rows(text: str, separator: str, strict: bool = False) -> list[list[str]]:
+    return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict))
 
 
-def read_text(path: Path) -> str:
-    content = path.read_bytes()
+def _splits(path: Path) -> list[Table]:
+    text, _ = read_text(path)
     try:
-        return content.decode(text_encoding(content))
-    except UnicodeDecodeError:
-        raise UatError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8" or as xlsx.') from None
-
-
-def _splits(path: Path) -> list[tuple[list[list[str]], str, str]]:
-    text = read_text(path)
-    try:
-        return [
-            (list(csv.reader(io.StringIO(text, newline=""), delimiter=each)), each, "") for each in SEPARATORS
-        ]
+        return [Table(path, _csv_rows(text, separator), separator=separator) for separator in SEPARATORS]
     except csv.Error as error:
-        raise UatError(
-            f"{path} cannot be read as CSV: {error}. Look for a quotation mark left open."
-        ) from None
+        raise UatError(f"{path} is not valid CSV: {error}. Look for a quotation mark left open.") from None
 
 
-def _sheets(path: Path, formulas: bool) -> list[tuple[list[list[str]], str, str]]:
+def _require_closed_quotes(table: Table) -> None:
+    """A quotation mark left open swallows the rows after it into one cell."""
+    multiline = [number for number, row in enumerate(table.rows, 1) if re.search("[\r\n]", "".join(row))]
+    if multiline:
+        try:
+            _csv_rows(read_text(table.path)[0], table.separator, strict=True)
+        except csv.Error:
+            raise UatError(
+                f"{table.path} has a quotation mark left open, in row {multiline[0]} or after. Close it."
+            ) from None
+
+
+def _sheets(path: Path, formulas: bool) -> list[Table]:
     from openpyxl import load_workbook
 
     try:
         book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=not formulas)
         shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        return [(_rows(sheet), "", sheet.title) for sheet in shown]
+        return [Table(path, _rows(sheet), sheet=sheet.title) for sheet in shown]
     except (KeyError, SyntaxError, TypeError, RuntimeError, *DAMAGE):
         raise UatError(f"{path} is not an xlsx workbook, or is damaged. Save it as xlsx or CSV.") from None
 

@@ -16,6 +16,12 @@ from autograder.gradebook.lms_extensions import LmsExtensions
 from autograder.gradebook.receipts import read_receipt
 from autograder.gradebook.records import Records
 
+EXAMPLE_ZONE = 'timezone = "America/New_York"'
+
+
+class AmbiguousDate(ValueError):
+    """The text could mean more than one day."""
+
 
 @dataclass(frozen=True)
 class Lateness:
@@ -36,44 +42,38 @@ def time_zone(course: Course) -> ZoneInfo | None:
 
 
 def read_deadline(course: Course, given: object, where: str) -> datetime:
-    """A date alone means the end of that day."""
+    """A date alone means the end of that day. `where` names the setting or option in an error."""
+    advice, zone = 'Write it like "2027-02-01 23:59".', None
     if isinstance(given, str):
-        given = _parse(given, where)
+        text = given
+        try:
+            if named := re.search(r" ([A-Z]\w+/[\w/]+)$", text):
+                text, zone = text[: named.start()], ZoneInfo(named[1])
+            given = parse_date(text)
+        except AmbiguousDate:
+            raise UatError(f"{where} is '{text}', which could mean more than one day. {advice}") from None
+        except (ValueError, KeyError):
+            raise UatError(f"{where} is '{text}', which is not a date in a known zone. {advice}") from None
     if not isinstance(given, date):
-        raise UatError(f'{where} is not a date. Write it like "2027-02-01 23:59".')
+        raise UatError(f"{where} is not a date. {advice}")
     moment = given if isinstance(given, datetime) else datetime.combine(given, time(23, 59))
-    if not moment.tzinfo:
-        if not (zone := time_zone(course)):
-            raise UatError(
-                f'{where} has no time zone. Add one like timezone = "America/New_York" under [course].'
-            )
-        moment = moment.replace(tzinfo=zone)
-    return moment
+    if not (tzinfo := zone or moment.tzinfo or time_zone(course)):
+        raise UatError(f"{where} has no time zone. Add one like {EXAMPLE_ZONE} under [course].")
+    return moment.replace(tzinfo=tzinfo)
 
 
-def _parse(text: str, where: str) -> datetime:
-    advice = 'Write it like "2027-02-01 23:59".'
-    text, _, named = text.strip().rpartition(" ") if re.search(r" [A-Z]\w+/[\w/]+$", text) else (text, "", "")
+def parse_date(text: str, words: parser.parserinfo | None = None) -> date:
+    """A datetime if the text has a time of day, and otherwise a date. A ValueError if it is unclear."""
+    # Two readings that differ in their defaults and in the order of day and month show what is left open.
+    dayfirst = not re.match(r"\s*\d{4}", text)
     try:
-        # Anything left out, such as the year, makes two readings with different defaults disagree.
-        readings = {
-            parser.parse(
-                text, default=default, dayfirst=day_first and not re.match(r"\s*\d{4}", text), tzinfos=_offset
-            )
-            for default, day_first in (
-                (datetime(2000, 1, 1, 23, 0), False),
-                (datetime(2004, 3, 3, 23, 0), True),
-            )
-        }
-        zone = ZoneInfo(named) if named else None
-    except (ValueError, OverflowError, KeyError):
-        raise UatError(f"{where} is '{text}', which is not a date with a known time zone. {advice}") from None
-    if len(readings) > 1:
-        raise UatError(f"{where} is '{text}', which could mean more than one day. {advice}")
-    moment = readings.pop()
-    if not re.search(r"\d:\d|\d\s*[ap]\.?m|T\d", text, re.IGNORECASE):
-        moment = moment.replace(minute=59)
-    return moment.replace(tzinfo=zone) if zone else moment
+        one = parser.parse(text, words, default=datetime(2000, 1, 1, 0), tzinfos=_offset)
+        other = parser.parse(text, words, default=datetime(2004, 3, 3, 1), tzinfos=_offset, dayfirst=dayfirst)
+    except OverflowError:
+        raise ValueError(text) from None
+    if one.date() != other.date():
+        raise AmbiguousDate(text)
+    return one if one == other else one.date()
 
 
 def _offset(name: str | None, seconds: int | None) -> int | None:

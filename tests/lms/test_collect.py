@@ -8,6 +8,7 @@ import pytest
 
 from autograder.files import archives
 from autograder.gradebook.database import EnrolledStudent
+from autograder.gradebook.deadlines import read_deadline
 from autograder.integrations.lms.times import read_time
 
 
@@ -251,3 +252,9 @@ def test_a_receipt_cannot_be_handed_in_through_the_exchange(course, save):
     save(f"{inbound}/.collected.json", '{"format": 99}')
     course.uat("collect", "hw")
     assert [path.name for path in (course.root / "submitted/sim1/hw").iterdir()] == ["hw.ipynb"]
+
+
+@pytest.mark.parametrize("text", ["2027-03-02 17h30", "2 March 2027 1730"])
+def test_a_deadline_and_a_time_of_submission_are_read_alike(course, text):
+    moment = datetime.fromisoformat("2027-03-02 22:30Z")
+    assert read_deadline(course.loaded, text, "due") == read_time(course.loaded, "Moodle", text) == moment

@@ -56,6 +56,13 @@ def test_only_the_grade_changes(fill, form, grade):
     assert fill(form.format(""))[0] == form.format(grade)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_the_copy_keeps_the_encoding(course, save, encoding):
+    form = '\ufeff"a;é";id;hw\n;half;{}\n'
+    course.uat("export", "hw", "--into", save("in.csv", form.format("").encode(encoding)), "--out", "out.csv")
+    assert (course.root / "out.csv").read_bytes() == form.format("11,5").encode(encoding)
+
+
 def test_only_final_grades_are_written_and_the_rest_is_said(fill):
     filled, said = fill("id,hw\n001\nhalf,3\nagain,12\nexcused,EX\nabsent,\nstranger,\n")
     assert filled == "id,hw\n001,12\nhalf,11.5\nagain,12\nexcused,EX\nabsent,\nstranger,\n"

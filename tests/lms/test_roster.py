@@ -22,6 +22,7 @@ def students(course):
         CLEAN.replace(",", ";").replace("É", "E\u0301"),
         CLEAN.replace(",", " , "),
         CLEAN.replace(",", "\t").encode("utf-16"),
+        ("\ufeff" + CLEAN).encode("utf-16-be"),
         "\ufeff" + CLEAN.replace("\n", "\r\n,,,\r\n"),
         "Roster, spring\nEmail:,staff@example.edu\n\n" + CLEAN,
         CLEAN.replace("id,first name,last name,email", "User ID,First_Name,LASTNAME,E-mail"),
@@ -52,6 +53,8 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(course):
         ("sim1\n\nsim2\n", ["sim1", "sim2"]),
         ("a@one.edu\na@two.edu\nb@one.edu\n", ["a@one.edu", "a@two.edu", "b"]),
         ("Student\nsim1\n", ["sim1"]),
+        ("id;Name, Vorname\n1;One, Sim\n2;Two, Sim\n", ["1", "2"]),
+        ("id\nsso|1\nsso|2\n", ["sso_1", "sso_2"]),
         ("id,name\n17.0,Sim One\n", ["17"]),
         ("Student,ID,Section\nSim One,17,A\n", ["17"]),
         (
@@ -69,6 +72,7 @@ def test_which_column_gives_the_ids(course, save, content, ids):
     ("content", "cause"),
     [
         (CLEAN.encode("cp1252"), "CSV UTF-8"),
+        ("sim1\nsim2\n".encode("utf-16-le"), "CSV UTF-8"),
         (CLEAN + "SIM2,Someone,Else,\n", "Rows 3 and 4"),
         (CLEAN + "1.23457E+11,Sim,Three,\n", "taken for a number"),
         (CLEAN + "../up,Sim,Three,\n", "cannot name a folder"),

@@ -4,7 +4,9 @@ import io
 import re
 from collections.abc import Mapping
 
-from autograder.files.tables import Table, text_encoding
+import webencodings
+
+from autograder.files.tables import Table, read_text
 
 Grades = Mapping[tuple[int, int], float]  # by row and column, from 0
 
@@ -15,14 +17,17 @@ def rewritten(table: Table, grades: Grades) -> bytes:
 
 
 def _as_text(table: Table, content: bytes, grades: Grades) -> bytes:
-    encoding, separator, mark = text_encoding(content), table.separator, _decimal_mark(table)
-    records = _raw_records(content.decode(encoding), separator)
+    text, encoding = read_text(table.path)
+    byte_order_mark = content.removesuffix(webencodings.encode(text, encoding))
+    separator, mark = table.separator, _decimal_mark(table)
+    records = _raw_records(text, separator)
     for (row, column), grade in grades.items():
         cells = records[row][0]
         cells += [""] * (column + 1 - len(cells))
         number = f"{grade:.4f}".rstrip("0").rstrip(".").replace(".", mark)
         cells[column] = f'"{number}"' if separator in number or cells[column].startswith('"') else number
-    return "".join(separator.join(cells) + end for cells, end in records).encode(encoding)
+    text = "".join(separator.join(cells) + end for cells, end in records)
+    return byte_order_mark + webencodings.encode(text, encoding)
 
 
 def _raw_records(text: str, separator: str) -> list[tuple[list[str], str]]:
@@ -38,14 +43,11 @@ def _raw_records(text: str, separator: str) -> list[tuple[list[str], str]]:
 
 
 def _decimal_mark(table: Table) -> str:
-    """That of the file's own numbers. Without any, semicolons are the sign of a decimal comma."""
-    marks = [
-        found[1]
-        for _, row in table.records()
-        for cell in row
-        if (found := re.fullmatch(r"\d+([.,])\d+", cell))
-    ]
-    return max(".,", key=marks.count) if marks else "," if table.separator == ";" else "."
+    """The one that the file's own numbers have. Without any, semicolons are the sign of a decimal comma."""
+    cells = (cell for _, row in table.records() for cell in row)
+    if marks := [found[1] for cell in cells if (found := re.fullmatch(r"\d+([.,])\d+", cell))]:
+        return max(".,", key=marks.count)
+    return "," if table.separator == ";" else "."
 
 
 def _as_workbook(table: Table, content: bytes, grades: Grades) -> bytes:
