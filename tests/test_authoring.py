@@ -2,10 +2,12 @@
 
 import re
 
+import numpy as np
 import pytest
 from pypdf import PdfReader
 
 from autograder.bank.finding import Bank
+from autograder.bank.text import fill
 from autograder.course.settings import read_settings
 from autograder.errors import UatError
 
@@ -17,6 +19,13 @@ def test_each_built_in_problem_passes_its_check(built, id):
     assert "also right" not in said
     assert "Not tested" not in said
     assert Bank()[id].min_variants >= (1000 if len(id) == 1 else 200)
+
+
+def test_text_shows_arrays():
+    values = {"p": np.array([0.5, 2 / 3]), "M": [[1.0, 2], [3, -4]]}
+    assert fill("<< p.round(2) >> << p | digits(3) >>", values) == "[0.5, 0.67] [0.5, 0.667]"
+    assert fill("<< p | matrix(2) >>", values) == r"\begin{pmatrix} 0.5 \\ 0.67 \end{pmatrix}"
+    assert fill("<< M | matrix >>", values) == r"\begin{pmatrix} 1 & 2 \\ 3 & -4 \end{pmatrix}"
 
 
 @pytest.fixture
@@ -98,6 +107,7 @@ def test_check_says_what_is_wrong_and_where(author, file, old, new, complaint):
         ("problem.py", 'Part("thrice"', 'Part("twice"', "two parts are called twice"),
         ("problem.py", '"t_pick"', '"lambda"', "cannot be called lambda"),
         ("solutions.py", "total = x", "total = = x", "line 3 of the solution of twice"),
+        ("text.md", "twice(4), 8", "twice(4), << .5 >>", "in the line: uat.expect(twice(4), << .5 >>)"),
         ("text.md", "Addition joins", "<< oops >>", "'oops' is undefined"),
     ],
 )

@@ -6,10 +6,13 @@ from numbers import Integral, Real
 from typing import Any
 
 import jinja2
+import numpy as np
 
 
 def show(value: Any) -> Any:
     """Numbers as a person writes them: 2 for 2.0, 0.3 for 0.30000000000000004, and no exponent."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
     if isinstance(value, Real) and not isinstance(value, Integral):
         return f"{round(float(value), 12) + 0.0:.12f}".rstrip("0").rstrip(".")
     if isinstance(value, list | tuple):
@@ -27,10 +30,18 @@ def bracketed(value: float) -> str:
     return f"({show(value)})" if value < 0 else str(show(value))
 
 
-def digits(value: float, count: int = 6) -> str:
-    """Rounded to significant digits, for use between dollar signs."""
+def digits(value: Any, count: int = 6) -> str:
+    """A number or each entry of an array, rounded to significant digits, for use between dollar signs."""
+    if np.ndim(value):
+        return f"[{', '.join(digits(entry, count) for entry in value)}]"
     mantissa, _, exponent = f"{float(value) + 0.0:.{count}g}".partition("e")
     return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
+
+
+def matrix(rows: Any, count: int = 6) -> str:
+    """A matrix in LaTeX. A vector becomes a column."""
+    lines = [" & ".join(digits(entry, count) for entry in np.ravel(row)) for row in rows]
+    return r"\begin{pmatrix} " + r" \\ ".join(lines) + r" \end{pmatrix}"
 
 
 # Jinja's own delimiters collide with LaTeX's braces.
@@ -46,7 +57,7 @@ _JINJA = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
     finalize=show,
 )
-_JINJA.filters.update(signed=signed, bracketed=bracketed, digits=digits)
+_JINJA.filters.update(signed=signed, bracketed=bracketed, digits=digits, matrix=matrix)
 _JINJA.globals.update(zip=zip)
 _compiled = cache(_JINJA.from_string)
 
@@ -55,7 +66,11 @@ def fill(template: str, context: dict[str, Any]) -> str:
     """A template with the context's values in it."""
     if not re.search("<[<%#]", template):  # compiling is slow, and most labels are plain text
         return template.strip()
-    return _compiled(template).render(context).strip()
+    try:
+        return _compiled(template).render(context).strip()
+    except jinja2.TemplateSyntaxError as error:
+        line = template.split("\n")[error.lineno - 1]
+        raise ValueError(f"{error.message} in the line: {line[:200]}") from error
 
 
 def read_sections(text: str) -> dict[str, str]:

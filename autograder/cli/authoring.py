@@ -32,13 +32,15 @@ def check(problems: tuple[str, ...], draws: int, seed: str, jobs: int) -> None:
             failed.append(id)
             click.secho(f"✗ {id}: {options.count(len(found.faults), 'fault')}", fg="red")
         else:
+            named = len(found.mistakes_named)
+            mistakes = "mistake loses marks and is" if named == 1 else "mistakes lose marks and are"
             solutions = ""
             if found.fewest_solutions:
                 solutions = f", {found.fewest_solutions}+ right solutions of each code task pass"
             click.echo(
                 f"✓ {id}: {found.variants} distinct variants. On {options.count(found.draws, 'draw')} "
                 f"({found.notebooks} notebooks): the solution gets full marks, a blank gets 0, "
-                f"{len(found.mistakes_named)} mistakes lose marks and are named{solutions}."
+                f"{named} {mistakes} named{solutions}."
             )
         for line in found.faults[:MOST_FAULTS_SHOWN] + found.advice:
             click.echo(f"  - {line}")
