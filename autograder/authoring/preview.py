@@ -8,7 +8,7 @@ from typing import Any
 
 import typst
 
-from autograder.authoring.validate import WHERE_TO_LOOK, check_helpers, check_text
+from autograder.authoring.validate import WHERE_TO_LOOK, check_helpers, check_text, sample_handout
 from autograder.bank.drawing import draw_pool
 from autograder.bank.faults import rendering
 from autograder.bank.finding import Bank
@@ -16,7 +16,7 @@ from autograder.bank.handout import Handout
 from autograder.bank.problem import Problem
 from autograder.bank.questions import staff_text
 from autograder.bank.variant import Variant
-from autograder.render.cells import notebook_cells, personal_text
+from autograder.render.cells import personal_text
 from autograder.render.notebook import Json, notebook_json, solved
 from autograder.render.pages import TEMPLATES, render_page
 from autograder.render.paper import Cover, paper_and_key
@@ -52,10 +52,7 @@ def still_page(problems: Path, id: str, draw: int) -> str:
 
 
 def _notebook_views(problem: Problem, variant: Variant) -> dict[str, Any]:
-    pools = {problem.id: [variant]}
-    handout = Handout(
-        "preview", problem.title, [problem], pools, notebook_cells(problem.title, [problem], pools)
-    )
+    handout = sample_handout(problem, [variant])
     frame = {cell.id for cell in handout.cells if not cell.problem}  # the same in every notebook
     not_answers = {cell.id for cell in handout.cells if cell.role not in ("question", "answer", "essay")}
     solutions = [Block("markdown", personal_text(problem, variant)[problem.id])]

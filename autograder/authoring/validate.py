@@ -77,19 +77,14 @@ def _findings(problem: Problem, draws: int, jobs: int, seed: str) -> Findings:
     for index, variant in enumerate(pool):
         check_text(problem, variant, typeset=index < draws)
     check_helpers(problem)
-    pools = {problem.id: pool[:draws]}
-    handout = Handout(
-        "check", problem.title, [problem], pools, notebook_cells(problem.title, [problem], pools)
-    )
+    handout = sample_handout(problem, pool[:draws])
     variants = _variants_by_student(handout, problem.id)
     trials = [trial for student, variant in variants.items() for trial in _trials(problem, student, variant)]
     results, left_out = _graded(handout, trials, jobs, seed)
 
     findings = Findings(len(pool), len(variants), len(trials), left_out=left_out)
     if len(pool) < problem.min_variants:
-        findings.faults.append(
-            f"only {len(pool)} distinct variants, not {problem.min_variants}: widen draw()"
-        )
+        findings.faults.append(f"only {len(pool)} distinct variants of {problem.min_variants}: widen draw()")
     for trial, result in zip(trials, results, strict=True):
         draw = identity(variants[trial.student])
         for fault in _faults(problem, trial, result):
@@ -101,10 +96,14 @@ def _findings(problem: Problem, draws: int, jobs: int, seed: str) -> Findings:
     findings.fewest_solutions = min(counts.values(), default=None)
     for name in counts:
         if counts[name] < FEWEST_SOLUTIONS:
-            findings.advice.append(
-                f"add '# %% {name}: also right' cells, to show that other right answers pass"
-            )
+            findings.advice.append(f"add '# %% {name}: also right' cells, to test other right answers")
     return findings
+
+
+def sample_handout(problem: Problem, pool: list[Variant]) -> Handout:
+    """An assignment of this problem alone."""
+    pools = {problem.id: pool}
+    return Handout("check", problem.title, [problem], pools, notebook_cells(problem.title, [problem], pools))
 
 
 def check_text(problem: Problem, variant: Variant, typeset: bool = True) -> None:
@@ -159,12 +158,12 @@ def _graded(handout: Handout, trials: list[Trial], jobs: int, seed: str) -> tupl
 
 
 def _variants_by_student(handout: Handout, id: str) -> dict[str, Variant]:
-    """Made-up students, one for each variant of the pool."""
+    """Simulated students, one for each variant of the pool."""
     students: dict[int, str] = {}
-    names = (f"s{number}" for number in count())
-    while len(students) < len(handout.pools[id]):
-        student = next(names)
-        students.setdefault(handout.indexes(student)[id], student)
+    for number in count():
+        students.setdefault(handout.indexes(f"s{number}")[id], f"s{number}")
+        if len(students) == len(handout.pools[id]):
+            break
     return {student: handout.pools[id][index] for index, student in students.items()}
 
 
