@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 
 from autograder.files.writing import write_file
 from autograder.gradebook.database import EnrolledStudent
-from autograder.integrations.nbgrader.app import register_cells
+from autograder.gradebook.nbgrader_tables import register_cells
 from autograder.render.notebook import PYTHON
 
 ESSAY = rf"""Since \(s' = w\,\sigma(1 - \sigma)\),

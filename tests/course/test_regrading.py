@@ -85,9 +85,9 @@ def test_hand_marks_survive_and_are_flagged_when_the_answer_changes(graded):
     graded.submit("ann", notebook)
     for _ in range(2):
         graded.uat("grade", "hw", "--force")
-        standing = graded.status()["ann"]
-        assert standing["score"] == 18.5
-        assert standing["flags"] == [
+        status = graded.status()["ann"]
+        assert status["score"] == 18.5
+        assert status["flags"] == [
             "The answer to T-why, or its marking, has changed since it was marked by hand."
         ]
     graded.uat("mark", "hw", "ann", "T.5", "1")
