@@ -65,7 +65,7 @@ class Machine:
 def serve():
     for module in (
         *PROGRAMS.values(),
-        "autograder.integrations.nbgrader.exchange",
+        "autograder.integrations.nbgrader.collecting",
         "autograder.integrations.nbgrader.app",
     ):
         importlib.import_module(module)

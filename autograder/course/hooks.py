@@ -20,10 +20,10 @@ OURS = "autograder.integrations.nbgrader"
 STOCK_EXCHANGE = Path("/usr/local/share/nbgrader/exchange")
 MISREAD_IN_URL = r"\?|%(?=[0-9A-Fa-f]{2})"
 EXCHANGE_STEPS = {
-    "list": "List",
-    "release_assignment": "Release",
-    "collect": "Collect",
-    "release_feedback": "Return",
+    "list": "exchange.List",
+    "release_assignment": "exchange.Release",
+    "collect": "collecting.Collect",
+    "release_feedback": "exchange.Return",
 }
 
 
@@ -105,7 +105,7 @@ def _configure_exchange(c: Config, root: Path, course: CourseSettings) -> None:
         c.Exchange.root = str(root / Path(course.exchange or "exchange").expanduser())
     for step, name in EXCHANGE_STEPS.items():
         if unset("ExchangeFactory", step):
-            c.ExchangeFactory[step] = f"{OURS}.exchange.{name}"
+            c.ExchangeFactory[step] = f"{OURS}.{name}"
 
 
 def _site_config() -> Config:
