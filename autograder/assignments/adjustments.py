@@ -5,9 +5,10 @@ from datetime import datetime, timedelta
 from autograder.assignments.batch import Batch
 from autograder.assignments.class_grading import GradingOptions, GradingSummary, grade_class
 from autograder.assignments.outputs import is_current
-from autograder.course.folder import spelled
+from autograder.course.folder import Course, spelled
 from autograder.course.progress import Progress
 from autograder.errors import UatError
+from autograder.gradebook.database import Gradebook
 from autograder.gradebook.deadlines import Deadlines, read_deadline
 from autograder.gradebook.hand_marks import read_points
 from autograder.gradebook.records import Records
@@ -60,12 +61,17 @@ def rule_on_other_id(records: Records, student: str, accept: bool, progress: Pro
     return grade_class(records, GradingOptions(students=[student]), progress)
 
 
-def refresh_feedback(records: Records, progress: Progress) -> int:
-    """Rewrite the feedback that no longer shows the gradebook's marks. Returns how many students had any."""
-    with records.course.lock(records.name):
-        stale = [each for each in ClassStatus(records) if each.record and not is_current(records, each)]
-        if stale:
-            batch = Batch(records)
-            for status in progress.track(stale, len(stale), "Updating feedback"):
-                batch.refresh(status.student.id)
-    return len(stale)
+def refresh_feedback(course: Course, progress: Progress) -> dict[str, int]:
+    """Rewrite the feedback that no longer shows the marks. Returns how many pages, by assignment."""
+    updated = {}
+    with Gradebook(course) as gradebook:
+        for name in gradebook.registered_names():
+            with course.lock(name):
+                records = Records(gradebook, name)
+                graded = (status for status in ClassStatus(records) if status.record)
+                if stale := [status for status in graded if not is_current(records, status)]:
+                    updated[name] = len(stale)
+                    batch = Batch(records)
+                    for status in progress.track(stale, len(stale), "Updating feedback"):
+                        batch.refresh(status.student.id)
+    return updated

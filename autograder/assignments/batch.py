@@ -15,7 +15,7 @@ from autograder.gradebook.records import Record, Records
 from autograder.gradebook.status import ClassStatus, Status
 from autograder.grading.jobs import Confinement, GradingSpec, Job
 from autograder.grading.notebook.submission import read_folder
-from autograder.grading.version import engine_digest, folder_digest
+from autograder.grading.version import engine_digest
 
 
 @dataclass(frozen=True)
@@ -109,5 +109,5 @@ class Batch:
         spec = GradingSpec.of(handout, self.seed, self.confinement, (str(self.course.root),))
         pools = {id: list(map(vars, pool)) for id, pool in handout.pools.items()}
         facts = [json.dumps(pools), spec.parts, handout.cells, self.seed, engine_digest()]
-        facts += [folder_digest(problem.folder.path) for problem in handout.problems]
+        facts += [problem.folder.digest for problem in handout.problems]
         return spec, hashlib.sha256(repr(facts).encode()).hexdigest()

@@ -59,38 +59,28 @@ def roster(file: Path, id_column: str) -> None:
 @click.option("--solutions", is_flag=True, help="Add each student's own worked solution.")
 def hand_back(name: str, out: Path | None, solutions: bool) -> None:
     """Hand feedback back the way that the work came."""
-    from autograder.integrations.lms.returning import FeedbackReturn
+    from autograder.integrations.lms.returning import return_feedback
 
-    with options.open_records(name) as records, records.course.lock(records.name):
-        course, name, handback = (
-            records.course,
-            records.name,
-            FeedbackReturn(records, solutions, all_in_zip=bool(out)),
-        )
-        list(options.progress(handback.prepare(), len(handback.students), "Preparing feedback"))
-    if handback.by_exchange:
-        from autograder.integrations.nbgrader.app import use_exchange
-
-        use_exchange(course, "ReleaseFeedback", name)
-        served = options.count(len(handback.by_exchange), "student")
+    with options.open_records(name) as records:
+        returned = return_feedback(records, solutions, out, options.TERMINAL)
+    name = records.name
+    if returned.by_exchange:
+        served = options.count(len(returned.by_exchange), "student")
         click.echo(f"The exchange has feedback for {served}. They run `nbgrader fetch_feedback {name}`.")
-    if handback.by_zip:
-        handback.write_zip(path := out or course.root / "returns" / f"{name}.zip")
-        packed = options.count(sum(map(len, handback.by_zip.values())), "student")
-        click.echo(
-            f"Wrote {out or path.relative_to(course.root)} for {packed}"
-            + (", with worked solutions." if solutions else ".")
-        )
-        for system in handback.by_zip:
+    if returned.by_zip:
+        path = out or returned.zip_path.relative_to(records.course.root)
+        packed = options.count(sum(map(len, returned.by_zip.values())), "student")
+        click.echo(f"Wrote {path} for {packed}{', with worked solutions' if solutions else ''}.")
+        for system in returned.by_zip:
             click.echo(f"  {WHERE_TO_UPLOAD[system]}")
+    solutions_apart = returned.by_exchange if solutions else []
     notes = {
-        "The exchange cannot carry solutions, so they are in the zip for": handback.by_exchange * solutions,
-        f"No key to add (`uat exam build {name}` writes them) for": handback.without_key,
-        "Feedback shows hand marks still to come for": handback.unfinished,
-        **{f"Nothing, since {WHY_NOTHING[state]}, for": ids for state, ids in handback.nothing.items()},
+        "The exchange cannot carry solutions, so they are in the zip for": solutions_apart,
+        "Feedback shows hand marks still to come for": returned.unfinished,
+        **{f"Nothing, since {WHY_NOTHING[state]}, for": ids for state, ids in returned.nothing.items()},
     }
     options.warn([f"{note} {_some(ids, 30)}." for note, ids in notes.items() if ids])
-    if not handback.by_exchange and not handback.by_zip:
+    if not returned.by_exchange and not returned.by_zip:
         raise UatError(f"Nobody has feedback for {name} yet. `uat status {name}` shows what is left to do.")
 
 

@@ -18,19 +18,12 @@ def formgrader(name: str | None, port: int, no_browser: bool) -> None:
     click.echo("Starting the formgrader…", err=True)
     from autograder.assignments.adjustments import refresh_feedback
     from autograder.course.folder import Course
-    from autograder.gradebook.database import Gradebook
-    from autograder.gradebook.records import Records, registered_records
     from autograder.integrations.nbgrader.formgrader.server import serve
 
-    course = Course.here()
-    with Gradebook(course) as gradebook:
-        name = Records(gradebook, course.name(name)).name if name else None
-    serve(course, name, port, not no_browser, _announce)
-    with Gradebook(Course.here()) as gradebook:  # course.toml may have been edited meanwhile
-        for records in registered_records(gradebook):
-            if updated := refresh_feedback(records, options.TERMINAL):
-                students = options.count(updated, "student")
-                click.echo(f"{records.name}: the feedback of {students} has the new marks.")
+    serve(Course.here(), name, port, not no_browser, _announce)
+    # The course is read again, since course.toml may have been edited meanwhile.
+    for each, pages in refresh_feedback(Course.here(), options.TERMINAL).items():
+        click.echo(f"{each}: the feedback of {options.count(pages, 'student')} has the new marks.")
 
 
 def _announce(address: str) -> None:

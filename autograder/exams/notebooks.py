@@ -9,7 +9,8 @@ from autograder.course.progress import Progress
 from autograder.errors import UatError
 from autograder.exams.copies import Copy, Exam
 from autograder.files.writing import write_file, zipped
-from autograder.grading.notebook.submission import NOTEBOOK, Unreadable, read_folder, read_notebook, unzipped
+from autograder.grading.notebook.notebook_file import Unreadable, read_notebook
+from autograder.grading.notebook.submission import NOTEBOOK, read_folder, unzipped
 from autograder.render.notebook import notebook_json, notebook_text
 
 ARCHIVE = "notebooks.zip"

@@ -98,6 +98,9 @@ class Gradebook:
     def is_registered(self, name: str) -> bool:
         return bool(self.sql(ASSIGNMENT_IDS, name))
 
+    def registered_names(self) -> list[str]:
+        return [name for name in self.course.names if self.is_registered(name)]
+
     def has_results(self, name: str) -> bool:
         return bool(self.sql("SELECT 1 FROM uat_result WHERE assignment = ? LIMIT 1", name))
 

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
+from autograder.errors import UatError
+from autograder.files.spreadsheets import write_table
+from autograder.gradebook.database import Gradebook
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus
 
@@ -11,6 +15,21 @@ COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
     *("raw_score", "late_submission_penalty", "score", "max_score", "state", "note"),
 )
+
+
+def built_assignments(gradebook: Gradebook, name: str | None) -> list[Records]:
+    """The records of the named assignment, or of all that have been built."""
+    names = [gradebook.course.name(name)] if name else gradebook.registered_names()
+    if not names:
+        raise UatError("Nothing has been built, so there are no grades. Run `uat build` first.")
+    return [Records(gradebook, each) for each in names]
+
+
+def export_table(gradebook: Gradebook, name: str | None, out: Path) -> list[dict[str, Any]]:
+    """Write the grades of one assignment, or of all, as CSV or xlsx. Returns the rows."""
+    rows = [row for records in built_assignments(gradebook, name) for row in grade_rows(records)]
+    write_table(out, COLUMNS, rows)
+    return rows
 
 
 def grade_rows(records: Records) -> Iterator[dict[str, Any]]:

@@ -235,11 +235,6 @@ class Records:
         return notebook
 
 
-def registered_records(gradebook: Gradebook) -> list[Records]:
-    """The records of each assignment and exam that has been built."""
-    return [Records(gradebook, name) for name in gradebook.course.names if gradebook.is_registered(name)]
-
-
 def _read_time(stored: str | None) -> datetime | None:
     return datetime.fromisoformat(stored).replace(tzinfo=UTC) if stored else None
 

@@ -1,12 +1,12 @@
 """Handing feedback back: through the exchange, or in a zip named as the LMS wants it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.assignments.batch import Batch
 from autograder.assignments.lookup import worked_solution
 from autograder.assignments.outputs import can_fetch, output_path
+from autograder.course.progress import Progress
 from autograder.exams.papers import PaperBuilder
 from autograder.files.writing import write_file, zipped
 from autograder.gradebook.receipts import read_receipt
@@ -15,41 +15,36 @@ from autograder.gradebook.status import Status
 
 
 class FeedbackReturn:
-    def __init__(self, records: Records, solutions: bool, all_in_zip: bool) -> None:
-        self.records, self.course, self.name = records, records.course, records.name
-        self._batch, self._solutions, self._all_in_zip = Batch(records), solutions, all_in_zip
-        self.students = self._batch.class_status.ids
-        self.by_exchange: list[str] = []
-        self.by_zip: dict[str, list[str]] = defaultdict(list)  # by the system that the work came from
-        self.nothing: dict[str, list[str]] = defaultdict(list)  # by reason
-        self.unfinished: list[str] = []
-        self.without_key: list[str] = []
-        self._files: dict[str, bytes] = {}
+    """Who gets their feedback in which way, and the files for the zip."""
 
-    def prepare(self) -> Iterator[str]:
-        """Yields each student once their feedback shows the marks as they now stand."""
-        handouts, papers = self._batch.handouts, {}
-        for id in self.students:
-            status = self._batch.refresh(id)
+    def __init__(self, records: Records, out: Path | None) -> None:
+        self.records, self.course, self.name = records, records.course, records.name
+        self._all_in_zip = out is not None
+        self.zip_path = out or self.course.root / "returns" / f"{self.name}.zip"
+        self.files: dict[str, bytes] = {}
+        self.by_exchange: list[str] = []
+        self.by_zip: dict[str, set[str]] = defaultdict(set)  # by the system that the work came from
+        self.nothing: dict[str, list[str]] = defaultdict(list)  # by state
+        self.unfinished: list[str] = []
+
+    def prepare(self, solutions: bool, progress: Progress) -> None:
+        """Bring everyone's feedback up to date, and gather the files."""
+        batch, papers = Batch(self.records), {}
+        students, exam = batch.class_status.ids, batch.handouts.exam
+        for id in progress.track(students, len(students), "Preparing feedback"):
+            status = batch.refresh(id)
             if status.state != "graded" or not status.record:
                 self.nothing[status.state].append(id)
-                yield id
                 continue
             self._add_feedback(status)
-            if self._solutions and status.record.medium == "paper":
+            if solutions and status.record.medium == "paper":
                 papers[id] = status.record.copy
-                continue
-            if self._solutions:
-                self._pack(id, "solution.ipynb", worked_solution(handouts, id).encode())
-            yield id
-        if papers and handouts.exam:
-            keys = PaperBuilder(handouts.exam).keys([handouts.exam.copy(code) for code in papers.values()])
-            for id, key in zip(papers, keys, strict=True):
+            elif solutions:
+                self._pack(id, "solution.ipynb", worked_solution(batch.handouts, id).encode())
+        if exam and papers:
+            keys = PaperBuilder(exam).keys([exam.copy(code) for code in papers.values()])
+            for id, key in zip(papers, progress.track(keys, len(papers), "Typesetting keys"), strict=True):
                 self._pack(id, "solution.pdf", key)
-                yield id
-
-    def write_zip(self, path: Path) -> None:
-        write_file(path, zipped(self._files))
 
     def _add_feedback(self, status: Status) -> None:
         id = status.student.id
@@ -62,9 +57,8 @@ class FeedbackReturn:
 
     def _pack(self, id: str, name: str, content: bytes) -> None:
         system, prefix = self._address(id)
-        self._files[f"{prefix}{self.name}-{name}"] = content
-        if id not in self.by_zip[system]:
-            self.by_zip[system].append(id)
+        self.files[f"{prefix}{self.name}-{name}"] = content
+        self.by_zip[system].add(id)
 
     def _address(self, id: str) -> tuple[str, str]:
         """The system that the student's work came from, and how it wants their files' names to start."""
@@ -75,3 +69,19 @@ class FeedbackReturn:
             name, tail, rest = receipt.prefix.rpartition(f"_{receipt.account}_")
             return receipt.system, name.replace("_", " ") + tail + rest
         return receipt.system, receipt.prefix
+
+
+def return_feedback(
+    records: Records, solutions: bool, out: Path | None, progress: Progress
+) -> FeedbackReturn:
+    """Send each student's feedback the way that their work came. With `out`, all of it goes in that zip."""
+    with records.course.lock(records.name):
+        returned = FeedbackReturn(records, out)
+        returned.prepare(solutions, progress)
+    if returned.by_exchange:
+        from autograder.integrations.nbgrader.app import use_exchange  # this takes seconds
+
+        use_exchange(records.course, "ReleaseFeedback", records.name)
+    if returned.by_zip:
+        write_file(returned.zip_path, zipped(returned.files))
+    return returned

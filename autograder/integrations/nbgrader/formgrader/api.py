@@ -28,7 +28,7 @@ class CourseAPI(NbGraderAPI):
     def __init__(self, gradebook: Gradebook, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.course, self._gradebook = gradebook.course, gradebook
-        self.ours = list(filter(gradebook.is_registered, self.course.names))
+        self.ours = gradebook.registered_names()
         self.class_status = cache(lambda name: ClassStatus(Records(gradebook, name)))
 
     def get_submitted_timestamp(self, assignment_id: str, student_id: str) -> datetime | None:

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from jupyter_server.serverapp import ServerApp
 
 from autograder.course.folder import Course
+from autograder.gradebook.database import Gradebook
+from autograder.gradebook.records import Records
 from autograder.integrations.nbgrader.app import configured_app
 from autograder.integrations.nbgrader.formgrader.handlers import OWN_SITE_ONLY
 
@@ -18,6 +20,8 @@ def serve(
     course: Course, name: str | None, port: int, open_browser: bool, announce: Callable[[str], None]
 ) -> None:
     """Run until stopped. Once it answers, `announce` gets the address of the assignment's submissions."""
+    with Gradebook(course) as gradebook:
+        name = Records(gradebook, course.name(name)).name if name else None  # refuses one that is not built
     configured_app(course)  # the formgrader itself would carry on with a broken config
     os.chdir(course.root)  # nbgrader reads its config from the working folder, at each request
     settings = {
