@@ -64,7 +64,7 @@ def test_the_release_gives_nothing_away(sample, name):
     nbformat.validate(nbformat.read(path, 4))
     contents = unpacked(path.read_text())
     tools = {"activations", "network", "bounds", "certify", "levels"} if name != "scenarios" else set()
-    assert set(contents["code"]) <= {"answers", "companion", "sketch", "targets", *tools}
+    assert set(contents["code"]) <= {"reading", "student_api", "sketch", "targets", *tools}
     pools = contents["data"]["pools"]
     assert not [
         key for pool in pools.values() for each in pool for key in each["numbers"] if key.startswith("_")
