@@ -10,14 +10,11 @@ from autograder.cli import options
 from autograder.errors import UatError
 
 if TYPE_CHECKING:
-    from autograder.gradebook.database import Gradebook
     from autograder.integrations.lms.collecting import Collection
 
 OUTCOMES = {
-    "new": "new",
     "replaced": "resubmitted",
-    "unchanged": "unchanged",
-    "shelved": "passed over for an attempt already here",
+    "set aside": "passed over for an attempt already here",
     "draft": "with a draft that does not count",
 }
 
@@ -25,11 +22,7 @@ OUTCOMES = {
 @click.command()
 @options.assignment
 @click.argument("source", metavar="[ZIP|DIR]", required=False, type=options.input_path)
-@click.option(
-    "--worksheet",
-    type=options.input_file,
-    help="Moodle's grading worksheet, for times, extensions and drafts.",
-)
+@click.option("--worksheet", type=options.input_file, help="Moodle's worksheet: times, extensions, drafts.")
 @click.option("--drafts", is_flag=True, help="Count the work that the worksheet calls a draft too.")
 @click.option(
     "--assign", multiple=True, metavar="SENDER=ID", help="Say whose a listed file is. May be repeated."
@@ -51,7 +44,7 @@ def collect(
 ) -> None:
     """Gather submissions from the exchange or an LMS's download."""
     from autograder.course.folder import Course
-    from autograder.gradebook.database import Gradebook
+    from autograder.integrations.lms.collecting import collect_by_hand, collect_download
 
     if (sent and not student) or (student and not (source or sent)):
         raise click.UsageError("--student goes with a file or --sent, and --sent goes with --student.")
@@ -64,28 +57,12 @@ def collect(
     course = Course.here()
     name = course.name(name)
     if student:
-        with course.lock(name), Gradebook(course) as gradebook:
-            _by_hand(gradebook, name, student, source, sent)
+        student, when = collect_by_hand(course, name, student, source, sent)
+        timing = f"was handed in at {when:%Y-%m-%d %H:%M %Z}" if when else "has no time; --sent gives it one"
+        click.echo(f"The attempt of {student} that counts {timing}.")
     elif source:
-        from autograder.files.archives import open_download
-        from autograder.integrations.lms.collecting import Collection
-
-        with (
-            course.lock(name),
-            course.lock("roster"),
-            Gradebook(course) as gradebook,
-            open_download(source) as entries,
-        ):
-            collection = Collection(gradebook, name, source, entries)
-            if worksheet:
-                collection.read_worksheet(worksheet)
-            collection.match(dict(each.rpartition("=")[::2] for each in assign), enrol)
-            list(
-                options.progress(
-                    collection.file_all(drafts), len(collection.by_student), f"Collecting {name}"
-                )
-            )
-        _account_for(collection)
+        assigned = {sender: id for sender, _, id in (each.rpartition("=") for each in assign)}
+        _report(collect_download(course, name, source, worksheet, assigned, enrol, drafts, options.TERMINAL))
     else:
         from autograder.integrations.nbgrader.app import use_exchange
 
@@ -94,42 +71,18 @@ def collect(
     click.echo(f"submitted/ has {submissions}. Next: `uat grade {name}`.")
 
 
-def _account_for(collection: "Collection") -> None:
-    from autograder.files.spreadsheets import write_csv
-
-    course, name, system = collection.course, collection.name, collection.download.system
-    log, fates = Path("attempts", f"{name}-files.csv"), sorted(collection.fates)
-    write_csv(course.root / log, ("file", "fate", "detail"), (fate._asdict() for fate in fates))
-    files = Counter(each.fate for each in fates)
+def _report(collection: "Collection") -> None:
+    files = Counter(outcome for _, outcome, _ in collection.files)
     click.echo(
-        f"{system or 'Plain'} download of {options.count(len(fates), 'file')}: {files['collected']} "
-        "collected, "
-        f"{files['ignored']} ignored, {files['listed']} listed for a person. {log} has each one."
+        f"{collection.download.system or 'Plain'} download of {options.count(files.total(), 'file')}: "
+        f"{files['collected']} collected, {files['ignored']} ignored, {files['listed']} listed for a person. "
+        f"{collection.log} has each one."
     )
-    for reason, number in Counter(each.detail for each in fates if each.fate == "ignored").items():
+    for reason, number in Counter(reason for _, reason in collection.download.ignored).items():
         click.echo(f"  Ignored {number}: {reason}.")
-    if outcomes := collection.outcomes.most_common():
-        click.echo(f"Students: {', '.join(f'{number} {OUTCOMES[outcome]}' for outcome, number in outcomes)}.")
-    options.warn(collection.remarks() + collection.for_a_person)
-    if not outcomes:
+    students = Counter({OUTCOMES.get(outcome, outcome): n for outcome, n in collection.outcomes.items()})
+    if students:
+        click.echo(f"Students: {options.tally(students)}.")
+    options.warn(collection.notes)
+    if not students:
         raise UatError(f"Nothing in {collection.source} could be collected for a student.")
-
-
-def _by_hand(gradebook: "Gradebook", name: str, typed: str, source: Path | None, sent: str | None) -> None:
-    from autograder.gradebook.attempts import Attempts, stored_version, write_time
-    from autograder.gradebook.deadlines import read_deadline
-    from autograder.integrations.lms.collecting import collect_by_hand
-    from autograder.integrations.lms.directory import Directory
-
-    student = Directory(gradebook).require(typed)
-    store = Attempts(gradebook.course, student, name)
-    moment = read_deadline(gradebook.course, sent, "--sent") if sent else None
-    if source:
-        collect_by_hand(store, source, moment)
-    elif not store.current.is_dir():
-        raise UatError(f"{student} has handed in nothing for {name}. Name their file as well.")
-    if moment:
-        write_time(store.current, moment)
-    when = stored_version(store.current).sent
-    timing = f"was handed in at {when:%Y-%m-%d %H:%M %Z}" if when else "has no time; --sent gives it one"
-    click.echo(f"The attempt of {student} that counts {timing}.")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,7 +12,7 @@ from autograder.cli.collecting import collect
 from autograder.errors import UatError
 
 if TYPE_CHECKING:
-    from autograder.gradebook.records import Records
+    from autograder.integrations.lms.exporting import ColumnGrades
 
 WHERE_TO_UPLOAD = {
     "Canvas": "In Canvas, use Re-Upload Submissions on the assignment's page.",
@@ -37,12 +37,9 @@ id_column = click.option("--id-column", default="", metavar="HEADING", help="The
 def roster(file: Path, id_column: str) -> None:
     """Add or update students from a list or an LMS's export."""
     from autograder.course.folder import Course
-    from autograder.gradebook.database import Gradebook
-    from autograder.integrations.lms.roster import enrol
+    from autograder.integrations.lms.roster import import_roster
 
-    course = Course.here()
-    with course.lock("roster"), Gradebook(course, create=True) as gradebook:
-        found = enrol(gradebook, file, id_column)
+    found = import_roster(Course.here(), file, id_column)
     ids = [*found.added, *found.updated, *found.unchanged]
     click.echo(
         f"{options.count(len(ids), 'student')}: {len(found.added)} new, {len(found.updated)} updated, "
@@ -113,77 +110,42 @@ def export(
     """Write grades for a spreadsheet or an LMS."""
     from autograder.course.folder import Course
     from autograder.gradebook.database import Gradebook
-    from autograder.gradebook.records import Records
+    from autograder.gradebook.export import export_table
+    from autograder.integrations.lms.exporting import export_into
 
     if column and not (into and name):
         raise click.UsageError("--column needs an ASSIGNMENT and --into.")
     if out_of and not (into and scale and math.isfinite(out_of)):
         raise click.UsageError("--out-of takes a number, and goes with --into and without --no-scale.")
-    course = Course.here()
-    with Gradebook(course) as gradebook:
-        names = [course.name(name)] if name else filter(gradebook.is_registered, course.names)
-        if not (all_records := [Records(gradebook, each) for each in names]):
-            raise UatError("Nothing has been built, so there are no grades. Run `uat build` first.")
+    with Gradebook(Course.here()) as gradebook:
         if into:
-            _export_into(all_records, into, out, column, scale, out_of, id_column)
+            results = export_into(gradebook, name, into, out, id_column, column, scale, out_of)
+            _report_columns(results, out)
         else:
-            _export_table(all_records, out)
+            _report_table(export_table(gradebook, name, out), out)
 
 
-def _export_table(all_records: "list[Records]", out: Path) -> None:
-    from autograder.files.spreadsheets import write_table
-    from autograder.gradebook.export import COLUMNS, grade_rows
-
-    rows = [row for records in all_records for row in grade_rows(records)]
-    write_table(out, COLUMNS, rows)
+def _report_table(rows: list[dict[str, Any]], out: Path) -> None:
     blank = [row for row in rows if row["score"] is None]
-    click.echo(
-        f"Wrote {options.count(len(rows) - len(blank), 'grade')} to {out}, and left {len(blank)} blank."
-    )
-    options.warn(
-        [
-            f"{row['assignment']}, {row['student_id']}: {row['note']}"
-            for row in blank
-            if row["state"] != "missing"
-        ]
-    )
+    written = options.count(len(rows) - len(blank), "grade")
+    click.echo(f"Wrote {written} to {out}, and left {len(blank)} blank.")
+    handed_in = [row for row in blank if row["state"] != "missing"]
+    options.warn(f"{row['assignment']}, {row['student_id']}: {row['note']}" for row in handed_in)
 
 
-def _export_into(
-    all_records: "list[Records]",
-    into: Path,
-    out: Path,
-    column: str,
-    scale: bool,
-    out_of: float | None,
-    id_column: str,
-) -> None:
-    from autograder.files.writing import write_file
-    from autograder.integrations.lms.classlist import read_class_list
-    from autograder.integrations.lms.filling import fill_all
-    from autograder.integrations.lms.rewriting import rewritten
-
-    if not (listed := read_class_list(into, id_column)):
-        raise UatError(f"{into} has no column of ids. Export it from the LMS again, or use --id-column.")
-    if bool(listed.table.separator) == (out.suffix.lower() == ".xlsx"):
-        ending = "must not end" if listed.table.separator else "must end"
-        raise UatError(f"The copy keeps the format of {into}, so --out {ending} in .xlsx.")
-    fillings = fill_all(all_records, listed, column, scale, out_of)
-    grades = {place: grade for each in fillings.values() for place, grade in each.grades.items()}
-    write_file(out, rewritten(listed.table, grades))
-    for name in (records.name for records in all_records):
-        if not (filling := fillings.get(name)):
+def _report_columns(results: "dict[str, ColumnGrades | None]", out: Path) -> None:
+    for name, result in results.items():
+        if not result:
             click.echo(f"{name} has no column of that name or title. Export it alone, with --column.")
             continue
-        written = options.count(len(filling.grades), "grade")
-        click.echo(
-            options.printable(f"Wrote {written} for {name} under '{filling.column.heading}' in {out}.")
-        )
-        options.warn(filling.notes)
+        written = options.count(len(result.grades), "grade")
+        click.echo(options.printable(f"Wrote {written} for {name} under '{result.column.heading}' in {out}."))
+        options.warn(result.notes)
 
 
 def _some(ids: Sequence[str], most: int = 10) -> str:
-    return ", ".join(ids[:most]) + f" and {len(ids) - most} more" * (len(ids) > most)
+    shown = ", ".join(ids[:most])
+    return f"{shown} and {len(ids) - most} more" if len(ids) > most else shown
 
 
 COMMANDS = [roster, collect, hand_back, export]

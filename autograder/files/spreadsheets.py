@@ -13,16 +13,17 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, An
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(columns)
-    writer.writerows([as_text(row.get(column)) for column in columns] for row in rows)
+    writer.writerows([_as_text(row.get(column)) for column in columns] for row in rows)
     write_file(path, text.getvalue())
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    """A workbook if the name ends in .xlsx, and otherwise CSV."""
-    (write_workbook if path.suffix.lower() == ".xlsx" else write_csv)(path, columns, rows)
+    """Write a workbook if the name ends in .xlsx, and otherwise CSV."""
+    write = _write_workbook if path.suffix.lower() == ".xlsx" else write_csv
+    write(path, columns, rows)
 
 
-def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+def _write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
     from openpyxl import Workbook
 
     book, content = Workbook(), io.BytesIO()
@@ -48,8 +49,7 @@ def set_cell(cell: Any, value: Any) -> None:
         cell.value = value
 
 
-def as_text(value: Any) -> Any:
+def _as_text(value: Any) -> Any:
     """Keep a spreadsheet from taking text for a formula."""
-    return (
-        f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
-    )
+    looks_like_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if looks_like_formula else value

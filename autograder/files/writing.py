@@ -31,7 +31,7 @@ def write_file(path: Path, content: str | bytes, mode: int = PRIVATE) -> None:
 
 
 def make_folder(folder: Path, mode: int = PRIVATE) -> None:
-    """With its parents. `mode` is that of the files that it is for."""
+    """Make the folder and its parents. `mode` is that of the files that it will hold."""
     if not folder.is_dir():
         make_folder(folder.parent, mode)
         folder.mkdir(0o777 if mode == PUBLIC else 0o700, exist_ok=True)
@@ -70,5 +70,5 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
 
 
 def is_usable_id(student: str) -> bool:
-    """An id becomes a folder's name, and nbgrader puts it in glob patterns."""
+    """Whether it is safe as a folder's name and in nbgrader's glob patterns."""
     return bool(re.fullmatch(r"\w[\w.@+' -]{0,99}(?<![. ])", student))

@@ -3,146 +3,183 @@
 import hashlib
 import shutil
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-import msgspec
-
 from autograder.course.folder import Course
-from autograder.files.archives import FileEntry, folder_entries
+from autograder.errors import UatError
+from autograder.files.archives import FileEntry, file_entry, folder_entries
 from autograder.files.writing import make_folder, write_file
 from autograder.gradebook.deadlines import sent_at
-from autograder.gradebook.receipts import RECEIPT, RECEIPTS, Receipt, read_receipt
+from autograder.gradebook.receipts import RECEIPTS, Receipt, read_receipt, write_receipt
+from autograder.grading import limits
 from autograder.grading.notebook.submission import may_be_notebook
 
 
-@dataclass(frozen=True)
-class Version:
-    """What tells one attempt from another."""
+@dataclass
+class Attempt:
+    """The files that a student handed in at one time."""
 
     receipt: Receipt
-    sent: datetime | None
-    has_notebook: bool
+    sent: datetime | None = None
+    files: dict[str, FileEntry] = field(default_factory=dict)
 
-    def is_same(self, other: "Version") -> bool:
-        return self.receipt.digest == other.receipt.digest and not self.lead_over(other)
+    @property
+    def has_notebook(self) -> bool:
+        return any(map(may_be_notebook, self.files))
 
-    def lead_over(self, other: "Version") -> float:
+    def is_same(self, other: "Attempt") -> bool:
+        return self.receipt.digest == other.receipt.digest and self.compare_time(other) == 0
+
+    def compare_time(self, other: "Attempt") -> float:
         """Positive if this one is known to be later, negative if earlier, and otherwise 0."""
         if self.receipt.serial and other.receipt.serial:
             return self.receipt.serial - other.receipt.serial
         return self.sent.timestamp() - other.sent.timestamp() if self.sent and other.sent else 0
 
-    def supersedes(self, other: "Version") -> bool:
+    def supersedes(self, other: "Attempt") -> bool:
         if self.has_notebook != other.has_notebook:
             return self.has_notebook
-        if lead := self.lead_over(other):
-            return lead > 0
+        if difference := self.compare_time(other):
+            return difference > 0
         return bool(self.sent or not other.sent) and self.receipt.saved >= other.receipt.saved
 
 
-def version_of(files: Mapping[str, bytes], receipt: Receipt, sent: datetime | None) -> Version:
-    digest = hashlib.sha256(b"".join(sorted(hashlib.sha256(each).digest() for each in files.values())))
-    return Version(replace(receipt, digest=digest.hexdigest()), sent, any(map(may_be_notebook, files)))
-
-
 class Attempts:
+    """Each `add` method returns an outcome (new, replaced, unchanged, set aside or draft) and the folder."""
+
     def __init__(self, course: Course, student: str, name: str) -> None:
         self.current = course.folder("submitted", student, name)
-        self._shelf = course.folder("attempts", student, name)
+        self._aside = course.folder("attempts", student, name)
         self._notebook = f"{name}.ipynb"
-        self._draft = course.private / "collecting" / name
+        self._staging = course.private / "collecting" / name
 
-    def shelved(self) -> list[Path]:
-        return sorted(
-            (path for path in self._shelf.glob("*") if path.name.isdecimal()), key=lambda p: int(p.name)
-        )
+    def others(self) -> list[Path]:
+        """The folders of the attempts that do not count, in the order in which they were set aside."""
+        numbered = [path for path in self._aside.glob("*") if path.name.isdecimal()]
+        return sorted(numbered, key=lambda path: int(path.name))
 
-    def offer(self, files: Mapping[str, bytes], version: Version) -> tuple[str, Path]:
-        """File an attempt in its place. Returns new, replaced, unchanged or shelved, and where it lies."""
+    def add(self, attempt: Attempt) -> tuple[str, Path]:
+        """Store an attempt, which counts if it supersedes the current one."""
         self._require_no_link()
         if not self.current.exists():
-            return self.impose(files, version)
-        current = stored_version(self.current)
-        if version.is_same(current):
-            if version.sent and not current.sent:
-                write_time(self.current, version.sent)
-            if (
-                version.receipt.system
-                and replace(version.receipt, saved=current.receipt.saved) != current.receipt
-            ):
-                write_file(self.current / RECEIPT, msgspec.json.encode(version.receipt))
+            return "new", self._make_current(attempt)
+        current = stored_attempt(self.current)
+        if attempt.is_same(current):
+            if attempt.sent and not current.sent:
+                write_time(self.current, attempt.sent)
+            receipt = attempt.receipt
+            if receipt.system and replace(receipt, saved=current.receipt.saved) != current.receipt:
+                write_receipt(self.current, receipt)
             return "unchanged", self.current
-        if version.supersedes(current) and not self._on_shelf(version):
-            return self.impose(files, version)
-        return self.keep(files, version)
+        if attempt.supersedes(current) and not self._among_others(attempt):
+            return "replaced", self._make_current(attempt)
+        return self.add_aside(attempt)
 
-    def keep(self, files: Mapping[str, bytes], version: Version) -> tuple[str, Path]:
+    def add_aside(self, attempt: Attempt) -> tuple[str, Path]:
         """Store an attempt that does not count."""
         self._require_no_link()
-        return "shelved", self._on_shelf(version) or self._stage(files, version).rename(self._free_place())
+        return "set aside", self._among_others(attempt) or self._stage(attempt).rename(self._next_folder())
 
-    def impose(self, files: Mapping[str, bytes], version: Version) -> tuple[str, Path]:
-        """Make this the attempt that counts."""
+    def add_draft(self, attempt: Attempt) -> tuple[str, Path]:
+        """Store an LMS's draft, which does not count unless a person has made it count."""
+        if self.current.exists() and attempt.is_same(current := stored_attempt(self.current)):
+            if current.sent or not current.receipt.system:
+                return "unchanged", self.current
+            # It was collected without the worksheet, when nothing showed that it was a draft.
+            if attempt.sent:
+                write_time(self.current, attempt.sent)
+            self.set_aside_current()
+        return "draft", self.add_aside(attempt)[1]
+
+    def replace_current(self, source: Path, sent: datetime | None) -> None:
+        """Make a file or a folder count. A folder from attempts/ keeps its time and its receipt."""
+        if source.is_dir():
+            found = stored_attempt(source)
+        else:
+            found = Attempt(Receipt(), files=_work_among([file_entry(source.resolve(), source.name)]))
+        require_within_limits(found.files)
+        if not found.has_notebook:
+            raise UatError(f"{source} holds no notebook to collect. Name an .ipynb file, or its folder.")
+        receipt = found.receipt if found.receipt.saved else Receipt(saved=datetime.now().timestamp())
+        if not receipt.system:  # feedback still goes back the way that the earlier attempt came
+            before = read_receipt(self.current)
+            receipt = replace(receipt, system=before.system, account=before.account, prefix=before.prefix)
+        attempt = Attempt(replace(receipt, digest=digest_of(found.files)), sent or found.sent, found.files)
+        if not self.current.exists() or not attempt.is_same(stored_attempt(self.current)):
+            self._require_no_link()
+            self._make_current(attempt)
+
+    def set_aside_current(self) -> None:
         self._require_no_link()
-        draft = self._stage(files, version)
+        self.current.rename(self._next_folder())
+
+    shelve_current = set_aside_current
+
+    def _make_current(self, attempt: Attempt) -> Path:
+        staged = self._stage(attempt)
         make_folder(self.current.parent)
         if not self.current.exists():
-            return "new", draft.rename(self.current)
-        place = self._free_place()
+            return staged.rename(self.current)
+        previous = self._next_folder()
         try:
-            self.current.rename(place)
-            return "replaced", draft.rename(self.current)
+            self.current.rename(previous)
+            return staged.rename(self.current)
         finally:
             if not self.current.exists():
-                place.rename(self.current)
+                previous.rename(self.current)
 
-    def shelve_current(self) -> None:
-        self._require_no_link()
-        self.current.rename(self._free_place())
+    def _among_others(self, attempt: Attempt) -> Path | None:
+        return next((folder for folder in self.others() if attempt.is_same(stored_attempt(folder))), None)
 
-    def _on_shelf(self, version: Version) -> Path | None:
-        return next((folder for folder in self.shelved() if version.is_same(stored_version(folder))), None)
+    def _stage(self, attempt: Attempt) -> Path:
+        shutil.rmtree(self._staging, ignore_errors=True)
+        notebooks = [name for name in attempt.files if name.lower().endswith(".ipynb")]
+        for name, entry in attempt.files.items():
+            is_lone_notebook = notebooks == [name] and "/" not in name  # nbgrader finds it by its name
+            write_file(self._staging / (self._notebook if is_lone_notebook else name), entry.read())
+        write_receipt(self._staging, attempt.receipt)
+        if attempt.sent:
+            write_time(self._staging, attempt.sent)
+        return self._staging
 
-    def _stage(self, files: Mapping[str, bytes], version: Version) -> Path:
-        shutil.rmtree(self._draft, ignore_errors=True)
-        notebooks = [name for name in files if name.lower().endswith(".ipynb")]
-        if len(notebooks) == 1 and "/" not in notebooks[0]:  # give it the name that nbgrader looks for
-            files = {self._notebook if name in notebooks else name: data for name, data in files.items()}
-        for name, content in {**files, RECEIPT: msgspec.json.encode(version.receipt)}.items():
-            write_file(self._draft / name, content)
-        if version.sent:
-            write_time(self._draft, version.sent)
-        return self._draft
-
-    def _free_place(self) -> Path:
-        make_folder(self._shelf)
-        return self._shelf / str(max((int(path.name) for path in self.shelved()), default=0) + 1)
+    def _next_folder(self) -> Path:
+        make_folder(self._aside)
+        return self._aside / str(max((int(path.name) for path in self.others()), default=0) + 1)
 
     def _require_no_link(self) -> None:
-        for folder in (self.current, self.current.parent, self._shelf, self._shelf.parent):
+        for folder in (self.current, self.current.parent, self._aside, self._aside.parent):
             if folder.is_symlink():
                 raise OSError(f"{folder} is a link, which is never followed")
 
 
-def stored_version(folder: Path) -> Version:
+def stored_attempt(folder: Path) -> Attempt:
     try:
         sent = sent_at(folder)
     except ValueError:
         sent = None
-    entries = work_among(folder_entries(folder))
+    receipt, files = read_receipt(folder), _work_among(folder_entries(folder))
     # The receipt's digest is of the files as they came, so a repair by staff survives another collection.
-    if (receipt := read_receipt(folder)).digest:
-        return Version(receipt, sent, any(map(may_be_notebook, entries)))
-    return version_of({name: entry.read() for name, entry in entries.items()}, receipt, sent)
+    return Attempt(replace(receipt, digest=receipt.digest or digest_of(files)), sent, files)
 
 
-def work_among(entries: Iterable[FileEntry]) -> dict[str, FileEntry]:
-    return {
-        each.path: each for each in entries if not (each.fault or each.is_clutter or each.path in RECEIPTS)
-    }
+def digest_of(files: Mapping[str, FileEntry]) -> str:
+    """A digest of the contents alone, since an LMS renames files."""
+    digests = sorted(hashlib.sha256(entry.read()).digest() for entry in files.values())
+    return hashlib.sha256(b"".join(digests)).hexdigest()
+
+
+def require_within_limits(files: Mapping[str, FileEntry]) -> None:
+    if len(files) > limits.FILES or sum(entry.size for entry in files.values()) > limits.SUBMISSION_BYTES:
+        megabytes = limits.SUBMISSION_BYTES // limits.MB
+        raise OSError(f"it is over the limit of {limits.FILES} files or {megabytes} MB")
 
 
 def write_time(folder: Path, sent: datetime) -> None:
     write_file(folder / "timestamp.txt", f"{sent.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC")
+
+
+def _work_among(entries: Iterable[FileEntry]) -> dict[str, FileEntry]:
+    work = (entry for entry in entries if not entry.fault and not entry.is_clutter)
+    return {entry.path: entry for entry in work if entry.path not in RECEIPTS}

@@ -83,7 +83,7 @@ def _offset(name: str | None, seconds: int | None) -> int | None:
 
 
 def sent_at(folder: Path) -> datetime | None:
-    """From the timestamp.txt that nbgrader and `uat collect` write. A ValueError if it is unreadable."""
+    """The time in the folder's timestamp.txt, if it has one. Raises ValueError if that is unreadable."""
     path = folder / "timestamp.txt"
     if path.is_symlink() or not path.is_file():
         return None
@@ -92,7 +92,8 @@ def sent_at(folder: Path) -> datetime | None:
 
 
 def read_timestamp(text: str) -> datetime:
-    clock, _, zone = text.rpartition(" ") if re.search(r" [A-Za-z][\w/]+$", text) else (text, "", "UTC")
+    named = re.search(r" ([A-Za-z][\w/]+)$", text)
+    clock, zone = (text[: named.start()], named[1]) if named else (text, "UTC")
     moment = datetime.fromisoformat(clock.replace(" +", "+").replace(" -", "-"))
     if not (known := tz.gettz(zone)) or not 1970 < moment.year < 9000:
         raise ValueError(text)
@@ -104,22 +105,19 @@ class Deadlines:
         self.records, course, name = records, records.course, records.name
         settings = course.coursework(name)
         self.policy = settings.late or course.settings.late
-        given = settings.due
-        self.due = (
-            records.due_in_nbgrader()
-            if given is None
-            else read_deadline(course, given, f"The due date of {name}")
-        )
+        if settings.due is None:
+            self.due = records.due_in_nbgrader()
+        else:
+            self.due = read_deadline(course, settings.due, f"The due date of {name}")
         roster = records.gradebook.students().values()
         ids = {plain_id(alias): student.id for student in roster for alias in student.aliases}
         ids |= {plain_id(id): id for id in (*(student.id for student in roster), *course.submitters(name))}
         self.strangers = [typed for typed in settings.extensions if plain_id(typed) not in ids]
-        self.extensions = {
-            plain_id(ids.get(plain_id(typed), typed)): read_deadline(
-                course, until, f"The extension for {typed}"
-            )
-            for typed, until in settings.extensions.items()
-        } | {plain_id(student): until for student, until in records.extensions().items()}
+        self.extensions: dict[str, datetime] = {}  # by each student's plain id
+        for typed, given in settings.extensions.items():
+            student = ids.get(plain_id(typed), typed)
+            self.extensions[plain_id(student)] = read_deadline(course, given, f"The extension for {typed}")
+        self.extensions |= {plain_id(student): until for student, until in records.extensions().items()}
         for id, until in LmsExtensions(course, name).in_force().items():
             self.extensions[id] = max(until, self.extensions.get(id, until))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from autograder.errors import UatError
+from autograder.files.writing import write_file
 
 FORMAT = 1
 # nbgrader's exchange needs these beside the feedback, to find whose it is.
@@ -20,14 +21,14 @@ class Receipt:
     prefix: str = ""  # of the system's file names, by which it knows whom feedback is for
     serial: int = 0  # Canvas's attachment id, which grows with time
     late: bool = False
-    saved: float = 0
+    saved: float = 0  # when its newest file was written
     digest: str = ""
     time: str = ""  # of submission, as the system wrote it; staff may have set another since
     format: int = FORMAT
 
 
 def read_receipt(folder: Path) -> Receipt:
-    """An empty one for work that came another way."""
+    """The receipt is empty if the work did not come from a download."""
     path = folder / RECEIPT
     if path.is_symlink() or not path.is_file():
         return Receipt()
@@ -39,3 +40,7 @@ def read_receipt(folder: Path) -> Receipt:
     if receipt.format > FORMAT:
         raise UatError(f"{path} was written by a newer uatkit. Upgrade uatkit to use it.")
     return receipt
+
+
+def write_receipt(folder: Path, receipt: Receipt) -> None:
+    write_file(folder / RECEIPT, msgspec.json.encode(receipt))

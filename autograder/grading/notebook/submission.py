@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.files import archives
 from autograder.files.archives import FileEntry
 from autograder.grading import limits
-from autograder.grading.notebook.notebook_file import Unreadable, read_notebook  # noqa: F401
+from autograder.grading.notebook.notebook_file import Unreadable
 
 NOTEBOOK = re.compile(r"\.ipynb\b|\.json$", re.IGNORECASE)
 UNGRADED_FOLDERS = re.compile(r"(^|/)(feedback|venv|node_modules)/")
@@ -28,7 +28,7 @@ class Submission:
     is_forbidden: bool = False  # the refusal comes from a file's permissions, and is no fault of the student
 
     def digest(self) -> str:
-        """It leaves `data` out, so that a stray file never makes graded work count as handed in anew."""
+        """The digest leaves `data` out, so a stray file never makes graded work count as handed in anew."""
         return _digest(self.refusal, self.files)
 
     def data_digest(self) -> str:

@@ -19,14 +19,14 @@ class Member:
     id: str
     aliases: tuple[str, ...]
     emails: list[str]  # as `plain_id` gives them
-    spec: str  # the file that holds it
+    spec: str  # the file that holds their GradingSpec
 
 
 @dataclass(frozen=True)
 class Bundle:
     members: list[Member]
     common_spec: str  # empty for an exam, where everyone has their own
-    show: str  # when, as Gradescope spells it
+    show: str  # when students see their results, as Gradescope spells it
     format: int = FORMAT
 
 

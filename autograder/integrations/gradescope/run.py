@@ -49,7 +49,7 @@ def main() -> None:
     try:
         outcome = grade(root)
     except UatError as refusal:
-        outcome = ungraded("The autograder is not set up rightly. Tell your course staff.", [str(refusal)])
+        outcome = ungraded("The autograder is not set up correctly. Tell your course staff.", [str(refusal)])
     write_file(root / "results" / "results.json", json.dumps(outcome.results, indent=1))
     sys.stdout.buffer.write(f"{outcome.for_staff}\n".encode(errors="replace"))  # whatever the image's locale
 

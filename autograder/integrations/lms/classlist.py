@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from autograder.errors import UatError, nearest
@@ -47,7 +48,7 @@ SUMMARY = re.compile(r"(grand |class |overall )?(totals?|sum|average|mean|median
 
 
 @dataclass(frozen=True)
-class Row:
+class StudentRow:
     number: int  # as a spreadsheet shows it
     cells: list[str]
     ids: dict[str, str]  # by kind
@@ -61,8 +62,13 @@ class Row:
         return f"{self.first_name} {self.last_name}".strip()
 
     @property
+    def main_id(self) -> tuple[str, str]:
+        """The kind and the value of the most preferred id. Both are empty if the row has none."""
+        return next(iter(self.ids.items()), ("", ""))
+
+    @property
     def label(self) -> str:
-        return self.name or next(iter(self.ids.values()), "no name")
+        return self.name or self.main_id[1] or "no name"
 
 
 class ClassList:
@@ -72,21 +78,22 @@ class ClassList:
         kinds = self.columns.keys()
         self.is_worksheet = "participant" in kinds and ("sent" in kinds or {"grade", "maximum"} <= kinds)
         if self.is_worksheet:
-            self.columns |= _places(table.header, _WORKSHEET_KNOWN)
+            self.columns |= _places(table.header, _WORKSHEET_HEADINGS)
         header, records = [_squeezed(each) for each in table.header], table.records()
         for _, cells in records[:3]:
             if "pointspossible" in map(_squeezed, cells):
                 self.points_possible = cells
         self.is_canvas = "id" in header and bool(self.points_possible or "sisloginid" in header)
-        if self.is_canvas or self.is_worksheet:  # their column "ID" is the LMS's own number
-            self.columns |= {"canvas": header.index("id")} if self.is_canvas else {}
-            if "login" in self.columns and header[self.columns["login"]] == "id":
-                del self.columns["login"]
+        if self.is_canvas:
+            self.columns["canvas"] = header.index("id")
+        login = header[self.columns["login"]] if "login" in self.columns else ""
+        if login == "id" and (self.is_canvas or self.is_worksheet):  # there it is the LMS's own number
+            del self.columns["login"]
         if self.is_canvas and not self.points_possible:  # translated, it is the last row without an ID
             self.points_possible = next((c for _, c in records[1::-1] if not self.cell(c, "canvas")), [])
         if id_column:
             self.columns["login"] = header.index(_squeezed(id_column))
-        self.rows: list[Row] = []
+        self.rows: list[StudentRow] = []
         self.left_out: list[str] = []
         for number, cells in records:
             self._read(number, cells)
@@ -110,22 +117,24 @@ class ClassList:
                 f"Row {number} of {self.table.path} has more cells than there are headings. Put quotation "
                 f"marks round any cell that holds '{self.table.separator}', or add the missing heading."
             )
-        ids = {kind: id for kind in ID_KINDS if (id := _bare(self.cell(cells, kind)))}
+        ids = {kind: id for kind in ID_KINDS if (id := _clean_id(self.cell(cells, kind)))}
         if "@" not in ids.get("email", "@"):
             del ids["email"]
         first, last = self.cell(cells, "first"), self.cell(cells, "last")
         name = self.cell(cells, "name")
         is_split_guessed = not (first or last or "," in name)
-        if name and not (first and last):
-            first, last = (first or name, last or name) if first or last else _split(name)
+        if first or last:  # beside one of them, a column "Name" is the other
+            first, last = first or name, last or name
+        else:
+            first, last = _split_name(name)
         digits = re.search(r"\d+$", self.cell(cells, "participant")) if self.is_worksheet else None
-        row = Row(number, cells, ids, first, last, digits[0] if digits else "", is_split_guessed)
+        row = StudentRow(number, cells, ids, first, last, digits[0] if digits else "", is_split_guessed)
         if reason := self._why_no_student(row):
             self.left_out.append(f"Row {number} ({row.label}) is {reason}, and was left out.")
         else:
             self.rows.append(row)
 
-    def _why_no_student(self, row: Row) -> str:
+    def _why_no_student(self, row: StudentRow) -> str:
         login = row.ids.get("login", "")
         # Canvas translates its test student's name, but the login is always a hash.
         like_a_test = row.label.casefold() == "test student" or re.fullmatch("[0-9a-f]{40}", login)
@@ -157,39 +166,36 @@ def read_class_list(path: Path, id_column: str = "") -> ClassList | None:
     return ClassList(table, id_column) if table else None
 
 
+@lru_cache(maxsize=1024)
 def _squeezed(text: str) -> str:
     return heading(text).replace(" ", "")
 
 
-_KNOWN, _WORKSHEET_KNOWN = (
-    {kind: [_squeezed(each) for each in names.split(",")] for kind, names in headings.items()}
-    for headings in (_HEADINGS, _WORKSHEET_HEADINGS)
-)
-
-
-def _places(headings: Sequence[str], known: Mapping[str, list[str]]) -> dict[str, int]:
+def _places(headings: Sequence[str], known: Mapping[str, str]) -> dict[str, int]:
+    """For each kind of column that is there, its index."""
     squeezed = [each.replace(" ", "") for each in headings]
-    places = {
-        kind: [squeezed.index(each) for each in names if each in squeezed] for kind, names in known.items()
-    }
-    return {kind: found[0] for kind, found in places.items() if found}
+    places = {}
+    for kind, names in known.items():
+        if found := [name for name in map(_squeezed, names.split(",")) if name in squeezed]:
+            places[kind] = squeezed.index(found[0])
+    return places
 
 
 def _columns(headings: Sequence[str]) -> dict[str, int]:
-    columns = _places(headings, _KNOWN)
+    columns = _places(headings, _HEADINGS)
     if "student" in headings and columns.keys().isdisjoint(ID_KINDS):  # beside an id, it is the name
         columns["login"] = headings.index("student")
         columns = {kind: at for kind, at in columns.items() if kind == "login" or at != columns["login"]}
     return columns
 
 
-def _bare(id: str) -> str:
-    """Without what spreadsheets and mail programs add: #0123, '0123, ="0123", 123.0 and Name <address>."""
+def _clean_id(id: str) -> str:
+    """Remove what spreadsheets and mail programs add: #0123, '0123, ="0123", 123.0 and Name <address>."""
     bare = re.sub(r"""^[#']|^mailto:|^="(.*)"$|^(\d+)[.,]0$|^.*<(\S+@\S+)>$""", r"\1\2\3", id)
     return "" if bare.casefold() in ("-", "n/a", "#n/a", "null") else bare
 
 
-def _split(name: str) -> tuple[str, str]:
+def _split_name(name: str) -> tuple[str, str]:
     last, comma, first = name.partition(",")
     if not comma:
         first, _, last = name.rpartition(" ")

@@ -1,38 +1,44 @@
-"""From a download into submitted/, with an account of every file."""
+"""Collecting a download into submitted/, with an account of every file."""
 
 import errno
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
+from autograder.course.folder import Course
+from autograder.course.progress import Progress
 from autograder.errors import UatError
-from autograder.files.archives import FileEntry, file_entry, folder_entries
+from autograder.files.archives import FileEntry, open_download
+from autograder.files.spreadsheets import write_csv
 from autograder.gradebook.attempts import (
+    Attempt,
     Attempts,
-    Version,
-    stored_version,
-    version_of,
-    work_among,
+    digest_of,
+    require_within_limits,
+    stored_attempt,
     write_time,
 )
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.receipts import Receipt, read_receipt
-from autograder.grading import limits
+from autograder.gradebook.deadlines import read_deadline
+from autograder.gradebook.receipts import read_receipt
 from autograder.grading.notebook.notebook_file import Unreadable, read_notebook
-from autograder.grading.notebook.submission import may_be_notebook
 from autograder.integrations.lms.classlist import REVEAL_IDENTITIES, read_class_list
-from autograder.integrations.lms.directory import Directory
-from autograder.integrations.lms.downloads import Attempt, Download
-from autograder.integrations.lms.senders import Senders, Unmatched
+from autograder.integrations.lms.downloads import Download, DownloadedAttempt
+from autograder.integrations.lms.matching import StudentMatcher, Unmatched
+from autograder.integrations.lms.student_index import StudentIndex
 from autograder.integrations.lms.times import read_time
 from autograder.integrations.lms.worksheet import Worksheet
 
 NOTEBOOKS_SAMPLED = 9
+CANVAS_LATE = "Canvas marks {} late without a time, which brings no penalty. `uat status` names them."
+NO_WORKSHEET = (
+    "Moodle's zip has no times and does not mark drafts, so everything in it counts as handed in on time. "
+    "Add --worksheet FILE to tell them apart."
+)
 HOW_TO_REVEAL = {
     "Moodle": f"{REVEAL_IDENTITIES} for --worksheet",
     "Canvas": "Canvas hides whose work is whose, and each student is graded on their own numbers. Turn off "
@@ -40,174 +46,194 @@ HOW_TO_REVEAL = {
 }
 
 
-class Fate(NamedTuple):
-    file: str
-    fate: str  # collected, ignored or listed
-    detail: str
+def collect_download(
+    course: Course,
+    name: str,
+    source: Path,
+    worksheet: Path | None,
+    assigned: Mapping[str, str],
+    enrol: bool,
+    count_drafts: bool,
+    progress: Progress,
+) -> "Collection":
+    """Collect a zip or a folder. `assigned` gives a student's id for a sender or a file."""
+    with (
+        course.lock(name),
+        course.lock("roster"),
+        Gradebook(course) as gradebook,
+        open_download(source) as entries,
+    ):
+        collection = Collection(gradebook, name, source, entries)
+        if worksheet:
+            collection.read_worksheet(worksheet, count_drafts)
+        students = sorted(collection.match(assigned, enrol).items())
+        for student, attempts in progress.track(students, len(students), f"Collecting {name}"):
+            collection.store_all(student, attempts)
+    columns = ("file", "fate", "detail")
+    rows = [dict(zip(columns, row, strict=True)) for row in sorted(collection.files)]
+    write_csv(course.root / collection.log, columns, rows)
+    return collection
+
+
+def collect_by_hand(
+    course: Course, name: str, typed_id: str, source: Path | None, sent: str | None
+) -> tuple[str, datetime | None]:
+    """Set the attempt of a student that counts, its time, or both. Returns their id, and that time."""
+    with course.lock(name), Gradebook(course) as gradebook:
+        student = StudentIndex(gradebook).require(typed_id)
+        store = Attempts(course, student, name)
+        moment = read_deadline(course, sent, "--sent") if sent else None
+        if source:
+            store.replace_current(source, moment)
+        elif not store.current.is_dir():
+            raise UatError(f"{student} has handed in nothing for {name}. Name their file as well.")
+        if moment:
+            write_time(store.current, moment)
+        return student, stored_attempt(store.current).sent
 
 
 class Collection:
+    """The steps of collecting one download, and what came of them."""
+
     def __init__(self, gradebook: Gradebook, name: str, source: Path, entries: list[FileEntry]) -> None:
-        self.gradebook, self.course, self.name, self.source = gradebook, gradebook.course, name, source
-        self.directory = Directory(gradebook)
-        others = [each for each in self.course.names if each != name]
-        self.download = Download(entries, name, others, self.directory.with_id)
-        self.by_student: dict[str, list[Attempt]] = defaultdict(list)
-        self.outcomes: Counter[str] = Counter()
-        self.fates = [Fate(entry.path, "ignored", reason) for entry, reason in self.download.ignored]
-        self.for_a_person: list[str] = []
-        self._worksheet: Worksheet | None = None
-        for entry in self.download.refused:
-            self.fates.append(Fate(entry.path, "listed", f"It {entry.fault}."))
-            self.for_a_person.append(f"{entry.path} {entry.fault}.")
         if not entries:
             raise UatError(f"{source} holds no files. Download the submissions again.")
+        self.gradebook, self.course, self.name, self.source = gradebook, gradebook.course, name, source
+        self.index = StudentIndex(gradebook)
+        others = [each for each in self.course.names if each != name]
+        self.download = Download(entries, name, others, self.index.with_id)
+        self.outcomes: Counter[str] = Counter()  # of students
+        # Each file's path, whether it was collected, ignored or listed for a person, and where or why.
+        self.files = [(entry.path, "ignored", reason) for entry, reason in self.download.ignored]
+        self.files += [(entry.path, "listed", f"It {entry.fault}.") for entry in self.download.refused]
+        self.log = Path("attempts", f"{name}-files.csv")
+        self.notes = [f"{entry.path} {entry.fault}." for entry in self.download.refused]  # for a person
+        self._worksheet: Worksheet | None = None
         self._require_right_assignment()
 
-    def read_worksheet(self, path: Path) -> None:
+    def read_worksheet(self, path: Path, count_drafts: bool) -> None:
         """Moodle's zip has neither logins nor times, and does not mark drafts. Its worksheet does."""
-        listed = read_class_list(path)
-        if not listed or not listed.is_worksheet:
+        class_list = read_class_list(path)
+        if not class_list or not class_list.is_worksheet:
             raise UatError(f"{path} is not a grading worksheet. Download that from the assignment in Moodle.")
-        self._worksheet = Worksheet(listed, self.directory)
-        without_row = self._worksheet.describe(self.download.attempts)
+        self._worksheet = Worksheet(class_list, self.index)
+        without_row = self._worksheet.describe(self.download.attempts, count_drafts)
         if len(without_row) == len(self.download.attempts):
             raise UatError(
                 f"{path} is not the Moodle grading worksheet that goes with {self.source}: they share no "
                 "participant or group. Download both from the same assignment."
             )
-        self.for_a_person += [f"{each.label} has no row in {path}, and so no time." for each in without_row]
+        self.notes += [f"{label} has no row in {path}, and so no time." for label in without_row]
 
-    def match(self, assigned: Mapping[str, str], enrol: bool) -> None:
-        senders = Senders(self.directory, self.download.attempts, self.name, enrol)
-        senders.assign(assigned)
-        anonymous = 0
+    def match(self, assigned: Mapping[str, str], enrol: bool) -> dict[str, list[DownloadedAttempt]]:
+        """The attempts by student, with their times read. Those that match nobody are listed."""
+        matcher = StudentMatcher(self.index, self.download.attempts, self.name, enrol)
+        matcher.assign(assigned)
+        by_student, any_anonymous = defaultdict(list), False
         for attempt in self.download.attempts:
             try:
-                self.by_student[senders.student(attempt)].append(attempt)
+                student = matcher.student(attempt)
             except Unmatched as why:
+                self._log(attempt, "listed", str(why))
                 if attempt.is_anonymous and not attempt.doubt:
-                    anonymous += 1
-                    self.fates += [Fate(entry.path, "listed", str(why)) for entry in attempt.files.values()]
+                    any_anonymous = True
                 else:
-                    self._list(attempt, str(why), self._again(f"--assign={attempt.receipt.account}=ID"))
+                    worksheet = ["--worksheet", str(self._worksheet.path)] if self._worksheet else []
+                    again = [str(self.source), *worksheet, f"--assign={attempt.receipt.account}=ID"]
+                    self.notes.append(f"{attempt.label}: {why}{self._command(*again)}")
                 continue
+            by_student[student].append(attempt)
             try:
-                attempt.sent = (
-                    read_time(self.course, attempt.receipt.system, attempt.time) if attempt.time else None
-                )
+                if attempt.time:
+                    attempt.sent = read_time(self.course, attempt.receipt.system, attempt.time)
             except ValueError:
-                self.for_a_person.append(
+                self.notes.append(
                     f"{attempt.label}: its time '{attempt.time}' cannot be read, so it cannot count as late."
-                    + self._command(f'--student {shlex.quote(senders.student(attempt))} --sent "DATE TIME"')
+                    f'{self._command("--student", student)} --sent "DATE TIME"'
                 )
-        self.gradebook.save_students(senders.newcomers)
-        if anonymous:
-            self.for_a_person.append(f"{HOW_TO_REVEAL[self.download.system]}.")
+        self.gradebook.save_students(matcher.newcomers)
+        if any_anonymous:
+            self.notes.append(f"{HOW_TO_REVEAL[self.download.system]}.")
         if self._worksheet:
-            self.for_a_person += self._worksheet.honour_extensions(self.course, self.name)
+            self.notes += self._worksheet.honour_extensions(self.course, self.name)
+        if late := sum(attempt.receipt.late for own in by_student.values() for attempt in own):
+            self.notes.insert(0, CANVAS_LATE.format(late))
+        elif by_student and self.download.system == "Moodle" and not self._worksheet:
+            self.notes.insert(0, NO_WORKSHEET)
+        return by_student
 
-    def file_all(self, count_drafts: bool) -> Iterator[str]:
-        """Yields each student once their attempts are in place."""
-        for student, attempts in sorted(self.by_student.items()):
-            for attempt in attempts:
-                attempt.is_draft &= not count_drafts
-            attempts.sort(key=_recency, reverse=True)
-            # The one that counts goes first, so an interruption never leaves an earlier one there.
-            best = next((each for each in attempts if any(map(may_be_notebook, each.files))), attempts[0])
-            for attempt in [best, *(each for each in reversed(attempts) if each is not best)]:
-                self._file(student, attempt, attempt is best)
-            if len({attempt.receipt.account for attempt in attempts}) > 1:
-                self.for_a_person.append(
-                    f"{student} has work under several names. {best.label} was preferred."
-                )
-            if best is not attempts[0]:
-                self.for_a_person.append(
-                    f"The last attempt of {student} has no notebook, so an earlier one counts."
-                )
-            yield student
+    def store_all(self, student: str, attempts: list[DownloadedAttempt]) -> None:
+        attempts = sorted(attempts, key=_recency, reverse=True)
+        # The one that counts goes first, so an interruption never leaves an earlier one there.
+        best = next((each for each in attempts if each.has_notebook), attempts[0])
+        for attempt in [best, *(each for each in reversed(attempts) if each is not best)]:
+            try:
+                self._store(student, attempt, attempt is best)
+            except OSError as error:
+                if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
+                    raise
+                why = f"It was not collected for {student}: {error}."
+                self._log(attempt, "listed", why)
+                self.notes.append(f"{attempt.label}: {why}")
+        if len({attempt.receipt.account for attempt in attempts}) > 1:
+            self.notes.append(f"{student} has work under several names. {best.label} was preferred.")
+        if best is not attempts[0]:
+            self.notes.append(f"The last attempt of {student} has no notebook, so an earlier one counts.")
 
-    def remarks(self) -> list[str]:
-        """What the download does not say about lateness."""
-        attempts = [attempt for own in self.by_student.values() for attempt in own]
-        if late := sum(attempt.receipt.late for attempt in attempts):
-            return [
-                f"Canvas marks {late} late without a time, which brings no penalty. `uat status` names them."
-            ]
-        if attempts and self.download.system == "Moodle" and not self._worksheet:
-            return [
-                "Moodle's zip has no times and does not mark drafts, so everything in it counts as handed in "
-                "on time. Add --worksheet FILE to tell them apart."
-            ]
-        return []
-
-    def _file(self, student: str, attempt: Attempt, is_best: bool) -> None:
-        try:
-            files = _contents(attempt.files)
-            store = Attempts(self.course, student, self.name)
-            before = read_receipt(store.current)
-            version = _version(attempt, files, store)
-            if attempt.is_draft:
-                outcome, folder = _keep_draft(store, files, version)
-            else:
-                outcome, folder = store.offer(files, version) if is_best else store.keep(files, version)
-        except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
-                raise
-            self._list(attempt, f"It was not collected for {student}: {error}.")
-            return
-        place = folder.relative_to(self.course.root)
-        self.fates += [Fate(entry.path, "collected", str(place)) for entry in attempt.files.values()]
+    def _store(self, student: str, attempt: DownloadedAttempt, is_best: bool) -> None:
+        require_within_limits(attempt.files)
+        store = Attempts(self.course, student, self.name)
+        before = read_receipt(store.current)
+        receipt = replace(attempt.receipt, digest=digest_of(attempt.files), time=attempt.time)
+        new = Attempt(receipt, attempt.sent, attempt.files)
+        if before.digest == receipt.digest and before.time and attempt.time in ("", before.time):
+            # Work that is here keeps its time, which staff may have changed, unless the LMS states a new one.
+            new.receipt = replace(receipt, time=before.time)
+            new.sent = stored_attempt(store.current).sent or attempt.sent
+        if attempt.is_draft:
+            outcome, folder = store.add_draft(new)
+        else:
+            outcome, folder = store.add(new) if is_best else store.add_aside(new)
+        place = str(folder.relative_to(self.course.root))
+        self._log(attempt, "collected", place)
         if not is_best:
             return
         self.outcomes[outcome] += 1
-        make_it_count = self._command(shlex.join([str(place), "--student", student]))
+        make_it_count = self._command(place, "--student", student)
         if outcome == "draft":
             if self.course.folder("autograded", student, self.name).exists() and not store.current.exists():
-                self.for_a_person.append(
+                self.notes.append(
                     f"The draft of {student} was graded before the worksheet was read. `uat status` still "
                     "has those marks, but they are not written into a worksheet."
                 )
-            self.for_a_person.append(
+            self.notes.append(
                 f"{student} left a draft in Moodle and did not submit it, so it does not count. --drafts "
                 f"counts every draft. To count this one:{make_it_count}"
             )
-        elif not version.has_notebook:
-            self.for_a_person.append(
-                f"{student} handed in no notebook, only {', '.join(files)}. See {place}."
-            )
-        elif outcome == "shelved" and stored_version(store.current).lead_over(version) <= 0:
-            self.for_a_person.append(
+        elif not new.has_notebook:
+            self.notes.append(f"{student} handed in no notebook, only {', '.join(new.files)}. See {place}.")
+        elif outcome == "set aside" and stored_attempt(store.current).compare_time(new) <= 0:
+            self.notes.append(
                 f"{attempt.label} is not known to be later than the attempt of {student} that counts. "
                 f"To make it count:{make_it_count}"
             )
         elif outcome == "replaced" and self._worksheet and attempt.time and attempt.time == before.time:
-            self.for_a_person.append(
+            self.notes.append(
                 f"The work of {student} has changed, but its time in {self._worksheet.path} has not, so "
                 "it may be later than that. Download the worksheet again, and collect with it."
             )
 
-    def _list(self, attempt: Attempt, why: str, arguments: str = "") -> None:
-        self.fates += [Fate(entry.path, "listed", why) for entry in attempt.files.values()]
-        self.for_a_person.append(f"{attempt.label}: {why}" + (arguments and self._command(arguments)))
+    def _log(self, attempt: Attempt, outcome: str, detail: str) -> None:
+        self.files += [(entry.path, outcome, detail) for entry in attempt.files.values()]
 
-    def _again(self, option: str) -> str:
-        """The arguments that collect this download again, with one more option."""
-        worksheet = ["--worksheet", str(self._worksheet.path)] if self._worksheet else []
-        return shlex.join([str(self.source), *worksheet, option])
-
-    def _command(self, arguments: str) -> str:
-        return f"\n  uat collect {shlex.quote(self.name)} {arguments}"
+    def _command(self, *arguments: str) -> str:
+        return f"\n  uat collect {shlex.join([self.name, *arguments])}"
 
     def _require_right_assignment(self) -> None:
-        notebooks = [
-            entry
-            for each in self.download.attempts
-            for name, entry in each.files.items()
-            if name.endswith(".ipynb")
-        ][:NOTEBOOKS_SAMPLED]
+        files = (file for attempt in self.download.attempts for file in attempt.files.items())
+        notebooks = [entry for name, entry in files if name.endswith(".ipynb")]
         claims: Counter[str] = Counter()
-        for entry in notebooks:
+        for entry in notebooks[:NOTEBOOKS_SAMPLED]:
             with suppress(Unreadable, OSError):
                 claims[read_notebook(entry.path, entry.read()).assignment] += 1
         for other in self.course.names:
@@ -216,60 +242,6 @@ class Collection:
                     f"The notebooks in {self.source} belong to {other}, so nothing was collected for "
                     f"{self.name}. Check the download, or run `uat collect {other}` on it."
                 )
-
-
-def collect_by_hand(store: Attempts, source: Path, sent: datetime | None) -> None:
-    """Make a file or a folder the attempt that counts. A folder from attempts/ keeps its time and receipt."""
-    receipt, before = Receipt(saved=datetime.now().timestamp()), read_receipt(store.current)
-    if source.is_dir():
-        stored = stored_version(source)
-        receipt, sent = stored.receipt if stored.receipt.saved else receipt, sent or stored.sent
-        entries = list(folder_entries(source))
-    else:
-        entries = [file_entry(source.resolve(), source.name)]
-    files = _contents(work_among(entries))
-    if not any(map(may_be_notebook, files)):
-        raise UatError(
-            f"{source} holds no notebook that can be collected. Name an .ipynb file, or its folder."
-        )
-    if not receipt.system:  # feedback still goes back the way that the earlier attempt came
-        receipt = replace(receipt, system=before.system, account=before.account, prefix=before.prefix)
-    version = version_of(files, receipt, sent)
-    if not store.current.exists() or not version.is_same(stored_version(store.current)):
-        store.impose(files, version)
-
-
-def _version(attempt: Attempt, files: Mapping[str, bytes], store: Attempts) -> Version:
-    """Work that is here keeps its time, which staff may have changed, unless the LMS states a new one."""
-    version = version_of(files, replace(attempt.receipt, time=attempt.time), attempt.sent)
-    known = read_receipt(store.current)
-    if known.digest == version.receipt.digest and known.time and attempt.time in ("", known.time):
-        return version_of(
-            files,
-            replace(attempt.receipt, time=known.time),
-            stored_version(store.current).sent or attempt.sent,
-        )
-    return version
-
-
-def _keep_draft(store: Attempts, files: Mapping[str, bytes], version: Version) -> tuple[str, Path]:
-    """Put it with the attempts that do not count, unless a person has made it count."""
-    if store.current.exists() and version.is_same(current := stored_version(store.current)):
-        if current.sent or not current.receipt.system:
-            return "unchanged", store.current
-        # It was collected without the worksheet, when nothing showed that it was a draft.
-        if version.sent:
-            write_time(store.current, version.sent)
-        store.shelve_current()
-    return "draft", store.keep(files, version)[1]
-
-
-def _contents(entries: Mapping[str, FileEntry]) -> dict[str, bytes]:
-    if len(entries) > limits.FILES or sum(entry.size for entry in entries.values()) > limits.SUBMISSION_BYTES:
-        raise OSError(
-            f"it is over the limit of {limits.FILES} files or {limits.SUBMISSION_BYTES // limits.MB} MB"
-        )
-    return {name: entry.read() for name, entry in entries.items()}
 
 
 def _recency(attempt: Attempt) -> tuple[float, int, float]:

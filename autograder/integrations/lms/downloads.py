@@ -1,15 +1,16 @@
 """Sorting a download's files into attempts, by the names that each LMS gives them."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from os.path import commonprefix
 from pathlib import PurePosixPath
 
 from autograder.files.archives import FileEntry
+from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.receipts import RECEIPTS, Receipt
-from autograder.integrations.lms.directory import moodle_key
+from autograder.integrations.lms.student_index import moodle_key
 
 # Canvas's is the loosest, so it comes last and loses a tie.
 NAMING = {
@@ -36,13 +37,12 @@ PARTICIPANT = re.compile(r"participante?|teilnehmer\S*", re.IGNORECASE)  # in pl
 
 
 @dataclass
-class Attempt:
-    receipt: Receipt
+class DownloadedAttempt(Attempt):
+    """An attempt as a download has it, before it is matched to a student."""
+
     name: str = ""  # the sender's, where the system gives it
     ids: list[str] = field(default_factory=list)  # what the sender's id may be
     time: str = ""  # as the system wrote it
-    sent: datetime | None = None
-    files: dict[str, FileEntry] = field(default_factory=dict)
     is_draft: bool = False
     doubt: str = ""  # why only a person can say whose it is
 
@@ -82,19 +82,15 @@ class Download:
         self._assignment, self._others, self._is_student = assignment, others, is_student
         self.ignored = [(entry, "a hidden or system file") for entry in entries if entry.is_clutter]
         self.refused = [entry for entry in entries if entry.fault and not entry.is_clutter]
-        self._attempts: dict[tuple[str, ...], Attempt] = {}
+        self._attempts: dict[tuple[str, ...], DownloadedAttempt] = {}
         paths = self._unwrapped([entry for entry in entries if not entry.is_clutter and not entry.fault])
-        foreign = [path for path, _ in paths if not is_student(_owner(path))]
-        votes = {
-            system: sum(bool(form.fullmatch(path)) for path in foreign) for system, form in NAMING.items()
-        }
+        by_lms = {path for path, _ in paths if not is_student(_owner(path))}
+        votes = Counter(system for system in NAMING for path in by_lms if NAMING[system].fullmatch(path))
         # One system for the whole download, or a student could name a file to look like a classmate's.
-        self.system = max(votes, key=votes.__getitem__) if any(votes.values()) else ""
+        self.system = votes.most_common(1)[0][0] if votes else ""
         receipts = []
         for path, entry in paths:
-            found = (
-                NAMING[self.system].fullmatch(path) if self.system and not is_student(_owner(path)) else None
-            )
+            found = NAMING[self.system].fullmatch(path) if self.system and path in by_lms else None
             if found and not found["file"]:
                 receipts.append((self._attempt(found), entry))
             elif found:
@@ -108,7 +104,7 @@ class Download:
         self.attempts = [attempt for attempt in self._attempts.values() if attempt.files]
 
     def _unwrapped(self, entries: list[FileEntry]) -> list[tuple[str, FileEntry]]:
-        """Without the folders that hold everything, as when a download was unpacked and zipped again."""
+        """Each entry's path without the folders that hold everything, as in a download zipped again."""
         paths = [entry.parts for entry in entries]
         while paths and all(len(path) > 1 and path[0] == paths[0][0] for path in paths):
             is_own = any(_owner(path[1]) == self._assignment for path in paths)
@@ -118,19 +114,19 @@ class Download:
             paths = [path[1:] for path in paths]
         return [("/".join(path), entry) for path, entry in zip(paths, entries, strict=True)]
 
-    def _attempt(self, found: re.Match[str]) -> Attempt:
-        facts = {key: value or "" for key, value in found.groupdict().items()}
+    def _attempt(self, found: re.Match[str]) -> DownloadedAttempt:
+        facts = found.groupdict(default="")
         account = facts["account"] or facts["name"]  # Moodle's default group has no number
         time, serial = facts.get("time", ""), int(facts.get("serial") or 0)
         prefix = facts.get("prefix", "") + AFTER_PREFIX.get(self.system, "")
         receipt = Receipt(self.system, account, prefix, serial, bool(facts.get("late")))
-        fresh = Attempt(receipt, facts.get("name", ""), time=time)
+        fresh = DownloadedAttempt(receipt, name=facts.get("name", ""), time=time)
         attempt = self._attempts.setdefault((self.system, account, time), fresh)
         if serial > attempt.receipt.serial:
             attempt.receipt = replace(receipt, saved=attempt.receipt.saved)
         return attempt
 
-    def _add(self, attempt: Attempt, name: str, entry: FileEntry) -> None:
+    def _add(self, attempt: DownloadedAttempt, name: str, entry: FileEntry) -> None:
         if name.casefold() in RECEIPTS or name.startswith("."):
             self.ignored.append((entry, "a name that only the course may use"))
         else:
@@ -143,25 +139,24 @@ class Download:
             return
         title = re.escape(self._assignment)
         id = re.sub(rf"(?i)^{title}[ _-]+|[ _-]+{title}$", "", owner)
-        fresh = Attempt(Receipt(account=owner), ids=[owner if self._is_student(owner) else id])
-        attempt, name = (
-            self._attempts.setdefault(("", owner), fresh),
-            inner.removeprefix(f"{self._assignment}/"),
-        )
+        fresh = DownloadedAttempt(Receipt(account=owner), ids=[owner if self._is_student(owner) else id])
+        attempt = self._attempts.setdefault(("", owner), fresh)
+        name = inner.removeprefix(f"{self._assignment}/")
         if name == "timestamp.txt" and "/" in path:
             attempt.time = _first_line(entry)[:100]
             self.ignored.append((entry, "read for its time"))
         else:
             self._add(attempt, name, entry)
 
-    def _find_usernames(self, receipts: list[tuple[Attempt, FileEntry]]) -> None:
+    def _find_usernames(self, receipts: list[tuple[DownloadedAttempt, FileEntry]]) -> None:
         """Blackboard puts an underscore between the title and the username, and both may hold more."""
         attempts = [attempt for attempt in self._attempts.values() if attempt.receipt.system]
         shared = len(commonprefix([attempt.receipt.account for attempt in attempts]))  # noqa: RUF071
         for attempt in attempts:
             account = attempt.receipt.account
             cuts = [cut.end() for cut in re.finditer("_", account)]
-            attempt.ids = [account[cut:] for cut in [cut for cut in cuts if cut <= shared] or cuts][::-1]
+            in_title = [cut for cut in cuts if cut <= shared]
+            attempt.ids = [account[cut:] for cut in reversed(in_title or cuts)]
         for attempt, entry in receipts:
             first_line = _first_line(entry)
             attempt.ids = [id for id in attempt.ids if first_line.endswith(f"({id})")] or attempt.ids

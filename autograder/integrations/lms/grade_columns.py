@@ -42,28 +42,22 @@ class GradeColumn:
     def takes_points(self) -> bool:
         return not NOT_POINTS.search(f"{self.unit} {self.maximum}")
 
-    @property
-    def is_the_lms_own(self) -> bool:
-        return self.title != self.heading
-
 
 def read_number(text: str) -> float | None:
-    """None for 1,000, which could be one or a thousand."""
+    """None if it is no plain number. That includes 1,000, which could be one or a thousand."""
     is_plain = re.fullmatch(r"-?\d+(?:[.,]\d+)?", text) and not re.fullmatch(r"[1-9],000", text)
     return float(text.replace(",", ".")) if is_plain else None
 
 
-def matching_columns(listed: ClassList, course: Course, name: str, typed: str = "") -> list[GradeColumn]:
-    """By the whole of the assignment's name or title. A likeness is not enough."""
-    columns = _columns(listed)
+def matching_columns(class_list: ClassList, course: Course, name: str, typed: str = "") -> list[GradeColumn]:
+    """The columns called `typed`, or else by the assignment's whole name or title."""
+    columns = _columns(class_list)
     if typed:
-        found = [each for each in columns if each.heading == typed.strip()] or [
-            each
-            for each in columns
-            if heading(typed) in map(heading, (each.heading, each.title, each.item, each.id))
-        ]
-    elif listed.is_worksheet:
-        found = [each for each in columns if each.index == listed.columns.get("grade")]
+        exact = [each for each in columns if each.heading == typed.strip()]
+        names = {each: (each.heading, each.title, each.item, each.id) for each in columns}
+        found = exact or [each for each in columns if heading(typed) in map(heading, names[each])]
+    elif class_list.is_worksheet:
+        found = [each for each in columns if each.index == class_list.columns.get("grade")]
     else:
         ours = {heading(name), heading(course.title(name))}
         found = [each for each in columns if ours & {heading(each.title), heading(each.item)}]
@@ -71,41 +65,42 @@ def matching_columns(listed: ClassList, course: Course, name: str, typed: str = 
     return [each for each in found if each.takes_points or not each.item] or found
 
 
-def grade_column(listed: ClassList, course: Course, name: str, typed: str = "") -> GradeColumn:
-    path, found = listed.table.path, matching_columns(listed, course, name, typed)
+def grade_column(class_list: ClassList, course: Course, name: str, typed: str = "") -> GradeColumn:
+    path, found = class_list.table.path, matching_columns(class_list, course, name, typed)
     if len(found) != 1:
-        columns = _columns(listed)
-        choices = found or [each for each in columns if each.is_the_lms_own] or columns
+        columns = _columns(class_list)
+        made_by_lms = [each for each in columns if each.title != each.heading]
+        choices = found or made_by_lms or columns
         raise UatError(
             f"{path} has {'several columns' if found else 'no column'} called '{typed or name}'. "
             + ("Choose one with --column:" if choices else "Create it in the LMS, and export again.")
             + "".join(f"\n  --column {shlex.quote(each.heading)}" for each in choices[:40])
         )
     column = found[0]
-    is_scale = listed.is_worksheet and ("maximum" not in listed.columns or column.maximum.startswith("-"))
+    has_maximum = "maximum" in class_list.columns and not column.maximum.startswith("-")
+    is_scale = class_list.is_worksheet and not has_maximum
     if is_scale or not column.takes_points:
         raise UatError(
             f"The column '{column.heading}' does not take points. Set it to points in the LMS and export "
             "again, or choose another with --column."
         )
-    if listed.is_canvas and (words := CANVAS_DROPS.search(column.heading)):
+    if class_list.is_canvas and (words := CANVAS_DROPS.search(column.heading)):
         raise UatError(f"Canvas imports no column with '{words[0]}' in its name. Rename it and export again.")
     return column
 
 
-def _columns(listed: ClassList) -> list[GradeColumn]:
-    taken = {index for kind, index in listed.columns.items() if kind != "grade"}
+def _columns(class_list: ClassList) -> list[GradeColumn]:
+    taken = {index for kind, index in class_list.columns.items() if kind != "grade"}
     columns = []
-    for index, cell in enumerate(listed.table.rows[listed.table.header_row]):
+    for index, cell in enumerate(class_list.table.rows[class_list.table.header_row]):
         if index in taken or not (text := cell.strip()):
             continue
-        found = next(filter(None, (form.fullmatch(normalize("NFKC", text)) for form in HEADINGS)), None)
-        facts = {key: value or "" for key, value in found.groupdict().items()} if found else {"title": text}
-        if listed.points_possible:
-            facts["maximum"] = listed.points_possible[index]
-        elif listed.is_worksheet:
-            facts["maximum"] = next(
-                filter(None, (listed.cell(row.cells, "maximum") for row in listed.rows)), ""
-            )
+        matches = [found for form in HEADINGS if (found := form.fullmatch(normalize("NFKC", text)))]
+        facts = matches[0].groupdict(default="") if matches else {"title": text}
+        if class_list.points_possible:
+            facts["maximum"] = class_list.points_possible[index]
+        elif class_list.is_worksheet:
+            maxima = (class_list.cell(row.cells, "maximum") for row in class_list.rows)
+            facts["maximum"] = next((each for each in maxima if each), "")
         columns.append(GradeColumn(index, text, **facts))
     return columns

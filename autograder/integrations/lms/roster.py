@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.bank.reading import plain_id
+from autograder.course.folder import Course
 from autograder.errors import UatError
 from autograder.files.tables import read_table
 from autograder.files.writing import is_usable_id
 from autograder.gradebook.database import EnrolledStudent, Gradebook
-from autograder.integrations.lms.classlist import REVEAL_IDENTITIES, ClassList, Row, read_class_list
-from autograder.integrations.lms.directory import Directory, moodle_key, name_key, names_agree
+from autograder.integrations.lms.classlist import REVEAL_IDENTITIES, ClassList, StudentRow, read_class_list
+from autograder.integrations.lms.student_index import StudentIndex, moodle_key, name_key, names_agree
 
 NO_ID = re.compile(r"\s|^(names?|students|roster)$", re.IGNORECASE)
-
+OR_CHOOSE = "or choose another column with --id-column."
 # As in CAMPUS\kim, auth0|5f7c and kim_example.com#EXT#@tenant.example, but not a path, a formula or a number.
 LOGIN = re.compile(r"(?![\d,.]+(E\+\d+)?$)[^\s./\\=#][^\s,;]*", re.IGNORECASE)
 
@@ -28,35 +29,38 @@ class Enrolment:
     notes: list[str]
 
 
-def enrol(gradebook: Gradebook, path: Path, id_column: str = "") -> Enrolment:
-    listed = read_class_list(path, id_column) or _bare_list(path)
-    if not listed.rows:
+def import_roster(course: Course, path: Path, id_column: str = "") -> Enrolment:
+    with course.lock("roster"), Gradebook(course, create=True) as gradebook:
+        return _enrol(gradebook, path, id_column)
+
+
+def _enrol(gradebook: Gradebook, path: Path, id_column: str) -> Enrolment:
+    class_list = read_class_list(path, id_column) or _bare_list(path)
+    if not class_list.rows:
         raise UatError(f"{path} has no students under its headings. Export the class again.")
-    if listed.is_anonymous:
+    if class_list.is_anonymous:
         raise UatError(f"{path} names no student. {REVEAL_IDENTITIES}, or use an export of the gradebook.")
-    directory, notes = Directory(gradebook), list(listed.left_out)
-    students: dict[str, tuple[Row, EnrolledStudent]] = {}
+    index, notes = StudentIndex(gradebook), list(class_list.left_out)
+    students: dict[str, tuple[StudentRow, EnrolledStudent]] = {}
     participants = {}
-    for row, id in zip(listed.rows, _ids(listed, directory, notes), strict=True):
-        earlier, first = students.get(plain_id(id), (row, EnrolledStudent(id)))
+    for row, id in zip(class_list.rows, _ids(class_list, index, notes), strict=True):
+        earlier, known = students.get(plain_id(id), (row, EnrolledStudent(id)))
         if earlier is not row:
             _require_one_person(path, id, earlier, row)
-        other_ids = {kind: value for kind, value in row.ids.items() if plain_id(value) != plain_id(id)}
-        other_ids |= {"canvas": row.ids["canvas"]} if "canvas" in row.ids else {}
-        other_ids.pop("email", None)
-        names = _names(row, first if earlier is not row else directory.roster.get(id, first))
-        student = EnrolledStudent(
-            first.id, *names, row.ids.get("email", first.email), first.other_ids | other_ids
-        )
+        repeats = {kind for kind in ("login", "number") if plain_id(row.ids.get(kind, "")) == plain_id(id)}
+        other_ids = {kind: value for kind, value in row.ids.items() if kind not in (*repeats, "email")}
+        names = _names(row, known if earlier is not row else index.roster.get(id, known))
+        email = row.ids.get("email", known.email)
+        student = EnrolledStudent(known.id, *names, email, known.other_ids | other_ids)
         students[plain_id(id)] = row, student
         if row.participant:
             participants[moodle_key(row.participant)] = student.id
             participants[moodle_key(row.participant, row.name)] = student.id
     gradebook.save_students(student for _, student in students.values())
-    directory.remember(participants)
-    if sheets := listed.table.other_sheets:
-        notes.append(f"Only the sheet '{listed.table.sheet}' was read, and not '{', '.join(sheets)}'.")
-    before, after = directory.roster, gradebook.students()
+    index.remember(participants)
+    if sheets := class_list.table.other_sheets:
+        notes.append(f"Only the sheet '{class_list.table.sheet}' was read, and not '{', '.join(sheets)}'.")
+    before, after = index.roster, gradebook.students()
     ids = [student.id for _, student in students.values()]
     return Enrolment(
         added=[id for id in ids if id not in before],
@@ -67,39 +71,39 @@ def enrol(gradebook: Gradebook, path: Path, id_column: str = "") -> Enrolment:
     )
 
 
-def _names(row: Row, known: EnrolledStudent) -> tuple[str, str]:
-    """A guess at where the last name starts never replaces what is known."""
+def _names(row: StudentRow, known: EnrolledStudent) -> tuple[str, str]:
+    """The first and last name. A guess at where the last name starts never replaces what is known."""
     if row.is_split_guessed and known.first_name and known.last_name and names_agree(row.name, known.name):
         return known.first_name, known.last_name
     return row.first_name or known.first_name, row.last_name or known.last_name
 
 
-def _ids(listed: ClassList, directory: Directory, notes: list[str]) -> list[str]:
+def _ids(class_list: ClassList, index: StudentIndex, notes: list[str]) -> list[str]:
     """Each row's student id. Someone already here keeps theirs, since it decides their numbers."""
-    emails = {plain_id(row.ids["email"]) for row in listed.rows if "email" in row.ids}
+    emails = {plain_id(row.ids["email"]) for row in class_list.rows if "email" in row.ids}
     mailboxes = Counter(email.partition("@")[0] for email in emails)
-    owned = {directory.find(dict([*row.ids.items()][:1])) for row in listed.rows}
-    usual = Counter(next(iter(row.ids), "") for row in listed.rows).most_common(1)[0][0]
-    padded = {id.lstrip("0"): id for id in directory.roster if re.fullmatch(r"0\d+", id)}
-    taken = {plain_id(id) for row in listed.rows for id in row.ids.values()} | set(mailboxes)
+    owned = {index.find(dict([row.main_id])) for row in class_list.rows}
+    usual = Counter(row.main_id[0] for row in class_list.rows).most_common(1)[0][0]
+    padded = {id.lstrip("0"): id for id in index.roster if re.fullmatch(r"0\d+", id)}
+    taken = {plain_id(id) for row in class_list.rows for id in row.ids.values()} | set(mailboxes)
     ids, respelled = [], {}
-    for row in listed.rows:
-        where = f"Row {row.number} of {listed.table.path}"
+    for row in class_list.rows:
+        where = f"Row {row.number} of {class_list.table.path}"
         if not row.ids:
             advice = "Use an export of the gradebook" if row.participant else "Give it one, or delete the row"
             raise UatError(f"{where} ({row.label}) has no id or email address. {advice}.")
-        kind, id = next(iter(row.ids.items()))
-        by_other_id = directory.find(row.ids)
-        if known := directory.find({kind: id}) or (by_other_id not in owned and by_other_id):
+        kind, id = row.main_id
+        by_other_id = index.find(row.ids)
+        if known := index.find({kind: id}) or (by_other_id not in owned and by_other_id):
             ids.append(known)
             continue
         if kind == "email":
             mailbox = id.partition("@")[0]
             if mailboxes[plain_id(mailbox)] == 1:
-                id = directory.by_mailbox(id) or (id if directory.with_id(mailbox) else mailbox)
+                id = index.by_mailbox(id) or (id if index.with_id(mailbox) else mailbox)
         if not is_usable_id(id) and LOGIN.fullmatch(id):
             if id not in respelled:
-                respelled[id] = _respelled(id, taken, directory)
+                respelled[id] = _respelled(id, taken, index)
                 taken.add(plain_id(respelled[id]))
                 notes.append(f"'{id}' cannot name a folder, so the student's id is {respelled[id]}.")
             id = respelled[id]
@@ -110,39 +114,32 @@ def _ids(listed: ClassList, directory: Directory, notes: list[str]) -> list[str]
     return ids
 
 
-def _respelled(login: str, taken: set[str], directory: Directory) -> str:
+def _respelled(login: str, taken: set[str], index: StudentIndex) -> str:
     """An id that can name a folder and is nobody else's. The student may still type their login."""
     id = re.sub(r"[^\w.@'-]|^\W|\.$", "_", login)
-    while plain_id(id) in taken or directory.with_id(id):
+    while plain_id(id) in taken or index.with_id(id):
         id += "_"
     return id
 
 
 def _require_usable(where: str, id: str, padded: dict[str, str]) -> None:
+    has_id = f"{where} has the id '{id}', which"
     as_text = "Export the file again, or format the column as text."
     if re.fullmatch(r"\d+([.,]\d+)?E\+\d+|\d+[.,]0+|\d{1,3}([,. ]\d{3})+", id, re.IGNORECASE):
-        raise UatError(f"{where} has the id '{id}', which a spreadsheet has taken for a number. {as_text}")
+        raise UatError(f"{has_id} a spreadsheet has taken for a number. {as_text}")
     if id in padded:
-        raise UatError(
-            f"{where} has the id '{id}', which looks like {padded[id]} without its zeros. {as_text}"
-        )
+        raise UatError(f"{has_id} looks like {padded[id]} without its zeros. {as_text}")
     if " " in id:
-        raise UatError(
-            f"{where} has '{id}' for an id, and an id has no spaces. Delete the row if it is no student, "
-            "or choose another column with --id-column."
-        )
+        raise UatError(f"{has_id} must have no spaces. Delete the row if it is no student, {OR_CHOOSE}")
     if not is_usable_id(id):
-        raise UatError(
-            f"{where} has the id '{id}', which cannot name a folder. Keep to letters, digits and . _ - + @, "
-            "or choose another column with --id-column."
-        )
+        raise UatError(f"{has_id} cannot name a folder. Keep to letters, digits and . _ - + @, {OR_CHOOSE}")
 
 
-def _require_one_person(path: Path, id: str, one: Row, other: Row) -> None:
+def _require_one_person(path: Path, id: str, one: StudentRow, other: StudentRow) -> None:
     if one.name and other.name and name_key(one.name) != name_key(other.name):
         raise UatError(
             f"Rows {one.number} and {other.number} of {path} give the id '{id}' to both {one.label} and "
-            f"{other.label}. Correct one, or choose another column with --id-column."
+            f"{other.label}. Correct one, {OR_CHOOSE}"
         )
 
 
@@ -155,6 +152,6 @@ def _bare_list(path: Path) -> ClassList:
             f"{path} has no column of ids. Head one with id, username or email, or name it with --id-column."
         )
     kind = "email" if all("@" in line[0] for line in lines if line) else "id"
-    listed = ClassList(replace(table, rows=[[kind], *lines], header_row=0))
-    listed.rows = [replace(row, number=row.number - 1) for row in listed.rows]
-    return listed
+    class_list = ClassList(replace(table, rows=[[kind], *lines], header_row=0))
+    class_list.rows = [replace(row, number=row.number - 1) for row in class_list.rows]
+    return class_list

@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from autograder.errors import UatError
-from autograder.gradebook.attempts import Attempts, stored_version
+from autograder.gradebook.attempts import Attempts, stored_attempt
 from autograder.gradebook.deadlines import Deadlines
 from autograder.gradebook.receipts import Receipt, read_receipt
 from autograder.gradebook.records import Records
-from autograder.integrations.lms.classlist import ClassList, Row
-from autograder.integrations.lms.directory import Directory, name_key
+from autograder.integrations.lms.classlist import ClassList, StudentRow
+from autograder.integrations.lms.student_index import StudentIndex, name_key
 from autograder.integrations.lms.times import read_time
 from autograder.integrations.lms.worksheet import Worksheet
 
@@ -25,9 +25,9 @@ SKIPPED_ROWS = (
 
 
 class WorksheetUpload:
-    def __init__(self, records: Records, listed: ClassList) -> None:
-        self._ledger, self._course = records, records.course
-        self._worksheet = Worksheet(listed, Directory(records.gradebook))
+    def __init__(self, records: Records, class_list: ClassList) -> None:
+        self._course, self._name = records.course, records.name
+        self._worksheet = Worksheet(class_list, StudentIndex(records.gradebook))
         self._participants = {each.row.number: each for each in self._worksheet.participants}
         self.students = self._worksheet.students()
         self._has_due_date = bool(Deadlines(records).due)
@@ -37,25 +37,21 @@ class WorksheetUpload:
         self._require_own_assignment()
         if all(each.is_locked for each in self._worksheet.participants):
             raise UatError(f"Every row of {self._worksheet.path} is locked, so nothing was written. {UNLOCK}")
-        if not self._has_due_date:
-            return []
-        return self._worksheet.honour_extensions(self._course, self._ledger.name)
+        return self._worksheet.honour_extensions(self._course, self._name) if self._has_due_date else []
 
-    def obstacle(self, student: str, row: Row) -> str:
+    def obstacle(self, student: str, row: StudentRow) -> str:
         """Why the student's grade does not belong in their row, if it does not."""
         participant, store = self._participants[row.number], self._attempts(student)
         if participant.is_locked:
             return "the row is locked."
-        if participant.is_draft and store.shelved() and not store.current.exists():
+        if participant.is_draft and store.others() and not store.current.exists():
             return "it is only a draft. `uat collect` with --drafts counts it."
-        receipts = map(read_receipt, [store.current, *store.shelved()])
+        receipts = map(read_receipt, [store.current, *store.others()])
         collected = [each.time for each in receipts if each.system == "Moodle" and each.time]
         if collected and participant.time and not participant.is_draft:
             with suppress(ValueError):
-                sent, *known = (
-                    read_time(self._course, "Moodle", each) for each in (participant.time, *collected)
-                )
-                if sent > max(known):
+                latest = max(read_time(self._course, "Moodle", each) for each in collected)
+                if read_time(self._course, "Moodle", participant.time) > latest:
                     return f"they handed in again on {participant.time}. Collect and grade that first."
         return ""
 
@@ -79,11 +75,11 @@ class WorksheetUpload:
         return [*notes, SKIPPED_ROWS]
 
     def _attempts(self, student: str) -> Attempts:
-        return Attempts(self._course, student, self._ledger.name)
+        return Attempts(self._course, student, self._name)
 
     def _lacks_time(self, student: str) -> bool:
         folder = self._attempts(student).current
-        return read_receipt(folder).system == "Moodle" and not stored_version(folder).sent
+        return read_receipt(folder).system == "Moodle" and not stored_attempt(folder).sent
 
     def _require_own_assignment(self) -> None:
         """A worksheet does not name its assignment, but no other has its participant numbers."""
@@ -92,7 +88,7 @@ class WorksheetUpload:
         if collected and collected.isdisjoint(self.students):
             raise UatError(
                 f"{self._worksheet.path} is the worksheet of another Moodle assignment than the one that "
-                f"{self._ledger.name} was collected from. Download that one's."
+                f"{self._name} was collected from. Download that one's."
             )
 
     def _has_participant_number(self, receipt: Receipt) -> bool:
@@ -100,15 +96,16 @@ class WorksheetUpload:
         return receipt.system == "Moodle" and bool(sender) and sender not in self._worksheet.groups
 
 
-def gradebook_advice(listed: ClassList) -> list[str]:
-    """For an export of Moodle's gradebook."""
+def gradebook_advice(class_list: ClassList) -> list[str]:
+    """What to know before importing into Moodle's gradebook."""
     notes = [
         "An import into Moodle's gradebook overrides an assignment's own grades, and its grading worksheet "
         "then takes none."
     ]
-    if "number" in listed.columns and (without := [row for row in listed.rows if "number" not in row.ids]):
+    without = [row for row in class_list.rows if "number" not in row.ids]
+    if "number" in class_list.columns and without:
         notes.append(
-            f"Have the import identify users by email address. By ID number it fails, since "
+            "Have the import identify users by email address. By ID number it fails, since "
             f"{without[0].label} has none."
         )
     return notes

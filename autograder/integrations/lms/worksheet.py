@@ -1,20 +1,21 @@
-"""Moodle's grading worksheet, which says what its zip does not: whose work is whose, and how it stands."""
+"""Moodle's grading worksheet, which has what its zip lacks: ids, times, drafts and extensions."""
 
 import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from autograder.bank.reading import plain_id
 from autograder.course.folder import Course
 from autograder.gradebook.lms_extensions import LmsExtensions
-from autograder.integrations.lms.classlist import ClassList, Row
-from autograder.integrations.lms.directory import Directory, moodle_key, name_key, names_agree
-from autograder.integrations.lms.downloads import Attempt
-from autograder.integrations.lms.senders import GROUP_WORK
+from autograder.integrations.lms.classlist import ClassList, StudentRow
+from autograder.integrations.lms.downloads import DownloadedAttempt
+from autograder.integrations.lms.matching import GROUP_WORK
+from autograder.integrations.lms.student_index import StudentIndex, moodle_key, name_key, names_agree
 from autograder.integrations.lms.times import read_time
 
 # Moodle's words in English, German, French and Spanish.
@@ -24,18 +25,17 @@ NO = ("no", "nein", "non")
 EXTENSION = re.compile(r"[^:]*: ?(.*\b\d{4}\b.*\d\d.*)")
 
 
-@dataclass(frozen=True)
 class Participant:
-    row: Row
-    time: str  # when their work last changed, as Moodle wrote it
-    group: str  # only where students submit in groups
-    status: str
-    due: str  # only where the assignment has overrides
-    is_locked: bool
+    """A student's row of the worksheet."""
 
-    @property
-    def is_draft(self) -> bool:
-        return bool(DRAFT.match(self.status))
+    def __init__(self, class_list: ClassList, row: StudentRow) -> None:
+        cell = partial(class_list.cell, row.cells)
+        self.row, self.status = row, cell("status")
+        self.time = cell("sent").strip("-")  # when their work last changed, as Moodle wrote it
+        self.group = cell("group")  # only where students submit in groups
+        self.due = cell("due").strip("-")  # only where the assignment has overrides
+        self.is_draft = bool(DRAFT.match(self.status))
+        self.is_locked = cell("changeable").casefold() in NO
 
     @property
     def extensions(self) -> list[str]:
@@ -44,30 +44,21 @@ class Participant:
 
 
 class Worksheet:
-    def __init__(self, listed: ClassList, directory: Directory) -> None:
-        self.path, self._directory = listed.table.path, directory
-        self.participants = [
-            Participant(
-                row,
-                time=listed.cell(row.cells, "sent").strip("-"),
-                group=listed.cell(row.cells, "group"),
-                status=listed.cell(row.cells, "status"),
-                due=listed.cell(row.cells, "due").strip("-"),
-                is_locked=listed.cell(row.cells, "changeable").casefold() in NO,
-            )
-            for row in listed.rows
-        ]
+    def __init__(self, class_list: ClassList, index: StudentIndex) -> None:
+        self.path, self._index = class_list.table.path, index
+        self.participants = [Participant(class_list, row) for row in class_list.rows]
         self._by_number = {each.row.participant: each for each in self.participants}
         self.groups = {name_key(each.group): each for each in self.participants if each.group}
 
-    def describe(self, attempts: Sequence[Attempt]) -> list[Attempt]:
-        """Give each attempt its time and status, and remember whose it is. Returns those that have no row."""
+    def describe(self, attempts: Sequence[DownloadedAttempt], count_drafts: bool) -> list[str]:
+        """Give each attempt its time, status and student. Returns the labels of those that have no row."""
         students, accounts, without_row = self.students(), {}, []
-        for attempt, sender in zip(attempts, self._senders(attempts), strict=True):
+        for attempt, sender in zip(attempts, self._participants_of(attempts), strict=True):
             if not sender:
-                without_row.append(attempt)
+                without_row.append(attempt.label)
                 continue
-            attempt.time, attempt.is_draft = sender.time, sender.is_draft
+            attempt.time = sender.time
+            attempt.is_draft = sender.is_draft and not count_drafts
             if name_key(attempt.name) in self.groups:
                 rows = [each.row for each in self.participants if each.group == sender.group]
                 members = [students.get(row.participant, row.label) for row in rows]
@@ -76,12 +67,12 @@ class Worksheet:
                 attempt.receipt = replace(attempt.receipt, prefix="")
             elif student := students.get(sender.row.participant):
                 accounts[attempt.moodle_key] = accounts[moodle_key(sender.row.participant)] = student
-            elif id := next(iter(sender.row.ids.values()), ""):
+            elif id := sender.row.main_id[1]:
                 attempt.doubt = f"Nobody on the roster is {id}. Give `uat roster` the worksheet."
-        self._directory.remember(accounts)
+        self._index.remember(accounts)
         return without_row
 
-    def _senders(self, attempts: Sequence[Attempt]) -> list[Participant | None]:
+    def _participants_of(self, attempts: Sequence[DownloadedAttempt]) -> list[Participant | None]:
         """For each attempt, the row of whoever sent it, or of a member of the group that did."""
         by_number = [
             self._by_number.get(each.receipt.account) if each.receipt.system == "Moodle" else None
@@ -101,31 +92,32 @@ class Worksheet:
         ]
 
     def students(self) -> dict[str, str]:
-        """By participant number. A name decides only if nobody else could be meant by it."""
-        directory, rows = self._directory, [each.row for each in self.participants]
+        """Students' ids by participant number. A name decides only if it can mean nobody else."""
+        index, rows = self._index, [each.row for each in self.participants]
         known = {
-            row.participant: directory.find(row.ids)
-            or directory.accounts.get(moodle_key(row.participant, row.name))
-            or directory.accounts.get(moodle_key(row.participant))
-            or directory.by_mailbox(row.ids.get("email", ""))
+            row.participant: index.find(row.ids)
+            or index.accounts.get(moodle_key(row.participant, row.name))
+            or index.accounts.get(moodle_key(row.participant))
+            or index.by_mailbox(row.ids.get("email", ""))
             for row in rows
         }
         taken, names = set(known.values()), Counter(name_key(row.name) for row in rows)
         for row in rows:
-            named = directory.named(row.name)
+            named = index.named(row.name)
             if not known[row.participant] and len(named) == names[name_key(row.name)] == 1:
                 known[row.participant] = next(iter(named - taken), None)
         return {number: student for number, student in known.items() if student}
 
     def honour_extensions(self, course: Course, name: str) -> list[str]:
-        """Store those that it states. Returns notes on what has changed, and on what a person must decide."""
+        """Store the worksheet's extensions. Returns notes on what has changed or needs a person."""
         students, store = self.students(), LmsExtensions(course, name)
-        usual = min(filter(None, (_moment(course, each.due) for each in self.participants)), default=None)
+        due = {each.row.number: _moment(course, each.due) for each in self.participants}
+        usual = min((moment for moment in due.values() if moment), default=None)
         stated, notes = {}, []
         for each in self.participants:
             if not (student := students.get(each.row.participant)):
                 continue
-            if (overridden := _moment(course, each.due)) and overridden != usual:
+            if (overridden := due[each.row.number]) and overridden != usual:
                 stated[student] = overridden
             for text in each.extensions:
                 if until := _moment(course, text):

@@ -14,17 +14,14 @@ from autograder.gradebook.database import EnrolledStudent, Gradebook
 FORMAT = 1
 
 
-class Directory:
-    """`accounts` are Moodle's participant numbers and the senders that a person has assigned.
-
-    They stay out of a student's `other_ids`, since each assignment has new ones and nobody types them.
-    """
+class StudentIndex:
+    """The roster, searchable by any id, name or LMS account."""
 
     def __init__(self, gradebook: Gradebook) -> None:
         self._path = gradebook.course.private / "accounts.json"
-        self.accounts: dict[str, str] = (
-            read_versioned(self._path, FORMAT)["accounts"] if self._path.exists() else {}
-        )
+        # Moodle's participant numbers and the senders that staff have assigned. They are not among a
+        # student's `other_ids`, since each assignment has new ones and nobody types them.
+        self.accounts = read_versioned(self._path, FORMAT)["accounts"] if self._path.exists() else {}
         self.roster = gradebook.students()
         folders = (path.name for path in (gradebook.course.root / "submitted").glob("*") if path.is_dir())
         self._ids = {plain_id(id): id for id in (*folders, *self.roster)}
@@ -47,7 +44,7 @@ class Directory:
         return set(self._owners.get(("name", name_key(name)), ())) if name_key(name) else set()
 
     def find(self, ids: Mapping[str, str]) -> str | None:
-        """By the first of a row's ids that belongs to exactly one student."""
+        """The owner of the first of these ids that belongs to exactly one student."""
         for kind, id in ids.items():
             if len(owners := self.with_id(id, kind)) == 1:
                 return owners.pop()
@@ -68,7 +65,7 @@ class Directory:
 
     def remember(self, accounts: Mapping[str, str]) -> None:
         if accounts:
-            self.accounts |= accounts
+            self.accounts.update(accounts)
             write_file(self._path, json.dumps({"format": FORMAT, "accounts": self.accounts}))
 
 
@@ -86,7 +83,7 @@ def names_agree(one: str, other: str) -> bool:
 
 
 def moodle_key(number: str, name: str = "") -> str:
-    """A participant in `Directory.accounts`. The name tells them from a group that has the same number."""
+    """A participant in `StudentIndex.accounts`. The name tells them from a group that has the same number."""
     return f"Moodle {number} {name_key(name)}".strip()
 
 

@@ -1,4 +1,4 @@
-"""Deciding who sent each attempt, without ever choosing between two students."""
+"""Matching each downloaded attempt to its student, without ever choosing between two students."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 from autograder.errors import UatError, nearest
 from autograder.files.writing import is_usable_id
 from autograder.gradebook.database import EnrolledStudent
-from autograder.grading.notebook.submission import may_be_notebook
-from autograder.integrations.lms.directory import Directory, moodle_key, name_key, names_agree
-from autograder.integrations.lms.downloads import Attempt
+from autograder.integrations.lms.downloads import DownloadedAttempt
+from autograder.integrations.lms.student_index import StudentIndex, moodle_key, name_key, names_agree
 
 GROUP_WORK = (
     "each student has their own numbers, so a notebook can count for one member only. Have each member hand "
@@ -20,19 +19,19 @@ class Unmatched(Exception):
     """The message says why, and what would help."""
 
 
-class Senders:
+class StudentMatcher:
     def __init__(
-        self, directory: Directory, attempts: Sequence[Attempt], assignment: str, enrol: bool
+        self, index: StudentIndex, attempts: Sequence[DownloadedAttempt], assignment: str, enrol: bool
     ) -> None:
-        self._directory, self._attempts, self._assignment = directory, attempts, assignment
-        self._enrol = enrol or not directory.roster
+        self._index, self._attempts, self._assignment = index, attempts, assignment
+        self._enrol = enrol or not index.roster
         self.newcomers: list[EnrolledStudent] = []
         self._namesakes: dict[str, set[str]] = defaultdict(set)
         for attempt in attempts:
             self._namesakes[name_key(attempt.name)].add(attempt.receipt.account)
 
     def assign(self, students: Mapping[str, str]) -> None:
-        """Take a person's word for whose each sender's files are. A file's name may stand for its sender."""
+        """Remember which student each sender is, as staff say. A file's path may stand for its sender."""
         accounts = {}
         for sender, student in students.items():
             own = [
@@ -43,21 +42,21 @@ class Senders:
             if not own:
                 known = [attempt.receipt.account for attempt in self._attempts]
                 raise UatError(f"The download has no sender or file '{sender}'. {nearest(sender, known)}")
-            accounts[self._key(own[0])] = self._directory.require(student)
-        self._directory.remember(accounts)
+            accounts[self._key(own[0])] = self._index.require(student)
+        self._index.remember(accounts)
 
-    def student(self, attempt: Attempt) -> str:
-        directory, system, account = self._directory, attempt.receipt.system, attempt.receipt.account
-        if known := directory.accounts.get(self._key(attempt)) or self._by_participant_number(attempt):
+    def student(self, attempt: DownloadedAttempt) -> str:
+        index, system, account = self._index, attempt.receipt.system, attempt.receipt.account
+        if known := index.accounts.get(self._key(attempt)) or self._by_participant_number(attempt):
             return known
         if attempt.doubt or attempt.is_anonymous:
             raise Unmatched(attempt.doubt or f"{system} hides who sent it.")
         if system == "Canvas":
-            found, missing = directory.with_id(account, "canvas"), f"the Canvas ID {account}"
+            found, missing = index.with_id(account, "canvas"), f"the Canvas ID {account}"
         elif attempt.ids:
-            found, missing = set().union(*map(directory.with_id, attempt.ids)), f"the id '{attempt.ids[0]}'"
+            found, missing = set().union(*map(index.with_id, attempt.ids)), f"the id '{attempt.ids[0]}'"
         else:
-            found, missing = directory.named(attempt.name), f"the name {attempt.name}"
+            found, missing = index.named(attempt.name), f"the name {attempt.name}"
             if len(found) == 1 and len(self._namesakes[name_key(attempt.name)]) > 1:
                 raise Unmatched(f"Several senders have {missing}, and the roster has only {found.pop()}.")
         if len(found) == 1:
@@ -73,25 +72,24 @@ class Senders:
         elif self._could_be_new(attempt):
             if self._enrol:
                 self.newcomers.append(EnrolledStudent(attempt.ids[0]))
-                directory.add(self.newcomers[-1])
+                index.add(self.newcomers[-1])
                 return attempt.ids[0]
             advice = " If that is a new student, add --enrol."
         raise Unmatched(f"Nobody on the roster has {missing}.{advice}")
 
-    def _by_participant_number(self, attempt: Attempt) -> str | None:
-        """Only if the name agrees, since a group's folder has the group's number in the same place."""
+    def _by_participant_number(self, attempt: DownloadedAttempt) -> str | None:
+        """The name must agree too, since a group's folder has the group's number in the same place."""
         if attempt.receipt.system != "Moodle":
             return None
-        student = self._directory.roster.get(
-            self._directory.accounts.get(moodle_key(attempt.receipt.account), "")
-        )
+        id = self._index.accounts.get(moodle_key(attempt.receipt.account), "")
+        student = self._index.roster.get(id)
         return student.id if student and names_agree(student.name, attempt.name) else None
 
-    def _could_be_new(self, attempt: Attempt) -> bool:
+    def _could_be_new(self, attempt: DownloadedAttempt) -> bool:
         is_id = len(attempt.ids) == 1 and is_usable_id(attempt.ids[0]) and attempt.ids[0] != self._assignment
-        return is_id and any(map(may_be_notebook, attempt.files))
+        return is_id and attempt.has_notebook
 
-    def _key(self, attempt: Attempt) -> str:
+    def _key(self, attempt: DownloadedAttempt) -> str:
         if attempt.receipt.system == "Moodle":
             return attempt.moodle_key
         if attempt.is_anonymous:  # Canvas draws these ids afresh for each assignment
