@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 from autograder.course.folder import Course
@@ -99,14 +100,14 @@ class Attempts:
             found = stored_attempt(source)
         else:
             found = Attempt(Receipt(), files=_work_among([file_entry(source.resolve(), source.name)]))
-        require_within_limits(found.files)
+        files = read_within_limits(found.files)
         if not found.has_notebook:
             raise UatError(f"{source} holds no notebook to collect. Name an .ipynb file, or its folder.")
         receipt = found.receipt if found.receipt.saved else Receipt(saved=datetime.now().timestamp())
         if not receipt.system:  # feedback still goes back the way that the earlier attempt came
             before = read_receipt(self.current)
             receipt = replace(receipt, system=before.system, account=before.account, prefix=before.prefix)
-        attempt = Attempt(replace(receipt, digest=digest_of(found.files)), sent or found.sent, found.files)
+        attempt = Attempt(replace(receipt, digest=digest_of(files)), sent or found.sent, files)
         if not self.current.exists() or not attempt.is_same(stored_attempt(self.current)):
             self._require_no_link()
             self._make_current(attempt)
@@ -114,8 +115,6 @@ class Attempts:
     def set_aside_current(self) -> None:
         self._require_no_link()
         self.current.rename(self._next_folder())
-
-    shelve_current = set_aside_current
 
     def _make_current(self, attempt: Attempt) -> Path:
         staged = self._stage(attempt)
@@ -170,10 +169,12 @@ def digest_of(files: Mapping[str, FileEntry]) -> str:
     return hashlib.sha256(b"".join(digests)).hexdigest()
 
 
-def require_within_limits(files: Mapping[str, FileEntry]) -> None:
+def read_within_limits(files: Mapping[str, FileEntry]) -> dict[str, FileEntry]:
+    """The same entries, each of which now reads its file only once."""
     if len(files) > limits.FILES or sum(entry.size for entry in files.values()) > limits.SUBMISSION_BYTES:
         megabytes = limits.SUBMISSION_BYTES // limits.MB
         raise OSError(f"it is over the limit of {limits.FILES} files or {megabytes} MB")
+    return {name: replace(entry, read=cache(entry.read)) for name, entry in files.items()}
 
 
 def write_time(folder: Path, sent: datetime) -> None:

@@ -18,7 +18,7 @@ from autograder.gradebook.attempts import (
     Attempt,
     Attempts,
     digest_of,
-    require_within_limits,
+    read_within_limits,
     stored_attempt,
     write_time,
 )
@@ -181,11 +181,11 @@ class Collection:
             self.notes.append(f"The last attempt of {student} has no notebook, so an earlier one counts.")
 
     def _store(self, student: str, attempt: DownloadedAttempt, is_best: bool) -> None:
-        require_within_limits(attempt.files)
+        files = read_within_limits(attempt.files)
         store = Attempts(self.course, student, self.name)
         before = read_receipt(store.current)
-        receipt = replace(attempt.receipt, digest=digest_of(attempt.files), time=attempt.time)
-        new = Attempt(receipt, attempt.sent, attempt.files)
+        receipt = replace(attempt.receipt, digest=digest_of(files), time=attempt.time)
+        new = Attempt(receipt, attempt.sent, files)
         if before.digest == receipt.digest and before.time and attempt.time in ("", before.time):
             # Work that is here keeps its time, which staff may have changed, unless the LMS states a new one.
             new.receipt = replace(receipt, time=before.time)

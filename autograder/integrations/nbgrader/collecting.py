@@ -100,7 +100,7 @@ class Collect(StaffStep, default.ExchangeCollect):
         if not (draft := self._copy(best, current.with_name(f".{current.name}.draft"))):
             return
         if current.is_dir() and best.assignment in self.course.names:
-            Attempts(self.course, student, best.assignment).shelve_current()
+            Attempts(self.course, student, best.assignment).set_aside_current()
         elif current.is_dir():
             shutil.rmtree(current)
         draft.rename(current)
