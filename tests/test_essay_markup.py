@@ -7,6 +7,7 @@ from bs4 import BeautifulSoup
 from essays import picture
 
 from autograder.render.essay import essay_html
+from autograder.render.markup import mathml
 
 ROWS = "a &= b \\\\\n+ c &= d"
 # A formula, and the text in each cell of its table.
@@ -108,3 +109,11 @@ def test_unclosed_delimiters_take_little_time(piece):
     start = time.process_time()
     assert shown(piece * 1000).text.strip()
     assert time.process_time() - start < 2
+
+
+@pytest.mark.parametrize(
+    ("latex", "spaced_names", "signs"),
+    [(r"\ln p - \sin 2x", 2, 0), (r"\sin(x) - (a) - b", 0, 0), ("z = [-1, -2] - 3", 0, 2)],
+)
+def test_function_names_and_signs_are_spaced_as_in_print(latex, spaced_names, signs):
+    assert (mathml(latex).count("rspace"), mathml(latex).count('form="prefix"')) == (spaced_names, signs)

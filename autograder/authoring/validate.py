@@ -76,6 +76,7 @@ def _findings(problem: Problem, draws: int, jobs: int, seed: str) -> Findings:
     pool = draw_pool(problem, seed, problem.min_variants)
     for index, variant in enumerate(pool):
         check_text(problem, variant, typeset=index < draws)
+        _check_follow_through(problem, variant)
     check_helpers(problem)
     handout = sample_handout(problem, pool[:draws])
     variants = _variants_by_student(handout, problem.id)
@@ -125,6 +126,23 @@ def check_text(problem: Problem, variant: Variant, typeset: bool = True) -> None
     for text in texts:
         if broken := BROKEN_LATEX.search(to_html(text)):
             raise UatError(f"Problem {problem.id} has LaTeX that cannot be typeset: {broken[1] or broken[2]}")
+
+
+def _check_follow_through(problem: Problem, variant: Variant) -> None:
+    """A rule must lead from the earlier key to this one, or it would give marks to wrong answers."""
+    blanks = {blank.name: blank for blank in problem.short_blanks}
+    for blank in blanks.values():
+        if follows := blank.follows:
+            try:
+                value = follows.rule(variant, blanks[follows.earlier].key_for(variant))
+                expected = blank.by_box(blank.key_for(variant) if value is None else value)
+                if not all(box.accepts(expected[box.name], box.key_for(variant)) for box in blank.boxes):
+                    raise ValueError(f"it gives {value}, but the key is {blank.key_for(variant)}")
+            except Exception as error:
+                raise UatError(
+                    f"The `follows` rule of {blank.name} fails on the key of {follows.earlier}: {error}\n"
+                    f"    on the draw {identity(variant)}"
+                ) from error
 
 
 def check_helpers(problem: Problem) -> None:
@@ -209,7 +227,8 @@ def _faults(problem: Problem, trial: Trial, result: Result) -> Iterator[str]:
             if verdict.outcome != "blank" and not trial.written:
                 yield f"{verdict.blank} is marked {verdict.outcome}, not blank"
         elif verdict.outcome == "undecided" or (should_be_right and verdict.outcome != "right"):
-            yield f"{verdict.blank} is marked {verdict.outcome}. {verdict.line} {verdict.reason}"
+            by_check = f' by the check "{verdict.line}"' if verdict.line else "."
+            yield f"{verdict.blank} is marked {verdict.outcome}{by_check} {verdict.reason}"
     for blank, mistake in trial.mistakes.items():
         own = [verdict for verdict in verdicts if verdict.blank == blank]
         if all(verdict.score == verdict.points for verdict in own):

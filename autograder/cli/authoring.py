@@ -36,7 +36,7 @@ def check(problems: tuple[str, ...], draws: int, seed: str, jobs: int) -> None:
             mistakes = "mistake loses marks and is" if named == 1 else "mistakes lose marks and are"
             solutions = ""
             if found.fewest_solutions:
-                solutions = f", {found.fewest_solutions}+ right solutions of each code task pass"
+                solutions = f", and each code task passes {found.fewest_solutions} or more right solutions"
             click.echo(
                 f"✓ {id}: {found.variants} distinct variants. On {options.count(found.draws, 'draw')} "
                 f"({found.notebooks} notebooks): the solution gets full marks, a blank gets 0, "
@@ -48,7 +48,7 @@ def check(problems: tuple[str, ...], draws: int, seed: str, jobs: int) -> None:
     if left_out:
         options.warn([left_out])
     if failed:
-        raise UatError(f"To mend: {', '.join(failed)}.")
+        raise UatError(f"Mend the faults listed above in {', '.join(failed)}.")
 
 
 @click.command("new-problem")

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 from xml.etree import ElementTree
 
@@ -46,6 +47,8 @@ def _converted(latex: str, display: str) -> ElementTree.Element:
 
 
 def _repair(element: ElementTree.Element) -> None:
+    if element.tag == "mrow":
+        _space(element)
     scripts = SCRIPTS.get(element.tag)
     if scripts and len(element) > scripts + 1:  # a base in several pieces, such as a binomial coefficient
         base = ElementTree.Element("mrow")
@@ -56,6 +59,16 @@ def _repair(element: ElementTree.Element) -> None:
             bar.attrib.setdefault("stretchy", "false")
     if element.tag == "mtable" and "columnspacing" in element.attrib:  # aligned equations are set full size
         element.set("displaystyle", "true")
+
+
+def _space(row: ElementTree.Element) -> None:
+    """Browsers run "ln p" together, and space the sign of a negative number as a subtraction."""
+    for before, each in pairwise(row):
+        text = html.unescape(before.text or "")
+        if before.tag == "mi" and len(text) > 1 and each.tag != "mo":
+            before.tag, before.attrib = "mo", {"lspace": "0.17em", "rspace": "0.17em"}
+        elif before.tag == "mo" and text in tuple("([{,=<>≤≥≈") and each.text == "&#x02212;":
+            each.set("form", "prefix")
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:

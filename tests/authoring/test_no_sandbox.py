@@ -53,7 +53,7 @@ def test_on_another_system_the_authors_code_is_still_marked(author):
         author.edit(f"problems/{id}/{file}", old, new)
     command = [sys.executable, "-c", NOT_LINUX, "check", "Rectangle", "A", *SLIPS, "--draws", "1"]
     done = subprocess.run(command, cwd=author.root, capture_output=True, text=True)
-    assert f"To mend: {', '.join(SLIPS)}." in done.stderr, done.stdout + done.stderr
+    assert f"above in {', '.join(SLIPS)}." in done.stderr, done.stdout + done.stderr
     assert done.stderr.count("Not tested: the limits on time and memory") == 1
     assert re.search("✓ Rectangle: .*\n(  - .*\n)*✓ A: .* 12 mistakes", done.stdout)
     reports = re.split(r"(?m)^✗ \w+: \d+ faults?$", done.stdout)[1:]

@@ -142,7 +142,6 @@
     - Your copy has its own numbers. Check that every page shows the code #raw(exam.code).
     - Write each answer in its box. Use the space beside and below for working.
     - Give a number as a decimal with a point, or as a fraction, to the accuracy stated beside its box.
-    - Angles are in radians.
     - For a choice, write the letter or letters in the box.
   ]
   v(0.6cm)
