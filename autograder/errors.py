@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 
@@ -11,3 +12,8 @@ def nearest(word: str, known: list[str]) -> str:
     if close := get_close_matches(word.casefold(), by_folded, n=1):
         return f"Did you mean '{by_folded[close[0]]}'?"
     return f"The choices are: {', '.join(known[:30])}." if known else "There are none yet."
+
+
+def some(names: Sequence[str], most: int = 10) -> str:
+    """The first few of a long list, for a message."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -130,3 +130,10 @@ class CourseFixture:
     def sql(self, statement, *values):
         with Gradebook(self.loaded) as gradebook:
             return list(map(tuple, gradebook.sql(statement, *values)))
+
+
+def issue(exam, students, anonymous=0):
+    """Draw and store an exam's copies, without writing their papers."""
+    copies = exam.draw(students, anonymous)
+    exam.register()
+    return copies

@@ -5,7 +5,7 @@ import re
 from random import Random
 
 import pytest
-from kit import CourseFixture
+from kit import CourseFixture, issue
 
 from autograder.bank.results import Work
 from autograder.exams.copies import Exam
@@ -236,7 +236,7 @@ def test_an_exam_sat_on_paper_and_in_notebooks(tmp_path):
     course = CourseFixture.new(tmp_path / "course", EXAM)
     course.enrol(*(students := [f"s{number:02}" for number in range(24)]))
     exam = Exam(course.loaded, "quiz")
-    Sheets(exam).write(exam.issue(students)[:21])
+    Sheets(exam).write(issue(exam, students)[:21])
     with (exam.folder / "keys.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     rows[1] |= {label: key for label, key in rows[0].items() if label.startswith(("Q1", "Q2"))}

@@ -1,6 +1,5 @@
 """Grading into the gradebook. `uat grade`, `nbgrader autograde` and the formgrader's button all come here."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from autograder.assignments.outputs import is_current, write_outputs
 from autograder.bank.handout import Handout
 from autograder.bank.results import Result
 from autograder.exams.notebooks import NoCopy
+from autograder.files.writing import digest
 from autograder.gradebook.records import Record, Records
 from autograder.gradebook.status import ClassStatus, Status
 from autograder.grading.jobs import Confinement, GradingSpec, Job
@@ -64,8 +64,8 @@ class Batch:
                 try:
                     yield self._task(student)
                 except NoCopy as cause:
-                    digest = read_folder(self.course.folder("submitted", student, self.records.name)).digest()
-                    without_copy[student] = Record(Result("error", [str(cause)]), submission_digest=digest)
+                    files = read_folder(self.course.folder("submitted", student, self.records.name)).digest()
+                    without_copy[student] = Record(Result("error", [str(cause)]), submission_digest=files)
 
         for key, result in graders(tasks()):
             yield key.student, Record(result, "notebook", key.copy, key.submission_digest, key.grader_digest)
@@ -100,14 +100,18 @@ class Batch:
         enrolled = self.class_status.students.get(student)
         aliases = (enrolled.aliases if enrolled else ()) + self.handouts.aliases(student)
         job = Job(student, submission, aliases, self.records.rulings(student))
-        facts = checks, job.aliases, job.rulings, submission.data_digest()
-        grader_digest = hashlib.sha256(repr(facts).encode()).hexdigest()
+        grader_digest = digest((checks, job.aliases, job.rulings, submission.data_digest()))
         key = ResultKey(student, given.copy.code if given.copy else "", submission.digest(), grader_digest)
         return key, spec, job
 
     def _spec_and_digest(self, handout: Handout) -> tuple[GradingSpec, str]:
         spec = GradingSpec.of(handout, self.seed, self.confinement, (str(self.course.root),))
-        pools = {id: list(map(vars, pool)) for id, pool in handout.pools.items()}
-        facts = [json.dumps(pools), spec.parts, handout.cells, self.seed, engine_digest()]
+        facts = [
+            json.dumps(handout.pools, default=vars),
+            spec.parts,
+            handout.cells,
+            self.seed,
+            engine_digest(),
+        ]
         facts += [problem.folder.digest for problem in handout.problems]
-        return spec, hashlib.sha256(repr(facts).encode()).hexdigest()
+        return spec, digest(facts)

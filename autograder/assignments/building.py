@@ -2,6 +2,7 @@
 
 from autograder.assignments.lookup import has_lost_pools, notebook_path
 from autograder.assignments.pools import draw_pools, store_pools
+from autograder.bank.faults import rendering
 from autograder.bank.handout import Handout
 from autograder.course.folder import Course
 from autograder.errors import UatError
@@ -33,17 +34,10 @@ def build(course: Course, name: str, redraw: bool = False) -> tuple[Handout, lis
             )
         pools, changed = draw_pools(course, name, problems, redraw)
         own = {problem.id: pools[problem.id] for problem in problems}
-        try:
+        advice = "If draw() has changed, undo that or build with --redraw." if changed else "Run `uat check`."
+        with rendering(name, advice):
             handout = Handout(name, title, problems, own, notebook_cells(title, problems, own))
             worked = solved(handout, SOLVED_FOR, worked=True)
-        except UatError:
-            raise
-        except Exception as error:
-            remedy = (
-                "If draw() has changed, undo that or build with --redraw" if changed else "Run `uat check`"
-            )
-            cause = f"{type(error).__name__}: {error}"
-            raise UatError(f"The text of {name} fails ({cause}). {remedy}.") from error
         gradebook.register(handout, source_notebook(handout))
         store_pools(course, name, pools)
         release, path = notebook_text(notebook_json(handout)), notebook_path(course, "release", name)
@@ -53,7 +47,7 @@ def build(course: Course, name: str, redraw: bool = False) -> tuple[Handout, lis
         write_file(notebook_path(course, "solutions", name), notebook_text(worked))
     notes = []
     if changed:
-        remedy = "" if issued else " If no student has them yet, `uat build --redraw` takes the new ones."
+        remedy = "" if issued else f" If no student has them, `uat build {name} --redraw` takes the new ones."
         notes.append(
             f"{', '.join(changed)} would now draw other numbers. The numbers already drawn are kept.{remedy}"
         )

@@ -1,6 +1,5 @@
 """A student's files in autograded/ and feedback/. They are drawn from the gradebook, and can be redone."""
 
-import hashlib
 import json
 import shutil
 from dataclasses import replace
@@ -9,7 +8,7 @@ from pathlib import Path
 from autograder.assignments.lookup import Handouts
 from autograder.bank.results import Result
 from autograder.course.folder import Course
-from autograder.files.writing import write_file
+from autograder.files.writing import digest, write_file
 from autograder.gradebook.receipts import RECEIPTS
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
@@ -74,4 +73,4 @@ def _steps(status: Status) -> list[str]:
 
 def _digest(status: Status) -> str:
     sent = status.lateness.sent.timestamp() if status.lateness.sent else None
-    return hashlib.sha256(repr((status.marks, sent)).encode()).hexdigest()
+    return digest((status.marks, sent))

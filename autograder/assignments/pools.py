@@ -1,23 +1,20 @@
 """An assignment's pools of variants. They are drawn once and stored, so that no edit can move a student."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.bank.drawing import draw_pool, identity, require_same_options
 from autograder.bank.problem import Problem
-from autograder.bank.variant import Pools, Variant
+from autograder.bank.variant import Pools, pools_from_json
 from autograder.course.folder import Course
-from autograder.files.writing import read_versioned, write_file
+from autograder.files.writing import read_versioned, write_versioned
 
 FORMAT = 1
 SAMPLE_COMPARED = 20
 
 
 def stored_pools(course: Course, assignment: str) -> Pools:
-    path = _path(course, assignment)
-    stored = read_versioned(path, FORMAT)["problems"] if path.exists() else {}
-    return {id: [Variant(**numbers) for numbers in pool] for id, pool in stored.items()}
+    return pools_from_json(read_versioned(_path(course, assignment), FORMAT).get("problems", {}))
 
 
 def draw_pools(
@@ -41,8 +38,7 @@ def draw_pools(
 
 
 def store_pools(course: Course, assignment: str, pools: Pools) -> None:
-    problems = {id: list(map(vars, pool)) for id, pool in pools.items()}
-    write_file(_path(course, assignment), json.dumps({"format": FORMAT, "problems": problems}))
+    write_versioned(_path(course, assignment), FORMAT, problems=pools)
 
 
 def _path(course: Course, assignment: str) -> Path:

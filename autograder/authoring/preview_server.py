@@ -15,10 +15,9 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from autograder.authoring.preview import preview_views
-from autograder.bank.folder import BUILT_IN
+from autograder.bank.folder import BUILT_IN, folder_digest
 from autograder.bank.shared import SHARED
 from autograder.errors import UatError
-from autograder.grading.version import folder_digest
 from autograder.render.pages import render_page
 
 LONGEST_SECONDS = 60

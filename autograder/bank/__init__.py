@@ -20,29 +20,3 @@ from autograder.bank.checks import (
 )
 from autograder.bank.problem import Mistake, Part, Problem
 from autograder.bank.variant import Redraw, Variant, between, require
-
-__all__ = [
-    "Array",
-    "Choice",
-    "Code",
-    "Essay",
-    "Follow",
-    "Mistake",
-    "Number",
-    "Part",
-    "Problem",
-    "Redraw",
-    "Student",
-    "Undecided",
-    "Variant",
-    "Wrong",
-    "as_array",
-    "as_network",
-    "as_number",
-    "between",
-    "check",
-    "require",
-    "require_close",
-    "require_fit",
-    "require_range",
-]

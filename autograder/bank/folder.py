@@ -5,7 +5,6 @@ import re
 import sys
 import traceback
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from pathlib import Path
 from types import ModuleType
 
@@ -16,6 +15,7 @@ from autograder.bank.shared import SHARED, file_text, with_includes, with_shared
 from autograder.bank.solutions import Solutions, read_solutions
 from autograder.bank.text import read_sections
 from autograder.errors import UatError
+from autograder.files.writing import digest
 
 BUILT_IN = Path(__file__).parents[1] / "problems"
 
@@ -34,7 +34,7 @@ class Folder:
 
     @property
     def digest(self) -> str:
-        return files_digest(self.files)
+        return digest(self.files)
 
     @property
     def is_built_in(self) -> bool:
@@ -62,8 +62,8 @@ def folder_files(path: Path) -> dict[str, bytes]:
     }
 
 
-def files_digest(files: dict[str, bytes]) -> str:
-    return sha256(repr(files).encode()).hexdigest()
+def folder_digest(path: Path) -> str:
+    return digest(folder_files(path))
 
 
 def load_problem(path: Path) -> Problem:
@@ -94,7 +94,7 @@ def _load(path: Path) -> Problem:
     if missing := [name for name in needed if name not in files]:
         raise UatError(f"It has no {' and no '.join(missing)}. `uat new-problem` shows what a folder holds.")
     # The folder becomes a package of its own, so that checks.py can import from .problem.
-    package = f"uat_problem_{sha256(repr((path, files)).encode()).hexdigest()[:16]}"
+    package = f"uat_problem_{digest((path, files))[:16]}"
     sys.modules.setdefault(package, ModuleType(package)).__path__ = [str(path), str(path.parent / SHARED)]
     module = _import(f"{package}.problem")
     if not isinstance(getattr(module, "problem", None), Problem):

@@ -2,11 +2,11 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 from typing import Literal
 
 from autograder.bank.marker import BlankVerdict
 from autograder.bank.problem import Part, Problem
+from autograder.files.writing import digest
 from uatkit.sketch import Sketch
 
 
@@ -46,8 +46,7 @@ class PartResult:
         if any(written) if part.is_essay else any(each.outcome == "undecided" for each in verdicts):
             score = None
         facts = list(written), [(each.given, each.outcome) for each in verdicts], part.points
-        digest = sha256(repr(facts).encode()).hexdigest()[:16]
-        return cls(problem.id, part.name, part.points, score, part.is_essay, verdicts, digest)
+        return cls(problem.id, part.name, part.points, score, part.is_essay, verdicts, digest(facts)[:16])
 
     @property
     def id(self) -> str:

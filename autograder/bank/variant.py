@@ -15,6 +15,10 @@ class Variant(SimpleNamespace):
 Pools = dict[str, list[Variant]]  # by problem
 
 
+def pools_from_json(stored: dict[str, list[dict[str, Any]]]) -> Pools:
+    return {id: [Variant(**numbers) for numbers in pool] for id, pool in stored.items()}
+
+
 class Redraw(Exception):
     """These numbers make a poor question."""
 

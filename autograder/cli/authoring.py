@@ -57,9 +57,8 @@ def check(problems: tuple[str, ...], draws: int, seed: str, jobs: int) -> None:
 def new_problem(id: str, copy_of: str | None) -> None:
     """Start a problem in the course's problems/ folder."""
     from autograder.authoring import scaffold
-    from autograder.course.folder import Course
 
-    folder = scaffold.new_problem(Course.here(), id, copy_of)
+    folder = scaffold.new_problem(options.course(), id, copy_of)
     click.echo(
         f"Made a working problem in {folder}. Edit it beside `uat preview {id}`, run `uat check {id}`, then "
         "list it in course.toml."

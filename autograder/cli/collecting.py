@@ -43,7 +43,6 @@ def collect(
     sent: str | None,
 ) -> None:
     """Gather submissions from the exchange or an LMS's download."""
-    from autograder.course.folder import Course
     from autograder.integrations.lms.collecting import collect_by_hand, collect_download
 
     if (sent and not student) or (student and not (source or sent)):
@@ -54,7 +53,7 @@ def collect(
         raise click.UsageError("--drafts goes with --worksheet, which says what is a draft.")
     if not all("=" in each for each in assign):
         raise click.UsageError("Write --assign as SENDER=ID, as the list of unmatched files shows.")
-    course = Course.here()
+    course = options.course()
     name = course.name(name)
     if student:
         student, when = collect_by_hand(course, name, student, source, sent)

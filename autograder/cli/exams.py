@@ -31,10 +31,9 @@ def exam() -> None:
 @options.jobs
 def build(name: str, **choices: Any) -> None:
     """Write an exam's copies to exams/NAME/."""
-    from autograder.course.folder import Course
     from autograder.exams.building import BuildOptions, build_exam
 
-    course = Course.here()
+    course = options.course()
     name = course.exam_name(name)
     built = build_exam(course, name, BuildOptions(**choices), options.TERMINAL)
     folder = os.path.relpath(built.exam.folder)
@@ -61,10 +60,9 @@ def build(name: str, **choices: Any) -> None:
 def mark(name: str, file: Path, decimal_comma: bool, reassign: bool) -> None:
     """Mark a filled answer sheet, CSV or xlsx, into the gradebook."""
     from autograder.assignments.class_grading import mark_answer_sheet
-    from autograder.course.folder import Course
     from autograder.exams.marking import SheetOptions
 
-    name = Course.here().exam_name(name)
+    name = options.course().exam_name(name)
     with options.open_records(name) as records:
         marking = mark_answer_sheet(records, SheetOptions(file, decimal_comma, reassign), options.TERMINAL)
     summary = options.tally(marking.states) or "nothing marked"

@@ -1,7 +1,6 @@
 """Commands that move files between the course and the exchange or an LMS."""
 
 import math
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +8,7 @@ import click
 
 from autograder.cli import options
 from autograder.cli.collecting import collect
-from autograder.errors import UatError
+from autograder.errors import UatError, some
 
 if TYPE_CHECKING:
     from autograder.integrations.lms.exporting import ColumnGrades
@@ -36,17 +35,16 @@ id_column = click.option("--id-column", default="", metavar="HEADING", help="The
 @id_column
 def roster(file: Path, id_column: str) -> None:
     """Add or update students from a list or an LMS's export."""
-    from autograder.course.folder import Course
     from autograder.integrations.lms.roster import import_roster
 
-    found = import_roster(Course.here(), file, id_column)
+    found = import_roster(options.course(), file, id_column)
     ids = [*found.added, *found.updated, *found.unchanged]
     click.echo(
         f"{options.count(len(ids), 'student')}: {len(found.added)} new, {len(found.updated)} updated, "
-        f"{len(found.unchanged)} unchanged. Their ids: {_some(ids, 4)}."
+        f"{len(found.unchanged)} unchanged. Their ids: {some(ids, 4)}."
     )
     if found.absent:
-        click.echo(f"Not in this file, and kept with their work: {_some(found.absent)}.")
+        click.echo(f"Not in this file, and kept with their work: {some(found.absent)}.")
     options.warn(found.notes)
 
 
@@ -76,7 +74,7 @@ def hand_back(name: str, out: Path | None, solutions: bool) -> None:
         "Feedback shows hand marks still to come for": returned.unfinished,
         **{f"Nothing, since {WHY_NOTHING[state]}, for": ids for state, ids in returned.nothing.items()},
     }
-    options.warn([f"{note} {_some(ids, 30)}." for note, ids in notes.items() if ids])
+    options.warn([f"{note} {some(ids, 30)}." for note, ids in notes.items() if ids])
     if not returned.by_exchange and not returned.by_zip:
         raise UatError(f"Nobody has feedback for {name} yet. `uat status {name}` shows what is left to do.")
 
@@ -108,7 +106,6 @@ def export(
     id_column: str,
 ) -> None:
     """Write grades for a spreadsheet or an LMS."""
-    from autograder.course.folder import Course
     from autograder.gradebook.database import Gradebook
     from autograder.gradebook.export import export_table
     from autograder.integrations.lms.exporting import export_into
@@ -117,7 +114,7 @@ def export(
         raise click.UsageError("--column needs an ASSIGNMENT and --into.")
     if out_of and not (into and scale and math.isfinite(out_of)):
         raise click.UsageError("--out-of takes a number, and goes with --into and without --no-scale.")
-    with Gradebook(Course.here()) as gradebook:
+    with Gradebook(options.course()) as gradebook:
         if into:
             results = export_into(gradebook, name, into, out, id_column, column, scale, out_of)
             _report_columns(results, out)
@@ -141,11 +138,6 @@ def _report_columns(results: "dict[str, ColumnGrades | None]", out: Path) -> Non
         written = options.count(len(result.grades), "grade")
         click.echo(options.printable(f"Wrote {written} for {name} under '{result.column.heading}' in {out}."))
         options.warn(result.notes)
-
-
-def _some(ids: Sequence[str], most: int = 10) -> str:
-    shown = ", ".join(ids[:most])
-    return f"{shown} and {len(ids) - most} more" if len(ids) > most else shown
 
 
 COMMANDS = [roster, collect, hand_back, export]

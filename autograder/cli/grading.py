@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from autograder.cli import options
-from autograder.errors import UatError
+from autograder.errors import UatError, some
 
 if TYPE_CHECKING:
     from autograder.assignments.class_grading import GradingSummary
@@ -178,8 +178,7 @@ def gradescope(name: str, out: Path, show: str, domain: str, minutes: int, packa
     )
     for reason, ids in packer.left_out.items():
         students = options.count(len(ids), "student")
-        listed = ", ".join(ids[:MOST_LISTED]) + (", …" if len(ids) > MOST_LISTED else "")
-        options.warn([f"{students} will not be graded there, having {reason}: {listed}"])
+        options.warn([f"{students} will not be graded there, having {reason}: {some(ids, MOST_LISTED)}"])
 
 
 COMMANDS = [grade, status, decide, mark, extend, gradescope]

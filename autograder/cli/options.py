@@ -13,6 +13,7 @@ import click
 from autograder.course.progress import Progress
 
 if TYPE_CHECKING:
+    from autograder.course.folder import Course
     from autograder.gradebook.records import Records
 
 Item = TypeVar("Item")
@@ -42,15 +43,20 @@ input_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 output_file = click.Path(dir_okay=False, path_type=Path)
 
 
+def course() -> "Course":
+    from autograder.course.folder import Course
+
+    return Course.here()
+
+
 @contextmanager
 def open_records(name: str) -> "Iterator[Records]":
-    from autograder.course.folder import Course
     from autograder.gradebook.database import Gradebook
     from autograder.gradebook.records import Records
 
-    course = Course.here()
-    name = course.name(name)
-    with Gradebook(course) as gradebook:
+    here = course()
+    name = here.name(name)
+    with Gradebook(here) as gradebook:
         yield Records(gradebook, name)
 
 

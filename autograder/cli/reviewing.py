@@ -17,12 +17,11 @@ def formgrader(name: str | None, port: int, no_browser: bool) -> None:
     """Mark by hand in nbgrader's formgrader."""
     click.echo("Starting the formgrader…", err=True)
     from autograder.assignments.adjustments import refresh_feedback
-    from autograder.course.folder import Course
     from autograder.integrations.nbgrader.formgrader.server import serve
 
-    serve(Course.here(), name, port, not no_browser, _announce)
+    serve(options.course(), name, port, not no_browser, _announce)
     # The course is read again, since course.toml may have been edited meanwhile.
-    for each, pages in refresh_feedback(Course.here(), options.TERMINAL).items():
+    for each, pages in refresh_feedback(options.course(), options.TERMINAL).items():
         click.echo(f"{each}: the feedback of {options.count(pages, 'student')} has the new marks.")
 
 

@@ -29,9 +29,8 @@ def init(folder: Path) -> None:
 def build(name: str | None, redraw: bool) -> None:
     """Make the notebooks, worked solutions and gradebook."""
     from autograder.assignments.building import build as build_assignment
-    from autograder.course.folder import Course
 
-    course = Course.here()
+    course = options.course()
     for each in [course.name(name)] if name else course.settings.assignments:
         handout, notes = build_assignment(course, each, redraw)
         points = sum(problem.points for problem in handout.problems)
@@ -44,10 +43,9 @@ def build(name: str | None, redraw: bool) -> None:
 @options.assignment
 def release(name: str) -> None:
     """Hand an assignment out through nbgrader's exchange."""
-    from autograder.course.folder import Course
     from autograder.integrations.nbgrader.app import release_assignment
 
-    course = Course.here()
+    course = options.course()
     name = course.name(name)
     id, exchange = release_assignment(course, name, options.TERMINAL)
     click.echo(f"Released {name} as course {id} to the exchange at {exchange}.")
@@ -75,9 +73,8 @@ def solution(name: str, student: str, out: Path) -> None:
 def backup(out: Path) -> None:
     """Save the course, with its secret, marks and students' work."""
     from autograder.course.backup import back_up
-    from autograder.course.folder import Course
 
-    back_up(Course.here(), out, options.TERMINAL)
+    back_up(options.course(), out, options.TERMINAL)
     megabytes = out.stat().st_size / 1e6
     click.echo(f"Wrote {out} ({megabytes:.1f} MB). It holds keys and marks, so keep it private.")
     click.echo("To restore the course, unzip it into an empty folder and run `uat build` there.")

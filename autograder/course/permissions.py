@@ -14,6 +14,7 @@ from pathlib import Path
 
 from autograder.course.accounts import account_name, account_uid, chosen_group, group_name, is_member
 from autograder.course.private import private_paths, roster
+from autograder.errors import some
 
 EVERYONES_GROUP = "users"
 STUDENTS_LOOKED_UP = 25  # each can be a query to a directory server
@@ -145,8 +146,7 @@ class Permissions:
             )
         for owner, paths in self._stuck.items():
             names = sorted({os.path.relpath(path, self.root) for path in paths})
-            listed = ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
-            warnings.append(f"The permissions of {listed} are wrong. {remedy(owner)}")
+            warnings.append(f"The permissions of {some(names)} are wrong. {remedy(owner)}")
         return warnings
 
 

@@ -141,14 +141,8 @@ class Exam:
                 return copy
         raise UatError(f"{self.record.path} no longer holds the copy {code}. Restore it from a backup.")
 
-    def issue(self, students: Sequence[str] = (), anonymous: int = 0) -> list[Copy]:
-        """The copies of these students, then that many without a name. Missing ones are drawn and stored."""
-        copies = self.draw(students, anonymous)
-        self.register()
-        return copies
-
-    def draw(self, students: Sequence[str], anonymous: int) -> list[Copy]:
-        """The same copies as `issue` gives, without storing the new ones."""
+    def draw(self, students: Sequence[str], anonymous: int = 0) -> list[Copy]:
+        """The copies of these students, then that many without a name. `register` stores any new ones."""
         if len(students) + anonymous > MOST_COPIES:
             raise UatError(f"An exam can have at most {MOST_COPIES} copies.")
         owned = {plain_id(copy.student): copy for copy in self.copies if copy.student}

@@ -14,14 +14,13 @@ from random import Random
 from typing import Self
 
 from autograder.bank.finding import Bank
-from autograder.bank.folder import load_problem
+from autograder.bank.folder import folder_digest, load_problem
 from autograder.bank.problem import Problem
 from autograder.bank.public import helper_sources
 from autograder.bank.questions import staff_text
 from autograder.bank.variant import Redraw, Variant
 from autograder.errors import UatError
 from autograder.files.writing import write_file
-from autograder.grading.version import folder_digest
 from autograder.render.figures import figure
 
 DRAWS_COMPARED = 50

@@ -1,14 +1,13 @@
 """The files in exams/NAME/ that say what was issued. A spare set lies beside the secret, in .uat/exams/."""
 
-import json
 import zipfile
 from typing import Any
 
 from autograder.bank.folder import folder_files
-from autograder.bank.variant import Pools, Variant
+from autograder.bank.variant import Pools, pools_from_json
 from autograder.course.folder import Course
 from autograder.errors import UatError
-from autograder.files.writing import read_versioned, write_file, zipped
+from autograder.files.writing import read_versioned, write_file, write_versioned, zipped
 from autograder.gradebook.database import Gradebook
 
 FORMAT = 2
@@ -27,24 +26,20 @@ class ExamRecord:
         """The contents of issued.json, which are empty for an exam that has not been issued."""
         if not self.path.exists() and self._spare.exists():
             self._restore()
-        return read_versioned(self.path, FORMAT) if self.path.exists() else {}
+        return read_versioned(self.path, FORMAT)
 
     def write(self, contents: dict[str, Any]) -> None:
-        write_file(self.path, json.dumps({"format": FORMAT, **contents}))
+        write_versioned(self.path, FORMAT, **contents)
         self.update_spare()
 
     def read_quiz(self) -> dict[str, Any]:
-        path = self.folder / QUIZ
-        return read_versioned(path, QUIZ_FORMAT) if path.exists() else {}
+        return read_versioned(self.folder / QUIZ, QUIZ_FORMAT)
 
     def quiz_pools(self) -> Pools:
-        stored = self.read_quiz().get("problems", {})
-        return {id: [Variant(**numbers) for numbers in pool] for id, pool in stored.items()}
+        return pools_from_json(self.read_quiz().get("problems", {}))
 
     def write_quiz(self, size: int, pools: Pools) -> None:
-        problems = {id: list(map(vars, pool)) for id, pool in pools.items()}
-        stored = {"format": QUIZ_FORMAT, "size": size, "problems": problems}
-        write_file(self.folder / QUIZ, json.dumps(stored))
+        write_versioned(self.folder / QUIZ, QUIZ_FORMAT, size=size, problems=pools)
 
     def update_spare(self) -> None:
         files = {f"{PROBLEMS}/{name}": data for name, data in folder_files(self.folder / PROBLEMS).items()}

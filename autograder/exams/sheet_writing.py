@@ -1,7 +1,6 @@
 """The answer sheet that TAs fill in, and the table of keys, which is that sheet filled in rightly."""
 
 import hashlib
-import io
 import json
 from collections.abc import Sequence
 from itertools import count
@@ -9,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from autograder.exams.copies import Copy, Exam
-from autograder.files.spreadsheets import set_cell, write_csv
-from autograder.files.writing import read_versioned, write_file
+from autograder.files.spreadsheets import write_csv, write_table
+from autograder.files.writing import read_versioned, write_versioned
 from autograder.gradebook.database import Gradebook
 from autograder.render.paper import Box, boxes
 
@@ -26,7 +25,7 @@ class Sheets:
 
     def __init__(self, exam: Exam) -> None:
         self.exam, self.record = exam, exam.folder / ".sheets.json"
-        self.written = read_versioned(self.record, FORMAT)["sheets"] if self.record.exists() else {}
+        self.written = read_versioned(self.record, FORMAT).get("sheets", {})
 
     def typed_in(self) -> list[Path]:
         return [
@@ -62,10 +61,9 @@ class Sheets:
             rows = [row for row in rows if row["copy"] not in listed]
         if not rows:
             return None
-        write = write_csv if suffix == ".csv" else _write_xlsx
-        write(path, columns, rows)
+        write_table(path, columns, rows, "Answers", fixed_columns=len(WHO))
         self.written[path.name] = {"digest": _digest(path), "copies": [row["copy"] for row in rows]}
-        write_file(self.record, json.dumps({"format": FORMAT, "sheets": self.written}))
+        write_versioned(self.record, FORMAT, sheets=self.written)
         return path
 
 
@@ -76,25 +74,3 @@ def _key(box: Box) -> float | str:
 
 def _digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-def _write_xlsx(path: Path, columns: Sequence[str], rows: Sequence[Row]) -> None:
-    """Every cell is formatted as text, so that 1/7 stays 1/7. Boxes that a copy lacks are shaded."""
-    from openpyxl import Workbook
-    from openpyxl.styles import Font, PatternFill
-
-    book, shaded, content = Workbook(), PatternFill("solid", fgColor="BBBBBB"), io.BytesIO()
-    sheet = book.active
-    sheet.title, sheet.freeze_panes = "Answers", "D2"
-    sheet.column_dimensions["B"].width, sheet.column_dimensions["C"].width = 16, 28
-    for across, column in enumerate(columns, 1):
-        sheet.cell(1, across, column).font = Font(bold=True)
-        for down, row in enumerate(rows, 2):
-            cell = sheet.cell(down, across)
-            cell.number_format = "@"
-            if column not in row:
-                cell.fill = shaded
-            elif row[column]:
-                set_cell(cell, row[column])
-    book.save(content)
-    write_file(path, content.getvalue())

@@ -17,36 +17,39 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, An
     write_file(path, text.getvalue())
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    """Write a workbook if the name ends in .xlsx, and otherwise CSV."""
-    write = _write_workbook if path.suffix.lower() == ".xlsx" else write_csv
-    write(path, columns, rows)
+def write_table(
+    path: Path, columns: Sequence[str], rows: Sequence[Mapping[str, Any]], title: str, fixed_columns: int = 0
+) -> None:
+    """Write a workbook if the name ends in .xlsx, and otherwise CSV.
 
-
-def _write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    A workbook's text cells are formatted as text, so that a 1/7 typed there stays 1/7. Where a row lacks
+    a column, the cell is shaded. The first `fixed_columns` stay in view.
+    """
+    if path.suffix.lower() != ".xlsx":
+        write_csv(path, columns, rows)
+        return
     from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Font, PatternFill
 
-    book, content = Workbook(), io.BytesIO()
+    book, shaded, content = Workbook(), PatternFill("solid", fgColor="BBBBBB"), io.BytesIO()
     sheet = book.active
-    sheet.title, sheet.freeze_panes = "Grades", "A2"
-    table: list[list[Any]] = [list(columns), *([row.get(column) for column in columns] for row in rows)]
-    for number, values in enumerate(table, 1):
-        for place, value in enumerate(values, 1):
-            set_cell(sheet.cell(number, place), value)
-    for cell, down in zip(sheet[1], zip(*table, strict=True), strict=True):
-        sheet.column_dimensions[cell.column_letter].width = min(60, 2 + max(len(str(each)) for each in down))
+    for across, column in enumerate(columns, 1):
+        values = [column, *(row.get(column, ...) for row in rows)]
+        for down, value in enumerate(values, 1):
+            cell = sheet.cell(down, across)
+            if value is ...:
+                cell.fill, cell.number_format = shaded, "@"
+            elif isinstance(value, str):
+                cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value) or None
+                cell.data_type, cell.number_format = "s", "@"  # even if it starts with =
+            else:
+                cell.value = value
+        sheet.cell(1, across).font = Font(bold=True)
+        sheet.column_dimensions[cell.column_letter].width = min(60, 6 + max(map(len, map(str, values))))
+    sheet.title, sheet.freeze_panes = title, sheet.cell(2, fixed_columns + 1).coordinate
     book.save(content)
     write_file(path, content.getvalue())
-
-
-def set_cell(cell: Any, value: Any) -> None:
-    """Text in a workbook stays text, even if it starts with =."""
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
-    if isinstance(value, str):
-        cell.value, cell.data_type = ILLEGAL_CHARACTERS_RE.sub(" ", value), "s"
-    else:
-        cell.value = value
 
 
 def _as_text(value: Any) -> Any:

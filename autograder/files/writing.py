@@ -1,4 +1,4 @@
-"""Writing files so that an interruption leaves either the old one or the new one."""
+"""Storing files, so that an interruption leaves either the old one or the new one."""
 
 import io
 import json
@@ -7,6 +7,7 @@ import stat
 import zipfile
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -59,14 +60,26 @@ def zipped(files: Mapping[str, str | bytes], executable: Collection[str] = ()) -
 
 
 def read_versioned(path: Path, newest: int) -> dict[str, Any]:
+    """One of our JSON files. It is empty if the file has not been written yet."""
     try:
         stored = json.loads(path.read_bytes())
         version = stored["format"]
+    except FileNotFoundError:
+        return {}
     except (ValueError, KeyError, TypeError):
         raise UatError(f"{path} is damaged. Restore it from a backup.") from None
     if version > newest:
         raise UatError(f"{path} was written by a newer uatkit. Upgrade uatkit to use it.")
     return stored
+
+
+def write_versioned(path: Path, format: int, **contents: Any) -> None:
+    write_file(path, json.dumps({"format": format, **contents}, default=vars))
+
+
+def digest(facts: object) -> str:
+    """A digest of plain data. Digests are stored, so this must never change."""
+    return sha256(repr(facts).encode()).hexdigest()
 
 
 def is_usable_id(student: str) -> bool:

@@ -28,7 +28,7 @@ def built_assignments(gradebook: Gradebook, name: str | None) -> list[Records]:
 def export_table(gradebook: Gradebook, name: str | None, out: Path) -> list[dict[str, Any]]:
     """Write the grades of one assignment, or of all, as CSV or xlsx. Returns the rows."""
     rows = [row for records in built_assignments(gradebook, name) for row in grade_rows(records)]
-    write_table(out, COLUMNS, rows)
+    write_table(out, COLUMNS, rows, "Grades")
     return rows
 
 

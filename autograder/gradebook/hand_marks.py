@@ -4,10 +4,10 @@ A page reads each box with a version, and its write must name the version that i
 """
 
 import re
-from hashlib import sha256
 from typing import Any, Literal
 
 from autograder.errors import UatError
+from autograder.files.writing import digest
 from autograder.gradebook.database import Gradebook
 
 Box = dict[str, Any]  # a grade or a comment, under the names that nbgrader's pages use
@@ -37,8 +37,8 @@ def read_boxes(gradebook: Gradebook, kind: Kind, submission: str) -> list[Box]:
         "WHERE b.notebook_id = ?",
         submission,
     )
-    work = _digest([answers or sent for sent, answers in gradebook.sql(WORK, submission)])
-    return [dict(row) | {"version": _digest(tuple(row)), "work_version": work} for row in rows]
+    work = digest([answers or sent for sent, answers in gradebook.sql(WORK, submission)])
+    return [dict(row) | {"version": digest(tuple(row)), "work_version": work} for row in rows]
 
 
 def read_box(gradebook: Gradebook, kind: Kind, id: str) -> Box:
@@ -110,7 +110,3 @@ def _describe(kind: Kind, box: Box) -> str:
     score, extra = box["manual_score"], box["extra_credit"]
     mark = "the part has changed and has no hand mark" if score is None else f"someone has saved {score:g}"
     return mark + (f", with {extra:g} of extra credit." if extra else ".")
-
-
-def _digest(facts: object) -> str:
-    return sha256(repr(facts).encode()).hexdigest()[:16]

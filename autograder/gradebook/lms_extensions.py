@@ -1,12 +1,11 @@
 """The extensions that an LMS's files have stated, kept apart from those that staff give here."""
 
-import json
 from collections.abc import Mapping
 from datetime import datetime
 
 from autograder.bank.reading import plain_id
 from autograder.course.folder import Course
-from autograder.files.writing import read_versioned, write_file
+from autograder.files.writing import read_versioned, write_versioned
 
 FORMAT = 1
 
@@ -42,12 +41,10 @@ class LmsExtensions:
                 self._write(stated, overruled | {plain_id(student)})
 
     def _read(self) -> tuple[dict[str, datetime], set[str]]:
-        if not self._path.exists():
-            return {}, set()
         stored = read_versioned(self._path, FORMAT)
-        stated = {id: datetime.fromisoformat(until) for id, until in stored["until"].items()}
-        return stated, set(stored["overruled"])
+        stated = {id: datetime.fromisoformat(until) for id, until in stored.get("until", {}).items()}
+        return stated, set(stored.get("overruled", []))
 
     def _write(self, stated: Mapping[str, datetime], overruled: set[str]) -> None:
         until = {id: moment.isoformat() for id, moment in stated.items()}
-        write_file(self._path, json.dumps({"format": FORMAT, "until": until, "overruled": sorted(overruled)}))
+        write_versioned(self._path, FORMAT, until=until, overruled=sorted(overruled))

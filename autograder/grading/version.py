@@ -1,23 +1,19 @@
 """Which grading code this is. Marks are redone when it changes, and a cluster must have the same."""
 
 from functools import cache
-from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 
 import uatkit
-from autograder.bank.folder import BUILT_IN, files_digest, folder_files
-
-
-def folder_digest(folder: Path) -> str:
-    return files_digest(folder_files(folder))
+from autograder.bank.folder import BUILT_IN, folder_digest
+from autograder.files.writing import digest
 
 
 @cache
 def engine_digest() -> str:
     engine = Path(__file__).parents[1]
     folders = Path(uatkit.__file__).parent, engine / "bank", engine / "files", engine / "grading"
-    return sha256("".join(map(folder_digest, folders)).encode()).hexdigest()
+    return digest(list(map(folder_digest, folders)))
 
 
 @cache

@@ -1,4 +1,5 @@
 import pytest
+from kit import issue
 
 from autograder.assignments.pools import stored_pools
 from autograder.bank.drawing import identity
@@ -25,7 +26,7 @@ def facts(copy):
 
 def test_400_copies_differ_have_equal_points_and_avoid_the_homework(course):
     exam = Exam(course.loaded, "quiz")
-    copies = exam.issue(CLASS)
+    copies = issue(exam, CLASS)
     numbers = [identity(question.variant) for copy in copies for question in copy.questions]
     assert len(set(numbers)) == 1200
     assert len({copy.code for copy in copies}) == 400
@@ -38,8 +39,8 @@ def test_400_copies_differ_have_equal_points_and_avoid_the_homework(course):
 
 
 def test_copies_stay_put_when_a_student_is_added(course):
-    before = Exam(course.loaded, "quiz").issue(["sim2", "sim3"], anonymous=1)
-    after = Exam(course.loaded, "quiz").issue(["sim1", "SIM2", "sim3"], anonymous=2)
+    before = issue(Exam(course.loaded, "quiz"), ["sim2", "sim3"], anonymous=1)
+    after = issue(Exam(course.loaded, "quiz"), ["sim1", "SIM2", "sim3"], anonymous=2)
     assert list(map(facts, after[1:4])) == list(map(facts, before))
     assert len({copy.code for copy in after}) == 5
 
@@ -48,7 +49,7 @@ def test_copies_come_from_the_secret(course, tmp_path):
     same, other = course.copy(tmp_path / "same"), course.copy(tmp_path / "other")
     (other.root / ".uat/secret").write_text("another secret")
     ours, again, theirs = (
-        facts(Exam(each.loaded, "quiz").issue(["sim1"])[0]) for each in (course, same, other)
+        facts(issue(Exam(each.loaded, "quiz"), ["sim1"])[0]) for each in (course, same, other)
     )
     assert ours == again != theirs
 

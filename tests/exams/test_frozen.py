@@ -29,7 +29,9 @@ def issue(course, *students):
     """As `uat exam build`, without the typesetting. Returns each student's right answers."""
     course.enrol(*students)
     exam = Exam(course.loaded, "quiz")
-    Sheets(exam).write(exam.issue(students))
+    copies = exam.draw(students)
+    exam.register()
+    Sheets(exam).write(copies)
     with (exam.folder / "keys.csv").open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 

@@ -1,7 +1,6 @@
 """What a Gradescope bundle knows about its course. It has no secret, no names and no marks."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import msgspec
 
@@ -39,8 +38,4 @@ def decode_bundle(content: bytes) -> Bundle:
 
 
 def decode_spec(content: bytes) -> GradingSpec:
-    return msgspec.json.decode(content, type=GradingSpec, dec_hook=_variant)
-
-
-def _variant(kind: type, numbers: dict[str, Any]) -> Variant:
-    return Variant(**numbers)
+    return msgspec.json.decode(content, type=GradingSpec, dec_hook=lambda _, numbers: Variant(**numbers))

@@ -1,6 +1,5 @@
 """Finding the one student that an id, an account or a name means."""
 
-import json
 import re
 import unicodedata
 from collections import defaultdict
@@ -8,7 +7,7 @@ from collections.abc import Mapping
 
 from autograder.bank.reading import plain_id
 from autograder.errors import UatError, nearest
-from autograder.files.writing import read_versioned, write_file
+from autograder.files.writing import read_versioned, write_versioned
 from autograder.gradebook.database import EnrolledStudent, Gradebook
 
 FORMAT = 1
@@ -21,7 +20,7 @@ class StudentIndex:
         self._path = gradebook.course.private / "accounts.json"
         # Moodle's participant numbers and the senders that staff have assigned. They are not among a
         # student's `other_ids`, since each assignment has new ones and nobody types them.
-        self.accounts = read_versioned(self._path, FORMAT)["accounts"] if self._path.exists() else {}
+        self.accounts = read_versioned(self._path, FORMAT).get("accounts", {})
         self.roster = gradebook.students()
         folders = (path.name for path in (gradebook.course.root / "submitted").glob("*") if path.is_dir())
         self._ids = {plain_id(id): id for id in (*folders, *self.roster)}
@@ -66,7 +65,7 @@ class StudentIndex:
     def remember(self, accounts: Mapping[str, str]) -> None:
         if accounts:
             self.accounts.update(accounts)
-            write_file(self._path, json.dumps({"format": FORMAT, "accounts": self.accounts}))
+            write_versioned(self._path, FORMAT, accounts=self.accounts)
 
 
 def name_key(name: str) -> str:

@@ -3,7 +3,6 @@
 `nbgrader submit --student` takes any id, so the only evidence is the Unix account that owns the folder.
 """
 
-import json
 import stat
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -15,7 +14,7 @@ from nbgrader.utils import parse_utc
 
 from autograder.bank.reading import plain_id
 from autograder.course.accounts import account_name, account_uid
-from autograder.files.writing import is_usable_id, read_versioned, write_file
+from autograder.files.writing import is_usable_id, read_versioned, write_versioned
 
 FORMAT = 1
 HUB_ACCOUNT = "jovyan"  # nbgrader itself takes this one to be shared
@@ -56,7 +55,7 @@ class SenderRecord:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        stored = read_versioned(path, FORMAT) if path.exists() else {}
+        stored = read_versioned(path, FORMAT)
         self._owners: dict[str, int] = stored.get("owners", {})  # by student
         self.foreign: set[str] = set(stored.get("foreign", []))  # the names of those folders
 
@@ -74,8 +73,7 @@ class SenderRecord:
         self._owners |= {upload.student: upload.owner for upload in own}
         self.foreign |= {upload.path.name for upload in foreign}
         self.foreign -= {upload.path.name for upload in own}
-        stored = {"format": FORMAT, "owners": self._owners, "foreign": sorted(self.foreign)}
-        write_file(self._path, json.dumps(stored))
+        write_versioned(self._path, FORMAT, owners=self._owners, foreign=sorted(self.foreign))
 
 
 class Submitters:
