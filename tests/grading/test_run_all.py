@@ -62,6 +62,7 @@ def raised(name):
 # No Python accepts this, so it stands for whatever a newer one than the grader's does.
 NEWER_SYNTAX = "def twice(x):\n    return x ** ** 2"
 TWICE = {"T-twice"}
+SUMS = "t_sum = my_T.m + my_T.n\nt_half = t_sum / 2"
 CASES = {
     "clean": Case(outputs={"T-twice": said(PASSED)}),
     "our_name_in_a_line": twice("MY_UAT * x  # as _UAT does", "MY_UAT = 2"),
@@ -159,6 +160,27 @@ CASES = {
     ),
     "import_in_try_not_needed": twice(
         "2 * x", "try:\n    import absent\nexcept ImportError:\n    pass", outputs={}
+    ),
+    "import_in_try_that_changes_nothing": twice(
+        "k * x", "try:\n    import absent\nexcept ImportError:\n    k = 3", outputs={}, lost=TWICE
+    ),
+    "import_in_try_under_another_name": twice(
+        "ab(x)",
+        "try:\n    import absent as ab\nexcept ImportError:\n    ab = abs",
+        outputs={},
+        held=TWICE,
+        flag="No module named 'absent'",
+    ),
+    "spoilt_after_its_self_check": Case(
+        added={"T-thrice": "twice = 17"}, outputs={"T-twice": said(PASSED)}, lost=TWICE, flag="Several cells"
+    ),
+    # The cell of numbers gives them afresh, wherever it stands
+    "numbers_changed_before_their_cell": Case({"T-sums-answer": SUMS}, added={"T--lesson": "my_T.m += 1"}),
+    "numbers_changed_after_their_cell": Case(
+        {"T-sums-answer": SUMS.replace("/ 2", "/ 3")}, added={"T--numbers": "my_T.m += 1"}, lost={"T-sums"}
+    ),
+    "numbers_fetched_again": Case(
+        {"T-sums-answer": SUMS}, added={"T--numbers": "my_T.m += 1", "T-sums-ask": 'my_T = uat.numbers("T")'}
     ),
     # An answer given again outside its problem
     "old_copy_at_the_end": Case(added={"uat-farewell": "# Answer T.3\ntwice = abs"}, flag="sets twice again"),

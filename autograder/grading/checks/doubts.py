@@ -51,8 +51,9 @@ class Doubts:
         troubles = {}
         for step in steps:
             trouble = run.troubles.get(step)
-            if not trouble and step in run.missing_packages:
-                trouble = Trouble("ModuleNotFoundError", f"No module named '{run.missing_packages[step][0]}'")
+            missing = [each for each in run.missing_packages.get(step, []) if _is_used(each, step, names)]
+            if not trouble and missing:
+                trouble = Trouble("ModuleNotFoundError", f"No module named '{missing[0]}'")
             if not trouble and step.index in unsteady:
                 trouble = Trouble(
                     "Unsteady", f"it worked only the first time, in: {step.statement.source[:120]}"
@@ -91,3 +92,10 @@ class Doubts:
                 self.flags[
                     f"The student's newer Python may accept this, which cost marks: {trouble.text}"
                 ] = None
+
+
+def _is_used(package: str, step: Step, names: set[str]) -> bool:
+    """Whether a package that the step imports is among these names, or may be under another."""
+    return package in names or bool(
+        re.search(rf"from +{package}\b|{package}[\w.]* +as ", step.statement.source)
+    )

@@ -45,17 +45,19 @@ class StudentFunction:
         return drawn
 
     def passes_its_self_check(self) -> bool:
-        with suppress(Failure, Stopped):
-            source = self.run.program.self_checks[self.name].source
-            return self._ask("passes", source=source) is True
+        """Whether it passes now, or did where the self-check stands, before later code changed it."""
+        session, source = self.run.session, self.run.program.self_checks[self.name].source
+        for moment in filter(None, (self.moment, self.run.moment_of_self_check(self.name))):
+            with suppress(Failure, Stopped):
+                if session.ask(moment, "passes", self.problem.cpu_seconds, source=source) is True:
+                    return True
         return False
-
-    def _ask(self, command: str, **arguments: Any) -> Any:
-        return self.run.session.ask(self.moment, command, self.problem.cpu_seconds, **arguments)
 
     def _call(self, args: tuple[Any, ...], figure: bool) -> Any:
         try:
-            reply = self._ask("call", name=self.name, args=args, figure=figure)
+            reply = self.run.session.ask(
+                self.moment, "call", self.problem.cpu_seconds, name=self.name, args=args, figure=figure
+            )
         except Stopped as stop:
             raise Wrong(f"Your code was stopped because {stop}.") from None
         except Failure as failure:

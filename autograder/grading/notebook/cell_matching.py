@@ -154,7 +154,8 @@ class CellMatcher:
             known = self.layout.identify(cell)
             released = self.layout.cells[known] if known is not None else None
             if released and released.source == cell.source and released.role != "id":
-                yield known, replace(cell, source=cell.source if released.role == "answer" else "")
+                is_run = released.role == "answer" or (released.role == "numbers" and cell.kind == "code")
+                yield known, cell if is_run else replace(cell, source="")
                 continue
             source = self.layout.without_setup(cell.source)
             if cell.kind == "code" and is_cell_magic(source):

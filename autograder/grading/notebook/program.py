@@ -9,7 +9,7 @@ from autograder.bank.results import Work
 from autograder.grading.notebook.saved_outputs import CellRun
 from autograder.grading.notebook.statements import Statement
 
-StepKind = Literal["code", "prose", "self-check", "picture"]
+StepKind = Literal["code", "prose", "numbers", "self-check", "picture"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -140,6 +140,10 @@ class Rebuilder:
 
     def _add_piece(self, problem: Problem, piece: Piece) -> None:
         cell, steps, work = self.layout.cells[piece.at], self.program.steps, self.program.work
+        if cell.role == "numbers" and piece.is_code and piece.source == cell.source:
+            if steps and steps[-1].problem == problem.id:  # a problem starts with fresh numbers anyway
+                self._add_own_step("numbers", piece.statements[0], problem, None)
+            return
         kind: Literal["code", "prose"] = "code" if piece.is_code else "prose"
         work.append(Work(cell.id, kind, piece.source))
         is_closing = self._is_closing(piece)

@@ -81,10 +81,18 @@ class NotebookRun:
         for problem in self.handout.problems:
             steps = [step for step in self.program.steps if step.problem == problem.id]
             self.session.do("renew_numbers", HOUSEKEEPING_SECONDS, problem=problem.id)
-            self._run([step for step in steps if step.kind in ("code", "self-check") and not step.is_closing])
+            self._run(
+                [step for step in steps if step.kind not in ("prose", "picture") and not step.is_closing]
+            )
             self._end(problem)
             self._run([step for step in steps if step.kind == "picture"])
             self._run([step for step in steps if step.kind == "code" and step.is_closing])
+
+    def moment_of_self_check(self, function: str) -> int | None:
+        """The moment after the last step of a code cell that stands before the function's self-check."""
+        statement = self.program.self_checks.get(function)
+        index = next((step.index for step in self.program.steps if step.statement is statement), 0)
+        return max((moment for step, moment in self.after.items() if step.index < index), default=None)
 
     def trouble_with(self, name: str, problem: str) -> str:
         """Why the last statement that should have set a name, up to the end of a problem, did not."""
