@@ -150,7 +150,7 @@ class Bench:
         for student in ids:
             names = {}
             exec(setup, names)
-            sys.modules["uat.companion"]._draw = lambda sketch: None
+            sys.modules["uat.student_api"]._draw = lambda sketch: None
             cells = json.loads((root / "submitted" / student / name / f"{name}.ipynb").read_text())["cells"]
             for cell in cells:
                 role, started = cell["metadata"].get("uat", {}).get("role", "answer"), time.process_time()

@@ -119,7 +119,8 @@ def system_call_filter() -> Any:
 
 
 def address_space(pid: int) -> int:
-    return int(Path(f"/proc/{pid}/statm").read_bytes().split()[0]) * resource.getpagesize()
+    with open(f"/proc/{pid}/statm", "rb", 0) as file:  # noqa: PTH123 (a Path would double the time)
+        return int(file.read(100).split()[0]) * resource.getpagesize()
 
 
 def limit_resources(already_mapped: int) -> None:
