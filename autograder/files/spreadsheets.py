@@ -38,13 +38,14 @@ def write_table(
         values = [column, *(row.get(column, ...) for row in rows)]
         for down, value in enumerate(values, 1):
             cell = sheet.cell(down, across)
+            if value is ... or isinstance(value, str):
+                cell.number_format = "@"
             if value is ...:
-                cell.fill, cell.number_format = shaded, "@"
-            elif isinstance(value, str):
-                cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value) or None
-                cell.data_type, cell.number_format = "s", "@"  # even if it starts with =
-            else:
+                cell.fill = shaded
+            elif not isinstance(value, str):
                 cell.value = value
+            elif value:  # it stays text even if it starts with =
+                cell.value, cell.data_type = ILLEGAL_CHARACTERS_RE.sub(" ", value), "s"
         sheet.cell(1, across).font = Font(bold=True)
         sheet.column_dimensions[cell.column_letter].width = min(60, 6 + max(map(len, map(str, values))))
     sheet.title, sheet.freeze_panes = title, sheet.cell(2, fixed_columns + 1).coordinate
