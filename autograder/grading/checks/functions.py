@@ -92,8 +92,7 @@ def earlier_moments(run: NotebookRun, problem: Problem, function: str) -> list[i
         return []
     rest = steps[steps.index(setters[-1]) :]
     part = list(takewhile(lambda step: step.part == rest[0].part, rest))
-    self_check = run.program.self_checks.get(function)
-    checked_at = next((step.index for step in run.program.steps if step.statement is self_check), 0)
+    checked_at = run.program.index_of_self_check(function)
     before_check = [step for step in part if step.index < checked_at] or part
     as_written = [run.before_borrowing[problem.id]] if problem.id in run.before_borrowing else []
     return as_written + [

@@ -36,6 +36,11 @@ class Program:
     self_checks: dict[str, Statement] = field(default_factory=dict)  # by function
     flags: list[str] = field(default_factory=list)
 
+    def index_of_self_check(self, function: str) -> int:
+        """Where the function's self-check stands among the steps, or 0 if it is not among them."""
+        statement = self.self_checks.get(function)
+        return next((step.index for step in self.steps if step.statement is statement), 0)
+
 
 class Dependencies:
     """An index of the steps that set or change each name. It ignores their order, so it may list too many."""

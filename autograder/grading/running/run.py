@@ -90,8 +90,7 @@ class NotebookRun:
 
     def moment_of_self_check(self, function: str) -> int | None:
         """The moment after the last step of a code cell that stands before the function's self-check."""
-        statement = self.program.self_checks.get(function)
-        index = next((step.index for step in self.program.steps if step.statement is statement), 0)
+        index = self.program.index_of_self_check(function)
         return max((moment for step, moment in self.after.items() if step.index < index), default=None)
 
     def trouble_with(self, name: str, problem: str) -> str:
