@@ -19,6 +19,14 @@ ENOUGH_TO_FIT = 3  # fewer numbers than this fit some other variant by chance
 
 
 @dataclass
+class Counterexample:
+    """A call on which a function fails. It is never one of the hidden ones."""
+
+    call: str  # Python, to paste into the notebook
+    returned: str = ""  # empty if the call did not finish
+
+
+@dataclass
 class BlankVerdict:
     """What one box or one check earned, on the problem's own scale. Students read all of it."""
 
@@ -30,6 +38,7 @@ class BlankVerdict:
     reason: str = ""
     mistakes: list[str] = field(default_factory=list)
     sketch: Sketch | None = None
+    counterexample: Counterexample | None = None  # then the reason and the sketch are about this call
 
     @property
     def score(self) -> float:
