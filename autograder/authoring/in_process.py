@@ -3,52 +3,31 @@
 Nothing here is confined, so it is never given a student's work.
 """
 
-import _thread
-import io
-import os
-import tempfile
-import threading
-import warnings
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import chdir, contextmanager, redirect_stdout
+from collections.abc import Collection, Iterable
 from typing import Any
 
-import numpy as np
-import pytest
-
+from autograder.authoring.local import FIGURES, LocalFunction, limited, with_checks
 from autograder.bank.checks import Wrong
 from autograder.bank.handout import Handout
 from autograder.bank.marker import BlankVerdict, Marker
 from autograder.bank.reading import is_blank
 from autograder.bank.results import Output, PartResult, Result, Work
-from autograder.grading.checks.diagnosis import RAISED, Call
 from autograder.grading.checks.runner import CheckRunner
-from autograder.grading.sandbox import wire
-from autograder.grading.sandbox.figures import Figures, describe
 from autograder.render.notebook import Json
-
-CLOCK_ALLOWANCE = 4  # the time limit is on the clock here, and the machine may be busy
-FIGURES = Figures()  # it takes over pyplot, so a process can have only one
 
 
 def grade_in_process(
     handout: Handout, seed: str, notebooks: Iterable[tuple[str, Json, Collection[str]]]
 ) -> list[Result]:
     """For a handout of one problem. Each notebook comes with a student's id and the blanks that it fills."""
-    results: list[Result] = []
 
-    def work(runner: CheckRunner) -> None:
-        for student, notebook, filled in notebooks:
-            try:
-                results.append(_Run(handout, student).grade(notebook, filled, runner, seed))
-            except Exception as fault:  # in a check, so the author's to mend
-                results.append(Result("error", [f"{type(fault).__name__}: {fault}"]))
+    def grade(runner: CheckRunner, student: str, notebook: Json, filled: Collection[str]) -> Result:
+        try:
+            return _Run(handout, student).grade(notebook, filled, runner, seed)
+        except Exception as fault:  # in a check, so the author's to mend
+            return Result("error", [f"{type(fault).__name__}: {fault}"])
 
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    with tempfile.TemporaryDirectory() as folder, chdir(folder), warnings.catch_warnings(action="ignore"):
-        if CheckRunner(work).start(folder) == pytest.ExitCode.INTERRUPTED:
-            raise KeyboardInterrupt
-    return results
+    return with_checks(lambda runner: [grade(runner, *each) for each in notebooks])
 
 
 class _Run:
@@ -77,8 +56,10 @@ class _Run:
             verdicts = [by_box[box.name] for box in part.boxes]
             for code in part.code_blanks:
                 if code.name in filled:
-                    function: Any = _Function(self, code.name)
-                    verdicts += runner.judge(function, code, seed, self.names["uat"])
+                    function = LocalFunction(problem, self.variants[problem.id], code.name, self.names)
+                    own = runner.judge(function, code, seed, self.names["uat"])
+                    runner.explain(function, own)
+                    verdicts += own
                 else:
                     verdicts.append(BlankVerdict(code.name, code.points, "blank"))
             result.parts.append(PartResult.of(problem, part, verdicts))
@@ -86,68 +67,8 @@ class _Run:
 
     def _outputs(self, source: str) -> list[Output]:
         try:
-            with self.limited() as printed:
+            with limited(self.problem.cpu_seconds) as printed:
                 exec(source, self.names)
         except Wrong as failure:
             return [Output("error", str(failure))]
         return [Output("text", printed.getvalue()), *(Output("image") for _ in FIGURES.take())]
-
-    @contextmanager
-    def limited(self) -> Iterator[io.StringIO]:
-        """Run the author's code with its printing captured. An exception or an endless loop is `Wrong`."""
-        seconds, timed_out = CLOCK_ALLOWANCE * self.problem.cpu_seconds, threading.Event()
-
-        def stop() -> None:
-            timed_out.set()
-            _thread.interrupt_main()
-
-        timer = threading.Timer(seconds, stop)
-        timer.start()
-        try:
-            with redirect_stdout(io.StringIO()) as printed:
-                yield printed
-        except KeyboardInterrupt:
-            if not timed_out.is_set():
-                raise
-            raise Wrong(f"The code ran for more than {seconds:g} seconds.") from None
-        except (Exception, SystemExit) as error:
-            raise Wrong(f"The code raised {type(error).__name__}: {error}") from None
-        finally:
-            timer.cancel()
-
-
-class _Function:
-    """Stands in for `StudentFunction`. Values are copied in and out just as they are for the sandbox."""
-
-    def __init__(self, run: _Run, name: str) -> None:
-        self.run, self.problem, self.name = run, run.problem, name
-        self.calls: list[Call] = []
-        self.overflowed = False
-
-    def __call__(self, *args: Any) -> Any:
-        returned = RAISED
-        try:
-            returned = self._call(args, figure=False)
-        finally:
-            self.calls.append(Call(wire.pack(args), returned, self.overflowed))
-        if returned is None or returned is ...:
-            raise Wrong("It returned nothing.")
-        return returned
-
-    def figure(self, *args: Any) -> list[dict[str, Any]]:
-        if not (axes := self._call(args, figure=True)):
-            raise Wrong("It drew no figure.")
-        return axes
-
-    def _call(self, args: tuple[Any, ...], figure: bool) -> Any:
-        names, overflows = self.run.names, []
-        self.overflowed = False
-        copies = wire.unpack(wire.pack(args), vars(names["uat"]))
-        with (
-            self.run.limited(),
-            np.errstate(over="call", invalid="call", call=lambda kind, _: overflows.append(kind)),
-        ):
-            returned, drawn = names[self.name](*copies), FIGURES.take()
-            packed = wire.pack(describe(returned, drawn) if figure else returned)
-        self.overflowed = bool(overflows)
-        return wire.unpack(packed)

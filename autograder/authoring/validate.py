@@ -1,7 +1,7 @@
 """`uat check`: does a problem draw well, and does it mark right and wrong answers as it should?"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -16,7 +16,7 @@ from autograder.bank.public import public_sources
 from autograder.bank.questions import staff_text
 from autograder.bank.results import Result
 from autograder.bank.variant import Variant
-from autograder.errors import UatError
+from autograder.errors import UatError, nearest
 from autograder.grading.jobs import Confinement, GradingSpec, Job, NoSandbox
 from autograder.grading.notebook.submission import Submission
 from autograder.grading.workers.pool import grade_all
@@ -53,6 +53,19 @@ class Findings:
     advice: list[str] = field(default_factory=list)
     left_out: str = ""  # what could not be tested on this machine
 
+    @property
+    def summary(self) -> str:
+        named = len(self.mistakes_named)
+        mistakes = "mistake loses marks and is" if named == 1 else "mistakes lose marks and are"
+        solutions = ""
+        if self.fewest_solutions:
+            solutions = f", and each code task passes {self.fewest_solutions} or more right solutions"
+        return (
+            f"{self.variants} distinct variants. On {self.draws} draw{'' if self.draws == 1 else 's'} "
+            f"({self.notebooks} notebooks): the solution gets full marks, a blank gets 0, "
+            f"{named} {mistakes} named{solutions}."
+        )
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -62,6 +75,19 @@ class Trial:
     description: str
     written: dict[str, str]
     mistakes: dict[str, str] = field(default_factory=dict)  # by blank
+    function: str = ""  # the one that is tried, if the trial is about one
+
+
+def problems_with(bank: Bank, ids: Sequence[str], functions: Sequence[str]) -> list[str]:
+    """Those of the problems that ask for one of the functions, or all of them if no function is named."""
+    if not functions:
+        return list(ids)
+    asked = {id: [code.name for code in bank[id].code_blanks] for id in ids}
+    known = [name for names in asked.values() for name in names]
+    for name in functions:
+        if name not in known:
+            raise UatError(f"None of these problems asks for a function '{name}'. {nearest(name, known)}")
+    return [id for id, names in asked.items() if set(names) & set(functions)]
 
 
 def check_problem(bank: Bank, id: str, draws: int, jobs: int, seed: str) -> Findings:
@@ -91,6 +117,7 @@ def _findings(problem: Problem, draws: int, jobs: int, seed: str) -> Findings:
         for fault in _faults(problem, trial, result):
             findings.faults.append(f"{trial.description}: {fault}\n    on the draw {draw}")
         findings.mistakes_named |= set(trial.mistakes.values())
+        findings.advice += [line for line in _advice(problem, trial, result) if line not in findings.advice]
     for name in problem.mistakes.keys() - findings.mistakes_named:
         findings.advice.append(f"the mistake '{name}' applied to none of these draws: try more with --draws")
     counts = {code.name: 1 + len(code.solutions.also_right) for code in problem.code_blanks}
@@ -189,7 +216,7 @@ def _notebook(handout: Handout, trial: Trial) -> Json:
     notebook = answered(handout, trial.student, trial.written)
     for cell in handout.cells:
         # Grading skips self-checks, so they go in again as cells of the student's own.
-        if cell.role == "check" and trial.description == SOLUTION:
+        if cell.role == "check" and (trial.description == SOLUTION or f'("{trial.function}")' in cell.source):
             source = f"if True:\n{indent(cell.source, '    ')}"
             notebook["cells"].append(plain_cell(f"copy-{len(notebook['cells'])}", "code", source))
     return notebook
@@ -205,10 +232,11 @@ def _trials(problem: Problem, student: str, variant: Variant) -> Iterator[Trial]
     for code in problem.code_blanks:
         for number, source in enumerate(code.solutions.also_right, 1):
             written = {code.name: source} | problem.folder.called_by(code.name, source)
-            yield Trial(student, f"'also right' number {number} of {code.name}", written)
+            yield Trial(student, f"'also right' number {number} of {code.name}", written, function=code.name)
         for mistake, source in code.solutions.mistakes:
             written = {code.name: source} | problem.folder.called_by(code.name, source)
-            yield Trial(student, f"the mistake '{mistake}' in {code.name}", written, {code.name: mistake})
+            description = f"the mistake '{mistake}' in {code.name}"
+            yield Trial(student, description, written, {code.name: mistake}, code.name)
 
 
 def _faults(problem: Problem, trial: Trial, result: Result) -> Iterator[str]:
@@ -241,3 +269,17 @@ def _faults(problem: Problem, trial: Trial, result: Result) -> Iterator[str]:
                 yield f"a cell fails: {failed[0]}"
             elif piece.kind == "picture" and not any(output.kind != "text" for output in piece.outputs):
                 yield f"{piece.at} draws nothing"
+
+
+def _advice(problem: Problem, trial: Trial, result: Result) -> Iterator[str]:
+    """What would make a function's self-check or feedback more useful to students."""
+    if not trial.function or result.state != "graded":
+        return
+    printed = "".join(output.text for piece in result.work for output in piece.outputs)
+    has_self_check = f"self-check {trial.function}" in problem.folder.sections
+    if has_self_check and (f"✓ {trial.function}:" in printed) == bool(trial.mistakes):
+        yield f"the self-check {'passes' if trial.mistakes else 'fails'} {trial.description}"
+    has_inputs = all(check.cases for check in problem.folder.checks_of(trial.function))
+    own = [each for part in result.parts for each in part.verdicts if each.blank == trial.function]
+    if has_inputs and any(each.outcome == "wrong" and not each.counterexample for each in own):
+        yield f"no public input shows {trial.description}: let its generator draw that case more often"

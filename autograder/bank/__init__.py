@@ -17,6 +17,8 @@ from autograder.bank.checks import (
     require_close,
     require_fit,
     require_range,
+    sketch_of,
 )
+from autograder.bank.inputs import Case, Draw
 from autograder.bank.problem import Mistake, Part, Problem
 from autograder.bank.variant import Redraw, Variant, between, require

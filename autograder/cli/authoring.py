@@ -1,5 +1,6 @@
 """Commands for problem authors."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,36 +20,52 @@ MOST_FAULTS_SHOWN = 8
 @click.argument("problems", nargs=-1, metavar="[PROBLEM]...")
 @click.option("--draws", default=3, type=click.IntRange(1), show_default=True, help="Draws to grade.")
 @click.option("--seed", default="check", help="Try other draws and other hidden inputs.")
+@click.option("--deep", is_flag=True, help="Also change each solution in small ways, to test the checks.")
+@click.option("--function", "functions", multiple=True, metavar="NAME", help="Change only this function.")
+@click.option("--changes", type=click.IntRange(1), help="Try only this many changes of each function.")
 @options.jobs
-def check(problems: tuple[str, ...], draws: int, seed: str, jobs: int) -> None:
+def check(
+    problems: tuple[str, ...],
+    draws: int,
+    seed: str,
+    deep: bool,
+    functions: tuple[str, ...],
+    changes: int | None,
+    jobs: int,
+) -> None:
     """Test problems: their draws, solutions and mistakes."""
-    from autograder.authoring.validate import check_problem
+    from autograder.authoring.validate import check_problem, problems_with
 
     bank = _bank()
+    if (functions or changes) and not deep:
+        raise click.UsageError("--function and --changes need --deep.")
     failed, left_out = [], ""
-    for id in problems or bank.paths:
+    for id in problems_with(bank, problems or list(bank.paths), functions):
         found = check_problem(bank, id, draws, jobs, seed)
-        if found.faults:
+        _report(id, found.summary, found.faults, found.advice)
+        left_out, faults = found.left_out or left_out, found.faults
+        if deep and not faults and bank[id].code_blanks:
+            from autograder.authoring.deep import check_deeply
+
+            tried = check_deeply(bank[id], seed, jobs, functions, changes, options.TERMINAL)
+            _report(id, tried.summary, faults := tried.faults, most=None)
+        if faults:
             failed.append(id)
-            click.secho(f"✗ {id}: {options.count(len(found.faults), 'fault')}", fg="red")
-        else:
-            named = len(found.mistakes_named)
-            mistakes = "mistake loses marks and is" if named == 1 else "mistakes lose marks and are"
-            solutions = ""
-            if found.fewest_solutions:
-                solutions = f", and each code task passes {found.fewest_solutions} or more right solutions"
-            click.echo(
-                f"✓ {id}: {found.variants} distinct variants. On {options.count(found.draws, 'draw')} "
-                f"({found.notebooks} notebooks): the solution gets full marks, a blank gets 0, "
-                f"{named} {mistakes} named{solutions}."
-            )
-        for line in found.faults[:MOST_FAULTS_SHOWN] + found.advice:
-            click.echo(f"  - {line}")
-        left_out = found.left_out or left_out
     if left_out:
         options.warn([left_out])
     if failed:
         raise UatError(f"Mend the faults listed above in {', '.join(failed)}.")
+
+
+def _report(
+    id: str, summary: str, faults: list[str], advice: Sequence[str] = (), most: int | None = MOST_FAULTS_SHOWN
+) -> None:
+    if faults:
+        click.secho(f"✗ {id}: {options.count(len(faults), 'fault')}", fg="red")
+    else:
+        click.echo(f"✓ {id}: {summary}")
+    for line in (*faults[:most], *advice):
+        click.echo(f"  - {line}")
 
 
 @click.command("new-problem")

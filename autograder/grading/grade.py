@@ -1,6 +1,6 @@
 """The one grading function: from the files that a student handed in to a result."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -29,6 +29,8 @@ from autograder.grading.running.run import NotebookRun
 
 MOST_NOTEBOOKS = 20
 ENOUGH_TO_FLAG = 4  # wrong numbers that are right for another variant; a slip or two can be by chance
+
+Failed = tuple[StudentFunction, list[BlankVerdict]]
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,7 @@ class Grader:
     def _mark(self, run: NotebookRun, doubts: Doubts) -> Result:
         result = Result("graded", numbers_for=run.student, work=run.work)
         unfinished = ""
+        failed: list[Failed] = []
         try:
             run.run_cells()
         except Undecided as cause:
@@ -130,13 +133,22 @@ class Grader:
             if all(blank.name in run.values for blank in (*problem.short_blanks, *problem.code_blanks)):
                 verdicts = self._mark_short_answers(run, doubts, problem, result)
                 verdicts |= {
-                    code.name: self._mark_code(run, doubts, problem, code) for code in problem.code_blanks
+                    code.name: self._mark_code(run, doubts, problem, code, failed)
+                    for code in problem.code_blanks
                 }
             else:
                 verdicts = {blank.name: [_undecided(blank, unfinished)] for blank in problem.blanks}
             result.parts += [_total(run, problem, part, verdicts) for part in problem.parts]
         result.flags += [*run.flags, *doubts.flags]
+        self._explain(run, failed)
         return result
+
+    def _explain(self, run: NotebookRun, failed: list[Failed]) -> None:
+        """Find counterexamples. The marks are settled, so nothing that happens here can change them."""
+        run.close()  # what a child says is shown only if it has seen no hidden input
+        with suppress(Undecided):
+            for function, verdicts in failed:
+                self.checks.explain(function, verdicts)
 
     def _mark_short_answers(
         self, run: NotebookRun, doubts: Doubts, problem: Problem, result: Result
@@ -168,21 +180,25 @@ class Grader:
         return verdicts
 
     def _mark_code(
-        self, run: NotebookRun, doubts: Doubts, problem: Problem, code: Code
+        self, run: NotebookRun, doubts: Doubts, problem: Problem, code: Code, failed: list[Failed]
     ) -> list[BlankVerdict]:
-        function = None
+        """A function that loses marks is added to `failed`."""
+        function = best = None
         verdicts = [_missing(run, problem, code)]
         try:
             if run.values[code.name]:
-                function = StudentFunction(run, problem, code.name, run.ends[problem.id])
+                function = best = StudentFunction(run, problem, code.name, run.ends[problem.id])
                 verdicts = self.checks.judge(function, code, self.seed, self.uat)
             for moment in earlier_moments(run, problem, code.name) if function and _lost(verdicts) else []:
                 earlier = StudentFunction(run, problem, code.name, moment)
-                verdicts = min(verdicts, self.checks.judge(earlier, code, self.seed, self.uat), key=_lost)
+                if _lost(other := self.checks.judge(earlier, code, self.seed, self.uat)) < _lost(verdicts):
+                    best, verdicts = earlier, other
             if _lost(verdicts):
                 _hold(verdicts, doubts.about(problem.id, code.name, function))
         except Undecided as cause:
             return [_undecided(code, str(cause))]
+        if best and _lost(verdicts):
+            failed.append((best, verdicts))
         if run.dependencies.has_side_effects(code.name):  # our calls must not reach the next function
             run.close()
         return verdicts

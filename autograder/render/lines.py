@@ -18,6 +18,7 @@ class FeedbackLine:
     label: str  # Markdown; empty where only the answer's name is known
     chosen: list[str]  # the text of each option that was picked
     mistakes: list[Mistake]
+    repeats: bool  # whether an earlier line has the same counterexample and reason
     score: float
     points: float
 
@@ -32,7 +33,13 @@ class FeedbackLine:
             lines.append("Not answered.")
         if verdict.given:
             lines.append(f"You gave {verdict.given}.")
-        if verdict.reason:
+        if self.repeats:
+            lines.append("It fails on the same call as above.")
+        elif example := verdict.counterexample:
+            lines.append(f"Try: {example.call}")
+            if example.returned:
+                lines.append(f"It returned: {example.returned}")
+        if verdict.reason and not self.repeats:
             lines.append(verdict.reason)
         return "\n    ".join(lines + [f"{mistake.title}. {mistake.hint}" for mistake in self.mistakes])
 
@@ -42,7 +49,7 @@ def feedback_lines(
 ) -> list[FeedbackLine]:
     """Returns a line for each verdict. Without `prompts`, an answer is labelled with its Python name."""
     by_name = {each.blank.name: each for prompt in prompts for each in (prompt, *prompt.boxes)}
-    lines = []
+    lines: list[FeedbackLine] = []
     for verdict in verdicts:
         prompt = by_name.get(verdict.blank)
         options = prompt.options if prompt else {}
@@ -52,8 +59,14 @@ def feedback_lines(
                 label=prompt.label if prompt else verdict.line,
                 chosen=[text for letter, text in options.items() if letter in verdict.given.split(", ")],
                 mistakes=[problem.mistakes[name] for name in verdict.mistakes if name in problem.mistakes],
+                repeats=any(_same_failure(verdict, line.verdict) for line in lines),
                 score=part.scaled(verdict.score),
                 points=part.scaled(verdict.points),
             )
         )
     return lines
+
+
+def _same_failure(one: BlankVerdict, other: BlankVerdict) -> bool:
+    is_same_call = one.counterexample is not None and one.counterexample == other.counterexample
+    return is_same_call and one.reason == other.reason

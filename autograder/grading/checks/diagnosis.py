@@ -2,68 +2,99 @@
 
 import math
 import warnings
-from dataclasses import dataclass
-from types import ModuleType
+from collections.abc import Iterator
+from functools import lru_cache
+from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from autograder.bank.handout import numbers_name
 from autograder.bank.problem import Problem
 from autograder.bank.variant import Variant
+from autograder.grading.checks.calls import RAISED, Call, CheckedFunction
 from autograder.grading.sandbox import wire
 
-RAISED = object()
+ROUNDING = 1e-9
 
 
-@dataclass(frozen=True)
-class Call:
-    args: bytes  # packed, so that each method gets a fresh copy
-    returned: Any
-    overflowed: bool
-
-
-def matching_mistakes(
-    problem: Problem, name: str, variant: Variant, uat: ModuleType, calls: list[Call]
-) -> list[str]:
+def matching_mistakes(function: CheckedFunction, uat: ModuleType) -> list[str]:
     """The listed mistakes whose code gives the same results as the student's. Only our code runs here."""
+    calls = [call for call in function.calls if not call.is_figure]
     if all(call.returned is RAISED for call in calls):
         return []
     matches = []
-    for mistake, source in problem.folder.solutions[name].mistakes:
-        names = {"np": np, "math": math, "uat": uat, numbers_name(problem.id): Variant(**variant.public())}
-        for solutions in problem.folder.solutions.values():
-            exec(solutions.reference, names)
-        exec(source, names)
-        if all(_agrees(names[name], call, uat) for call in calls):
+    for mistake, source in function.problem.folder.solutions[function.name].mistakes:
+        names = solved_names(function.problem, function.variant, uat)
+        exec(_compiled(source), names)
+        if _agrees(names[function.name], calls, uat):
             matches.append(mistake)
     return list(dict.fromkeys(matches))
 
 
-def _agrees(method: Any, call: Call, uat: ModuleType) -> bool:
+def solved_names(problem: Problem, variant: Variant, uat: ModuleType) -> dict[str, Any]:
+    """What a notebook defines once all of the problem's functions are rightly written."""
+    names = {"np": np, "math": math, "uat": uat, numbers_name(problem.id): Variant(**variant.public())}
+    for solutions in problem.folder.solutions.values():
+        exec(_compiled(solutions.reference), names)
+    return names
+
+
+@lru_cache(maxsize=1000)
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<solutions.py>", "exec")
+
+
+def _agrees(method: Any, calls: list[Call], uat: ModuleType) -> bool:
+    pairs = []
+    for call in calls:
+        returned, overflowed = _result(method, call, uat)
+        if returned is RAISED or call.returned is RAISED:
+            if returned is not call.returned:
+                return False
+            continue
+        ours, theirs = list(_pieces(returned)), list(_pieces(call.returned))
+        if overflowed != call.overflowed or len(ours) != len(theirs) or not all(map(_alike, ours, theirs)):
+            return False
+        pairs += [pair for pair in zip(ours, theirs, strict=True) if not isinstance(pair[0], str)]
+    # Where a mistake only ever gives 0 or tiny numbers, other tiny numbers are not a matter of rounding.
+    scale = max((np.abs(ours[np.isfinite(ours)]).max(initial=0) for ours, _ in pairs), default=0)
+    return scale >= 1 or all(_alike(ours, theirs, ROUNDING * scale) for ours, theirs in pairs)
+
+
+def _result(method: Any, call: Call, uat: ModuleType) -> tuple[Any, bool]:
     overflows: list[str] = []
     try:
         with (
             warnings.catch_warnings(action="ignore"),
             np.errstate(over="call", invalid="call", call=lambda kind, _: overflows.append(kind)),
         ):
-            returned = wire.unpack(wire.pack(method(*wire.unpack(call.args, vars(uat)))))
+            return wire.unpack(wire.pack(method(*wire.unpack(wire.pack(call.args), vars(uat))))), bool(
+                overflows
+            )
     except Exception:  # some mistakes are crashes
-        return call.returned is RAISED
-    return bool(overflows) == call.overflowed and _alike(returned, call.returned)
+        return RAISED, False
 
 
-def _alike(ours: Any, theirs: Any) -> bool:
-    if isinstance(ours, dict):
-        return isinstance(theirs, dict) and _alike(_in_order(ours), _in_order(theirs))
-    if isinstance(ours, str):
-        return isinstance(theirs, str) and ours == theirs
+def _pieces(value: Any) -> Iterator[Any]:
+    """A result as a series of texts and arrays."""
+    if isinstance(value, dict):
+        value = _in_order(value)
     try:
-        a, b = (np.squeeze(np.asarray(each, dtype=float)) for each in (ours, theirs))
-        return a.shape == b.shape and bool(np.allclose(a, b, rtol=1e-7, atol=1e-9, equal_nan=True))
+        yield value if isinstance(value, str) else np.squeeze(np.asarray(value, dtype=float))
     except (TypeError, ValueError, OverflowError):
-        both_lists = isinstance(ours, list) and isinstance(theirs, list) and len(ours) == len(theirs)
-        return both_lists and all(map(_alike, ours, theirs))
+        if isinstance(value, list):
+            for item in value:
+                yield from _pieces(item)
+        else:
+            yield type(value).__name__
+
+
+def _alike(ours: str | NDArray[Any], theirs: str | NDArray[Any], rounding: float = ROUNDING) -> bool:
+    if isinstance(ours, str) or isinstance(theirs, str):
+        return isinstance(ours, str) and isinstance(theirs, str) and ours == theirs
+    return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=1e-7, atol=rounding, equal_nan=True)
 
 
 def _in_order(fields: dict[Any, Any]) -> list[Any]:

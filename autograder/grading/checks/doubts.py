@@ -6,6 +6,7 @@ import sys
 from autograder.grading.checks.functions import StudentFunction
 from autograder.grading.notebook.notebook_file import Notebook
 from autograder.grading.notebook.program import Dependencies, Step
+from autograder.grading.notebook.statements import split
 from autograder.grading.running.run import NotebookRun, Trouble
 
 LACKING = re.compile(
@@ -26,11 +27,19 @@ class Doubts:
         for step, trouble in troubles.items():
             if self._ran_for_the_student(step, trouble):
                 return self._hold(name, f"A statement ran for you, but fails for the grader: {trouble.text}")
-        if function and name in self.notebook.saved.passed and not function.passes_its_self_check():
+        if function and name in self.notebook.saved.passed and not function.passes(self._self_check(name)):
             cause = "".join(f" ({each.kind}{self.run.place(each)})" for each in function.failures[:1])
             return self._hold(name, f"Its self-check passed for you, but fails for the grader{cause}.")
         self._flag_likely_causes(troubles, function)
         return ""
+
+    def _self_check(self, function: str) -> str:
+        """The self-check that the student ran, which is not today's in a notebook released earlier."""
+        theirs = split(self.notebook.saved.passed[function])
+        return next(
+            (each for each in theirs if each.source.startswith(f'with uat.self_check("{function}")')),
+            self.run.program.self_checks[function],
+        ).source
 
     def _hold(self, name: str, reason: str) -> str:
         self.flags[

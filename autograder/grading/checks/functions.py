@@ -3,70 +3,60 @@
 import builtins
 import re
 from contextlib import suppress
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
 from autograder.bank.checks import Wrong
 from autograder.bank.problem import Problem
-from autograder.grading.checks.diagnosis import RAISED, Call
+from autograder.grading.checks.calls import CheckedFunction, Halted, Unfinished
 from autograder.grading.notebook.program import Dependencies
 from autograder.grading.notebook.statements import Statement
 from autograder.grading.running.child import Failure, Stopped
 from autograder.grading.running.run import NotebookRun
-from autograder.grading.sandbox import wire
 
 CAUSES = {"EOFError": " (input() gets no answer here)", "SystemExit": " (it called exit)"}
 
 
-class StudentFunction:
-    """Implements `bank.Student`, and records each call for diagnosis."""
-
+class StudentFunction(CheckedFunction):
     def __init__(self, run: NotebookRun, problem: Problem, name: str, moment: int) -> None:
-        self.run, self.problem, self.name, self.moment = run, problem, name, moment
-        self.calls: list[Call] = []
+        super().__init__(problem, run.variants[problem.id], name)
+        self.run, self.moment = run, moment
         self.failures: list[Failure] = []
-        self.overflowed = False
 
-    def __call__(self, *args: Any) -> Any:
-        packed, returned = wire.pack(args), RAISED
-        self.overflowed = False
-        try:
-            returned = self._call(args, figure=False)
-        finally:
-            self.calls.append(Call(packed, returned, self.overflowed))
-        if returned is None or returned is ...:
-            raise Wrong("It returned nothing. Check its `return` line.")
-        return returned
+    @property
+    def seconds(self) -> float:
+        return self.run.session.seconds
 
-    def figure(self, *args: Any) -> list[dict[str, Any]]:
-        drawn = self._call(args, figure=True)
-        if not isinstance(drawn, list) or not drawn:
-            raise Wrong("It drew no figure.")
-        return drawn
-
-    def passes_its_self_check(self) -> bool:
+    def passes(self, self_check: str) -> bool:
         """Whether it passes now, or did where the self-check stands, before later code changed it."""
-        session, source = self.run.session, self.run.program.self_checks[self.name].source
+        session = self.run.session
         for moment in filter(None, (self.moment, self.run.moment_of_self_check(self.name))):
             with suppress(Failure, Stopped):
-                if session.ask(moment, "passes", self.problem.cpu_seconds, source=source) is True:
+                if session.ask(moment, "passes", self.problem.cpu_seconds, source=self_check) is True:
                     return True
         return False
 
-    def _call(self, args: tuple[Any, ...], figure: bool) -> Any:
+    def _call(self, args: tuple[Any, ...], figure: bool) -> tuple[Any, bool]:
         try:
             reply = self.run.session.ask(
                 self.moment, "call", self.problem.cpu_seconds, name=self.name, args=args, figure=figure
             )
         except Stopped as stop:
-            raise Wrong(f"Your code was stopped because {stop}.") from None
+            raise Halted(f"Your code was stopped because {stop}.") from None
         except Failure as failure:
             self.failures.append(failure)
-            raise Wrong(self._without_inputs(failure)) from None
+            raise Unfinished(self._without_inputs(failure), detail=partial(self._in_full, failure)) from None
         if not isinstance(reply, dict):
-            raise Wrong("Your code interfered with the grader.")
-        self.overflowed = reply.get("overflowed") is not False
-        return reply.get("returned")
+            raise Unfinished("Your code interfered with the grader.")
+        return reply.get("returned"), reply.get("overflowed") is not False
+
+    def _in_full(self, failure: Failure) -> Wrong:
+        reason = self._without_inputs(failure)
+        if reason.startswith("Your code uses") or not failure.message:
+            return Wrong(reason)
+        raised = f"{failure.kind[:60]}: {failure.message.rstrip('.')}{CAUSES.get(failure.kind, '')}"
+        return Wrong(f"Your code raised {raised}{self.run.place(failure) or '.'}")
 
     def _without_inputs(self, failure: Failure) -> str:
         """Describe a failure from the student's source alone, since its message may quote a hidden input."""

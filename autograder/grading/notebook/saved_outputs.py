@@ -35,11 +35,11 @@ class SavedOutputs:
     hub_id: str = ""
     names_its_source: bool = False  # notebooks of release 0.1.0 do not say where their id came from
     earlier_ids: list[str] = field(default_factory=list)  # whose questions were shown before, or still are
-    passed: set[str] = field(default_factory=set)  # functions whose self-check passed
+    passed: dict[str, str] = field(default_factory=dict)  # by function, the cell whose self-check passed
 
     def read(self, source: str, printed: str, displayed: str) -> None:
         """Take in one cell's outputs."""
-        self.passed.update(PASSED.findall(printed))
+        self.passed |= dict.fromkeys(PASSED.findall(printed), source)
         self.earlier_ids += BLOCK_ID.findall(displayed)
         if "uat.start(" in source and (shown := SHOWN_ID.search(printed)):
             self.shown_id = shown[1]

@@ -34,7 +34,7 @@ class Session:
         self._child: Child | None = None
         self._moment = 0
         self._stops = 0
-        self._seconds = 0.0
+        self.seconds = 0.0  # of CPU time, in all its children
 
     @property
     def now(self) -> int:
@@ -74,12 +74,12 @@ class Session:
             self.close()
             raise
         finally:
-            self._seconds += child.used
+            self.seconds += child.used
 
     def _reach(self, moment: int) -> Child:
         if self._stops >= limits.STOPS:
             raise Undecided(f"The notebook's code had to be stopped {limits.STOPS} times.")
-        if self._seconds > limits.NOTEBOOK_SECONDS:
+        if self.seconds > limits.NOTEBOOK_SECONDS:
             raise Undecided(f"The notebook's code ran for more than {limits.NOTEBOOK_SECONDS // 60} minutes.")
         if self._child and self._moment == moment:
             return self._child

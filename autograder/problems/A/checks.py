@@ -1,53 +1,79 @@
-import numpy as np
-from numpy.random import Generator
+from functools import partial
+from typing import Any
 
-from autograder.bank import Student, Variant, as_array, check, require_close
+import numpy as np
+
+from autograder.bank import Case, Draw, Student, as_array, check, require, require_close
 from uatkit import sigmoid
 from uatkit.steps import step
 
 
-@check("sigmoid")
-def test_sigmoid_values(student: Student, rng: Generator) -> None:
+def number_or_array(draw: Draw, reach: float) -> Any:
+    values = draw.several(1, 12, lambda: draw.number(-reach, reach))
+    return draw.choice(values[0], np.array(values), np.array(values))
+
+
+@check(
+    "sigmoid",
+    inputs=lambda draw: (number_or_array(draw, 40),),
+    edges=[(2,), (-3,), (np.arange(-3, 4),), (np.linspace(-25, 25, 101),)],
+)
+def test_sigmoid_values(student: Student, case: Case) -> None:
     """It is right on numbers and on arrays."""
-    z = rng.uniform(-12, 12, 40)
+    (z,) = case
     require_close(student(z), sigmoid(z))
-    require_close(student(float(z[0])), sigmoid(z[0]))
 
 
-@check("sigmoid")
-def test_sigmoid_far_out(student: Student, rng: Generator) -> None:
+@check(
+    "sigmoid",
+    inputs=lambda draw: (number_or_array(draw, 1000),),
+    edges=[(-1000.0,), (1000.0,), (np.array([-1000.0, -18.0, 0.0, 18.0, 1000.0]),)],
+)
+def test_sigmoid_far_out(student: Student, case: Case) -> None:
     """It is right far from zero, with no overflow."""
-    z = np.concatenate([[-1000, 1000], rng.uniform(-1000, 1000, 10), rng.uniform(-20, 20, 20)])
+    (z,) = case
     values = student(z)
     assert not student.overflowed, "numpy met an overflow while computing it."
     require_close(values, sigmoid(z))
 
 
-@check("soft_step")
-def test_soft_step(student: Student, v: Variant, rng: Generator) -> None:
+def steps(draw: Draw) -> Case:
+    return number_or_array(draw, 10), draw.number(-30, 30), draw.number(-10, 10)
+
+
+@check("soft_step", inputs=steps, own=lambda v: (np.array([v.left, v.right]), v.w, v.center))
+def test_soft_step(student: Student, case: Case) -> None:
     """It is right for your step and for others."""
-    for w, center in [(v.w, v.center), *rng.uniform([0.3, -4], [4, 4], (3, 2)).tolist()]:
-        x = center + rng.uniform(-3, 3, 12)
-        require_close(student(x, w, center), step(w, center)(x))
+    x, w, center = case
+    require_close(student(x, w, center), step(w, center)(x))
 
 
-def require_through(student: Student, x: list[float], p: list[float]) -> None:
-    w, bias = as_array(student(x[0], p[0], x[1], p[1]), (2,))
-    require_close(sigmoid(w * np.array(x) + bias), p, 1e-6, "The unit's heights at the two points")
+def height(draw: Draw) -> float:
+    distance = draw.size(1e-7, 0.5)
+    return draw.choice(distance, 1 - distance)
 
 
-@check("unit_through")
-def test_rising(student: Student, rng: Generator) -> None:
+def two_points(draw: Draw, rising: bool) -> Case:
+    x0, gap = draw.number(-100, 100), draw.size(1e-4, 100)
+    p0, p1 = height(draw), height(draw)
+    if rising:
+        require(p0 != p1)
+        return x0, min(p0, p1), x0 + gap, max(p0, p1)
+    return x0, p0, x0 + draw.sign() * gap, p1
+
+
+def require_through(student: Student, x0: float, p0: float, x1: float, p1: float) -> None:
+    w, bias = as_array(student(x0, p0, x1, p1), (2,))
+    require_close(sigmoid(w * np.array([x0, x1]) + bias), [p0, p1], 1e-6, "The unit's heights at x0 and x1")
+
+
+@check("unit_through", inputs=partial(two_points, rising=True))
+def test_rising(student: Student, case: Case) -> None:
     """The unit passes through both points when they rise."""
-    for _ in range(3):
-        require_through(
-            student, rng.uniform([-4, 1], [-1, 4]).tolist(), rng.uniform([0.05, 0.6], [0.4, 0.95]).tolist()
-        )
+    require_through(student, *case)
 
 
-@check("unit_through")
-def test_any_order(student: Student, rng: Generator) -> None:
+@check("unit_through", inputs=partial(two_points, rising=False), edges=[(1.0, 0.3, -2.0, 0.3)])
+def test_any_order(student: Student, case: Case) -> None:
     """It also does when they fall, or come in the other order."""
-    for direction in (1, -1):
-        x = rng.uniform([-4, 1], [-1, 4]).tolist()[::direction]
-        require_through(student, x, rng.uniform([0.6, 0.05], [0.95, 0.4]).tolist())
+    require_through(student, *case)

@@ -1,0 +1,175 @@
+"""`uat check --deep`: does any changed solution pass marking, and then fail on 100 times as many inputs?"""
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain
+from multiprocessing import get_context
+from pathlib import Path
+from random import Random
+from textwrap import shorten
+from typing import Literal
+
+from autograder.authoring.local import LocalFunction, with_checks
+from autograder.authoring.mutation import Mutant, mutants
+from autograder.bank.drawing import draw_pool
+from autograder.bank.folder import load_problem
+from autograder.bank.problem import Problem
+from autograder.bank.variant import Variant
+from autograder.course.progress import SILENT, Progress
+from autograder.errors import UatError
+from autograder.grading.checks.calls import Unfinished
+from autograder.grading.checks.python_text import call_text
+from autograder.grading.checks.runner import CheckRunner
+
+BATCH = 12  # changes for each task of a worker
+SLOWDOWN = 20  # a change that makes a call this much slower is taken for an endless loop
+LEAST_SECONDS = 0.5
+MEMORY_BYTES = 3 * 2**30
+LONGEST_CALL = 600  # characters
+
+# A change is caught by marking, or passes the deep run too and is harmless, or is wrong and survives.
+Fate = Literal["caught", "harmless", "survived"]
+
+
+@dataclass(frozen=True)
+class Solution:
+    """One right way to write a function, as a worker is sent it."""
+
+    path: Path  # of its problem
+    function: str
+    title: str
+    source: str
+    seed: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    outcome: str  # wrong, undecided, or error if the check itself failed
+    text: str  # the call and the reason, each on a line of its own
+
+
+@dataclass
+class DeepFindings:
+    fates: Counter[Fate] = field(default_factory=Counter)
+    faults: list[str] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"of {self.fates.total()} changed solutions, marking catches {self.fates['caught']}. The other "
+            f"{self.fates['harmless']} pass the deep run too."
+        )
+
+
+def check_deeply(
+    problem: Problem,
+    seed: str,
+    jobs: int,
+    functions: Sequence[str] = (),
+    most_changes: int | None = None,
+    progress: Progress = SILENT,
+) -> DeepFindings:
+    """Try the named functions or all, each with a random `most_changes` of its changes or all."""
+    solutions = [each for each in _solutions(problem, seed) if each.function in functions or not functions]
+    findings, rng = DeepFindings(), Random(seed)
+    changes: dict[str, list[tuple[Solution, float, Mutant]]] = defaultdict(list)
+    try:
+        with ProcessPoolExecutor(jobs, get_context("spawn"), _limit_worker) as workers:
+            prepared = progress.track(workers.map(_prepare, solutions), len(solutions), "Solutions")
+            for solution, (fault, seconds, changed) in zip(solutions, prepared, strict=True):
+                if fault:
+                    findings.faults.append(f"{solution.title} of {solution.function} {fault}")
+                changes[solution.function] += [(solution, seconds, each) for each in changed]
+            chosen = []
+            for own in changes.values():
+                chosen += rng.sample(own, most_changes) if most_changes and most_changes < len(own) else own
+            batches = [chosen[start : start + BATCH] for start in range(0, len(chosen), BATCH)]
+            tried = chain.from_iterable(workers.map(_try_all, batches))
+            for fate, fault in progress.track(tried, len(chosen), f"Changes to {problem.id}"):
+                findings.fates[fate] += 1
+                findings.faults += [fault] if fault else []
+    except BrokenProcessPool:
+        raise UatError(
+            f"A changed solution of problem {problem.id} ended its process, perhaps for want of memory. "
+            "Use --function to find which."
+        ) from None
+    return findings
+
+
+def _solutions(problem: Problem, seed: str) -> Iterator[Solution]:
+    for code in problem.code_blanks:
+        yield Solution(problem.folder.path, code.name, "the solution", code.solutions.reference, seed)
+        for number, source in enumerate(code.solutions.also_right, 1):
+            yield Solution(problem.folder.path, code.name, f"'also right' number {number}", source, seed)
+
+
+def _limit_worker() -> None:
+    if sys.platform == "linux":  # a changed constant may ask for an enormous array
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+
+
+def _prepare(solution: Solution) -> tuple[str, float, list[Mutant]]:
+    """How the solution itself fails, if it does. Otherwise, the time limit for its changes, and those."""
+
+    def work(runner: CheckRunner) -> tuple[str, float, list[Mutant]]:
+        function = _function(solution, solution.source)
+        if failure := _failure(runner, function, solution.seed, deep=False):
+            return f"fails marking.{failure.text}", 0, []
+        calls = list(function.calls)
+        if failure := _failure(runner, function, solution.seed, deep=True):
+            return f"fails the deep run.{failure.text}", 0, []
+        seconds = min(max(SLOWDOWN * function.slowest, LEAST_SECONDS), function.limit)
+        return "", seconds, mutants(solution.function, solution.source, calls)
+
+    return with_checks(work)
+
+
+def _try_all(batch: list[tuple[Solution, float, Mutant]]) -> list[tuple[Fate, str]]:
+    return with_checks(lambda runner: [_try(runner, *each) for each in batch])
+
+
+def _try(runner: CheckRunner, solution: Solution, seconds: float, mutant: Mutant) -> tuple[Fate, str]:
+    """What becomes of a changed solution, and the fault that it shows, if any."""
+    try:
+        function = _function(solution, mutant.source)
+    except Unfinished:
+        return "caught", ""
+    full_limit, function.limit = function.limit, seconds
+    failure = _failure(runner, function, solution.seed, deep=False)
+    if failure and failure.outcome != "error":
+        return "caught", ""
+    function.limit = full_limit
+    failure = failure or _failure(runner, function, solution.seed, deep=True)
+    if not failure or failure.outcome == "undecided":
+        return "harmless", ""
+    effect = "makes a check raise an error" if failure.outcome == "error" else "is wrong but passes marking"
+    return "survived", f"{solution.title} of {solution.function} {effect} if {mutant.change}.{failure.text}"
+
+
+def _failure(runner: CheckRunner, function: LocalFunction, seed: str, deep: bool) -> Failure | None:
+    try:
+        if not (verdict := runner.first_failure(function, seed, deep)):
+            return None
+        outcome, reason = verdict.outcome, f'{verdict.reason} ("{verdict.line}")'
+    except RuntimeError as fault:
+        outcome, reason = "error", str(fault)
+    call = call_text(function.name, function.calls[-1].args) if function.calls else ""
+    return Failure(outcome, f"\n    {shorten(call, LONGEST_CALL, placeholder=' …')}\n    {reason}")
+
+
+def _function(solution: Solution, source: str) -> LocalFunction:
+    problem, variant = _loaded(solution.path, solution.seed)
+    return LocalFunction.written(problem, variant, solution.function, source)
+
+
+@cache
+def _loaded(path: Path, seed: str) -> tuple[Problem, Variant]:
+    problem = load_problem(path)
+    return problem, draw_pool(problem, seed, 1)[0]
