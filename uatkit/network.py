@@ -92,11 +92,11 @@ class Network:
         for key in needed:
             if key not in fields:
                 raise BadNetwork(f'The network has no "{key}". It needs "w", "bias" and "alpha".')
-        for key in fields:
-            if key not in (*needed, *optional, "activation"):
-                allowed = ", ".join(needed + optional)
-                raise BadNetwork(f"The network has an unknown key {key!r:.30}. Use only: {allowed}.")
-        network = cls(**fields) if "layers" in fields else cls.shallow(**fields)
+        known = {key: fields[key] for key in (*needed, *optional, "activation") if key in fields}
+        # An extra key is harmless, unless it may be a misspelling of one that is left out.
+        if (extra := [key for key in fields if key not in known]) and not known.keys() >= set(optional):
+            raise BadNetwork(f'The network has an unknown key {extra[0]!r:.30}, and no "c".')
+        network = cls(**known) if "layers" in known else cls.shallow(**known)
         if activation not in (None, network.activation):
             raise BadNetwork(f"This must be a {activation} network, but it uses {network.activation}.")
         _check_limits(network)

@@ -131,6 +131,8 @@ def as_network(
     value: Any, activation: str = "sigmoid", *, depth: int | None = 1, inputs: int = 1, outputs: int = 1
 ) -> Network:
     """Read a result as a network with `depth` hidden layers, or with any number if that is None."""
+    if isinstance(value, dict) and "layers" not in value:
+        value = {"c": 0, **value}  # so that an extra key is never taken for a misspelt one
     try:
         network = Network.read(value, activation)
     except BadNetwork as error:
@@ -152,10 +154,8 @@ def require_close(value: Any, expected: ArrayLike, tolerance: float = 1e-9, what
     try:
         given = as_array(value, wanted.shape)
     except Wrong as unread:
-        reason = str(unread)
-        raise Wrong(
-            reason, detail=lambda: Wrong(f"{reason} The right result is {_listed(wanted)}.")
-        ) from None
+        fuller = Wrong(f"{unread} {what or 'The result'} should be {_listed(wanted)}.")
+        raise Wrong(str(unread), detail=lambda: fuller) from None
     with np.errstate(over="ignore"):
         close = is_within(given, wanted, tolerance * np.maximum(1, np.abs(wanted)))
 

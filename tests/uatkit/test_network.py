@@ -75,7 +75,7 @@ def test_weights_are_copied_and_frozen():
         ([], "at least one"),
         ([1, 2], "pair"),
         ({"w": [1]}, 'no "bias"'),
-        (GOOD | {"C": 1}, "unknown key 'C'"),
+        ({"w": [1], "bias": [0], "alpha": [1], "C": 1}, "unknown key 'C'"),
         (GOOD | {"w": [1]}, "1, 2 and 2"),
         (GOOD | {"w": [1, math.nan]}, "w holds NaN"),
         (GOOD | {"alpha": [1, math.inf]}, "infinite"),
@@ -150,3 +150,7 @@ def test_latex(family, params, latex):
 def test_bad_targets(fields):
     with pytest.raises(ValueError):
         Target(*fields)
+
+
+def test_an_extra_key_is_ignored():
+    assert Network.read(GOOD | {"note": "mine"}) == Network.read(GOOD)
