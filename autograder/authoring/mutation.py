@@ -52,13 +52,11 @@ def mutants(name: str, source: str, calls: Sequence[Call]) -> list[Mutant]:
 
 
 def _small_changes(tree: ast.Module) -> Iterator[Mutant]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.expr | ast.AugAssign):
-            for other in _others(node):
-                # Copying with the node already in the memo puts the other one in its place.
-                changed = copy.deepcopy(tree, {id(node): other})
-                before, after = _quoted(ast.unparse(node)), _quoted(ast.unparse(other))
-                yield Mutant(f"on line {node.lineno}, {before} becomes {after}", ast.unparse(changed))
+    changes = [(node, other) for node in ast.walk(tree) for other in _others(node)]
+    branches = [node for node in ast.walk(tree) if isinstance(node, ast.If | ast.While)]
+    for node, other in (*changes, *((each.test, ast.Constant(False)) for each in branches)):
+        before, after = _quoted(ast.unparse(node)), _quoted(ast.unparse(other))
+        yield Mutant(f"{before} on line {vars(node)['lineno']} becomes {after}", _replaced(tree, node, other))
 
 
 def _others(node: ast.AST) -> Iterator[ast.AST]:
@@ -102,7 +100,7 @@ def _fixed_values(tree: ast.Module, name: str, calls: Sequence[Call]) -> Iterato
 
     def starting_with(statement: str) -> str:
         changed = _with(function, body=[*ast.parse(statement).body, *function.body])
-        return ast.unparse(copy.deepcopy(tree, {id(function): changed}))
+        return _replaced(tree, function, changed)
 
     for index, argument in enumerate(function.args.args):
         for value in _extremes([call.args[index] for call in calls if index < len(call.args)]):
@@ -119,6 +117,11 @@ def _extremes(values: Sequence[object]) -> list[str]:
         return [python_text(numbers[index]) for index in (0, len(numbers) // 2, -1)]
     texts = sorted((text for text in map(python_text, values) if "<" not in text), key=len)
     return texts[:1] + texts[-1:]
+
+
+def _replaced(tree: ast.Module, node: ast.AST, other: ast.AST) -> str:
+    # A deep copy takes what its memo holds for a node as that node's copy.
+    return ast.unparse(copy.deepcopy(tree, {id(node): other}))
 
 
 def _with(node: ast.AST, **fields: object) -> ast.AST:

@@ -20,11 +20,7 @@ def shrink(generator: Generator, failing: Drawn, fails: Callable[[Case], bool], 
             cost = _cost(failing.choices)
             for choices in _simpler_at(failing.choices, place):
                 drawn = replay(generator, choices)
-                if (
-                    not drawn
-                    or repr(drawn.choices) in tried
-                    or _cost(drawn.choices) >= _cost(failing.choices)
-                ):
+                if not drawn or repr(drawn.choices) in tried or _cost(drawn.choices) >= cost:
                     continue
                 if len(tried) > calls:
                     return failing
