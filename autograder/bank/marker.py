@@ -1,7 +1,6 @@
 """Marking short answers, for notebooks and paper alike."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.bank.blanks.base import AnswerBox, ShortAnswer
+from autograder.bank.follow_through import Sample, Step
 from autograder.bank.problem import Problem
 from autograder.bank.reading import is_blank, is_within, show_answer
 from autograder.bank.variant import Variant
@@ -53,20 +53,19 @@ class Marker:
         self.pool = pool
         self.blanks = {blank.name: blank for blank in problem.short_blanks}
         self.numbers = [box for box in problem.boxes if box.is_numeric]
+        self.sample = Sample(problem)
 
     def mark(self, variant: Variant, answers: Mapping[str, Any]) -> dict[str, BlankVerdict]:
-        verdicts: dict[str, BlankVerdict] = {}
+        verdicts = {box.name: _verdict(box, variant, answers.get(box.name)) for box in self.problem.boxes}
         for blank in self.blanks.values():
-            own = {box.name: _verdict(box, variant, answers.get(box.name)) for box in blank.boxes}
-            if any(verdict.outcome == "wrong" for verdict in own.values()):
-                self._follow_through(blank, variant, answers, own)
-                _name_mistakes(blank, variant, answers, own)
-            verdicts |= own
+            if any(verdicts[box.name].outcome == "wrong" for box in blank.boxes):
+                explained = self._follow_through(blank, variant, answers, verdicts)
+                _diagnose(blank, variant, blank.readable(answers), verdicts, explained)
         return verdicts
 
     def other_fits(self, variant: Variant, answers: Mapping[str, Any]) -> list[int]:
         """The pool's variants that all the numbers given fit, if they do not fit this one."""
-        given = _readable(self.numbers, answers)
+        given = {name: value for box in self.numbers for name, value in box.readable(answers).items()}
         if len(given) < max(2, min(ENOUGH_TO_FIT, len(self.numbers))):
             return []
         if all(
@@ -89,27 +88,27 @@ class Marker:
         variant: Variant,
         answers: Mapping[str, Any],
         verdicts: dict[str, BlankVerdict],
-    ) -> None:
-        """Credit the boxes that follow correctly from the student's own earlier answer."""
+    ) -> set[str]:
+        """Judge the wrong boxes that follow from the student's own earlier answer, and return their names."""
         if not blank.follows or not (earlier := self.blanks.get(blank.follows.earlier)):
-            return
-        start = list(_readable(earlier.boxes, answers).values())
-        if len(start) < len(earlier.boxes) or not any(start):  # a zero makes every step trivial
-            return
-        try:
-            with np.errstate(all="ignore"):
-                expected = _readable(
-                    blank.boxes, blank.by_box(blank.follows.rule(variant, earlier.joined(start)))
-                )
-        except (ValueError, ArithmeticError):  # the slip is outside the rule's domain
-            return
-        given = _readable(blank.boxes, answers)
-        for box in blank.boxes:
-            verdict, is_known = verdicts[box.name], box.name in given and box.name in expected
-            follows = is_known and box.accepts(given[box.name], expected[box.name])
-            if verdict.outcome == "wrong" and follows and not self.other_fits(variant, answers):
+            return set()
+        given = earlier.readable(answers) | blank.readable(answers)
+        step = Step(variant, earlier, blank, blank.follows, given)
+        following = step.following()
+        wrong = [verdicts[box.name] for box in following if verdicts[box.name].outcome == "wrong"]
+        if not wrong:
+            return set()
+        followed = {name for name, verdict in verdicts.items() if verdict.outcome == "follows"}
+        objection = step.objection(following, followed, self.sample)
+        if not objection and self.other_fits(variant, answers):
+            objection = "your answers fit a different set of numbers from the one that you were given"
+        for verdict in wrong:
+            if objection:
+                verdict.reason = f"This follows from your {earlier.name}, but earns no marks: {objection}."
+            else:
                 verdict.outcome = "follows"
                 verdict.reason = f"This follows correctly from your {earlier.name}, so it earns its marks."
+        return {verdict.blank for verdict in wrong}
 
 
 def _verdict(box: AnswerBox, variant: Variant, answer: Any) -> BlankVerdict:
@@ -123,23 +122,41 @@ def _verdict(box: AnswerBox, variant: Variant, answer: Any) -> BlankVerdict:
     return BlankVerdict(box.name, box.points, outcome, given=show_answer(given))
 
 
-def _name_mistakes(
-    blank: ShortAnswer, variant: Variant, answers: Mapping[str, Any], verdicts: dict[str, BlankVerdict]
+def _diagnose(
+    blank: ShortAnswer,
+    variant: Variant,
+    given: Mapping[str, Any],
+    verdicts: dict[str, BlankVerdict],
+    explained: set[str],
 ) -> None:
-    """A mistake is named once, at the first wrong box, and only if it explains every box that was filled."""
-    given = _readable(blank.boxes, answers)
-    boxes = [box for box in blank.boxes if box.name in given]
-    wrong = [verdicts[box.name] for box in boxes if verdicts[box.name].outcome == "wrong"]
-    for name, value in blank.wrong_answers(variant).items() if wrong else ():
-        expected = blank.by_box(value)
-        if all(box.accepts(given[box.name], expected[box.name]) for box in boxes):
-            wrong[0].mistakes.append(name)
+    """Give the likeliest cause of the wrong boxes, other than those that an earlier answer has `explained`.
 
-
-def _readable(boxes: Sequence[AnswerBox], answers: Mapping[str, Any]) -> dict[str, Any]:
-    """The answers that these boxes can read, by box."""
-    read = {}
-    for box in boxes:
-        with suppress(ValueError):
-            read[box.name] = box.read(answers.get(box.name))
-    return read
+    A mistake is named once, at the first wrong box, and only if it accounts for every box that was filled.
+    """
+    filled = [box for box in blank.boxes if box.name in given]
+    wrong = [box for box in filled if verdicts[box.name].outcome == "wrong" and box.name not in explained]
+    if not wrong:
+        return
+    mistakes = {name: blank.by_box(value) for name, value in blank.wrong_answers(variant).items()}
+    names = [
+        name
+        for name, values in mistakes.items()
+        if all(box.accepts(given[box.name], values[box.name]) for box in filled)
+    ]
+    rounded = [box for box in wrong if box.is_rounded_key(given[box.name], variant)]
+    may_be_rounding = len(rounded) == len(wrong)
+    if may_be_rounding:  # which is likelier than any mistake that would have had to be rounded too
+        names = [
+            name
+            for name in names
+            if all(is_within(given[box.name], mistakes[name][box.name], 0) for box in wrong)
+        ]
+    first = verdicts[wrong[0].name]
+    first.mistakes = names
+    if not names:
+        for box in rounded:
+            verdicts[box.name].reason = f"This looks rounded too coarsely. Give it {box.demand}."
+    elif may_be_rounding:
+        first.reason = "This may only be rounded too coarsely, but a known mistake gives it too."
+    elif len(names) > 1:
+        first.reason = "More than one known mistake gives this answer, so yours may be any one of these."

@@ -322,7 +322,8 @@ def test_a_slip_in_the_exams_own_copy_gets_a_sentence(course):
 def test_a_mended_follow_through_rule_reaches_papers_from_earlier_sheets(course):
     with (course.root / "sheet.csv").open(encoding="utf-8-sig") as file:
         first, second, _ = csv.DictReader(file)
-    write_csv(course.root / "sheet.csv", list(first), [first | {"Q1.1": 1001, "Q1.2": 500.5}])
+    lost_signs = {box: -float(first[box]) for box in ("Q1.1", "Q1.2")}
+    write_csv(course.root / "sheet.csv", list(first), [first | lost_signs])
     course.edit(*UNFOLLOW)
     mark(course)
     assert scores(course) == [9]

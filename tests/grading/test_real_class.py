@@ -519,8 +519,8 @@ def test_ids_typed_inside(t_course):
 def test_follow_through(t_course):
     handout = t_course.handout()
     total = handout.problems[0].blanks[0].key_for(handout.variants("copier")["T"])
-    other = next(v.m + v.n for v in handout.pools["T"] if v.m + v.n != total)
-    for student, slip in {"slipped": 1001, "trivial": 0, "copier": other}.items():
+    other = min({v.m + v.n for v in handout.pools["T"]} - {total}, key=lambda each: abs(each - total))
+    for student, slip in {"slipped": "-my_T.m - my_T.n", "trivial": 0, "copier": other}.items():
         notebook = t_course.solved(student)
         write(notebook, "T-sums-answer", f"t_sum = {slip}\nt_half = t_sum / 2")
         t_course.submit(student, notebook)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from autograder.bank.blanks.base import Medium
 from autograder.bank.blanks.number import Number, Numeric
 from autograder.bank.reading import array_entries, shape_in_words
-from autograder.bank.variant import Variant, require
+from autograder.bank.variant import Variant
 
 LONGEST_SIDE_ON_PAPER = 6
 MOST_ENTRIES = 400
@@ -45,17 +45,6 @@ class Array(Numeric):
     def form(self) -> tuple[Any, ...]:
         return "array", self.sides
 
-    def key_for(self, variant: Variant) -> NDArray[np.float64]:
-        return self._shaped(self.key(variant), "the key")
-
-    def wrong_answers(self, variant: Variant) -> dict[str, NDArray[np.float64]]:
-        values = {name: method(variant) for name, method in self.wrong.items()}
-        return {
-            name: self._shaped(value, f"the mistake '{name}'")
-            for name, value in values.items()
-            if value is not None
-        }
-
     def by_box(self, value: Any) -> dict[str, Any]:
         entries = array_entries(value, self.sides)
         return {box.name: entry for box, entry in zip(self.boxes, entries, strict=True)}
@@ -70,14 +59,6 @@ class Array(Numeric):
     def as_code(self, answer: NDArray[np.float64]) -> str:
         rounded = [float(f"{number:.12g}") + 0.0 for number in np.ravel(answer)]
         return f"{self.name} = {self.joined(rounded).tolist()}"
-
-    def require_fair(self, variant: Variant) -> None:
-        for box in self.boxes:
-            box.require_fair(variant)
-        key = self.key_for(variant)
-        for mistake, value in self.wrong_answers(variant).items():
-            is_clear = any(map(self.is_clear_of, value.flat, key.flat))
-            require(is_clear, f"the mistake '{mistake}' gives the right answer to {self.name}")
 
     def structure(self) -> list[Any]:
         return [*super().structure(), self.sides]
@@ -109,10 +90,10 @@ class Array(Numeric):
         """A mistake applies to an entry only where it changes that entry."""
         if (values := method(variant)) is None:
             return None
-        value = self._shaped(values, "a mistake")[index]
+        value = self._as_answer(values, "a mistake")[index]
         return value if self.is_clear_of(value, self.key_for(variant)[index]) else None
 
-    def _shaped(self, value: Any, what: str) -> NDArray[np.float64]:
+    def _as_answer(self, value: Any, what: str) -> NDArray[np.float64]:
         array = np.asarray(value, dtype=float)
         if array.shape != self.sides:
             raise ValueError(f"{what} of {self.name} has the shape {array.shape}, not {self.sides}")

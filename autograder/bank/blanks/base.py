@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
@@ -118,6 +119,14 @@ class ShortAnswer(Blank, ABC):
     def by_box(self, value: Any) -> dict[str, Any]:
         """A notebook's value, dealt out to the boxes. A ValueError says why it cannot be."""
 
+    def readable(self, answers: Mapping[str, Any]) -> dict[str, Any]:
+        """The answers that its boxes can read, by box."""
+        read = {}
+        for box in self.boxes:
+            with suppress(ValueError):
+                read[box.name] = box.read(answers.get(box.name))
+        return read
+
     @abstractmethod
     def joined(self, answers: Sequence[Any]) -> Any:
         """The boxes' answers as one value, which a `Follow` rule is given."""
@@ -187,6 +196,10 @@ class AnswerBox(ShortAnswer):
     @abstractmethod
     def varies(self, pool: Sequence[Variant]) -> bool:
         """Whether these variants have different keys."""
+
+    def is_rounded_key(self, given: Any, variant: Variant) -> bool:
+        """Whether a wrong answer looks like the key with too few digits."""
+        return False
 
     def is_too_close_to_call(self, given: str, variant: Variant) -> bool:
         """Whether an answer was stored too coarsely to be marked again."""

@@ -1,9 +1,12 @@
 """A number, marked within a tolerance."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
+
+import numpy as np
 
 from autograder.bank.blanks.base import AnswerBox, Blank, ShortAnswer
 from autograder.bank.reading import is_within, read_number
@@ -13,6 +16,16 @@ from autograder.errors import nearest
 
 NEARLY = 10  # tolerances
 STORED_ROUNDING = 1e-7  # relative, since a stored answer has 8 significant digits
+MOST_DECIMALS = 12
+NEARLY_WHOLE = 0.05  # relative
+
+
+def is_rounding_of(given: float, key: float) -> bool:
+    """Whether a number other than 0 is the key to some number of decimals. A half may go either way."""
+    for decimals in range(MOST_DECIMALS):
+        if given == round(given, decimals):
+            return given != 0 and bool(is_within(given, key, 10.0**-decimals / 2))
+    return False
 
 
 @dataclass(frozen=True)
@@ -28,9 +41,34 @@ class Numeric(ShortAnswer):
 
     is_numeric = True
 
-    def is_clear_of(self, value: float, key: float) -> bool:
+    def key_for(self, variant: Variant) -> Any:
+        return self._as_answer(self.key(variant), "the key")
+
+    def wrong_answers(self, variant: Variant) -> dict[str, Any]:
+        values = {name: method(variant) for name, method in self.wrong.items()}
+        return {
+            name: self._as_answer(value, f"the mistake '{name}'")
+            for name, value in values.items()
+            if value is not None
+        }
+
+    @abstractmethod
+    def _as_answer(self, value: Any, what: str) -> Any:
+        """What one of the author's functions returned, as this blank's kind of answer."""
+
+    def is_clear_of(self, value: Any, key: Any) -> bool:
         """Whether a mistake's value is so far from the key that rounding could never confuse the two."""
-        return abs(value - key) > 3 * self.tolerance + 1e-6
+        return bool(np.count_nonzero(abs(value - key) > 3 * self.tolerance + 1e-6))
+
+    def require_fair(self, variant: Variant) -> None:
+        key = self.key_for(variant)
+        for name, entry in self.by_box(key).items():
+            require(math.isfinite(entry), f"the key of {name} is not finite")
+            require(self.tolerance or entry == round(entry), f"{name} has tolerance 0 but is not whole")
+        for mistake, value in self.wrong_answers(variant).items():
+            require(
+                self.is_clear_of(value, key), f"the mistake '{mistake}' gives the right answer to {self.name}"
+            )
 
     def wording(self) -> list[Any]:
         return [self.label, float(self.points), float(self.tolerance)]
@@ -57,12 +95,8 @@ class Number(Numeric, AnswerBox):
     def demand(self) -> str:
         return f"to within ±{show(self.tolerance)}" if self.tolerance else "a whole number"
 
-    def key_for(self, variant: Variant) -> float:
-        return float(self.key(variant))
-
-    def wrong_answers(self, variant: Variant) -> dict[str, float]:
-        values = {name: method(variant) for name, method in self.wrong.items()}
-        return {name: float(value) for name, value in values.items() if value is not None}
+    def _as_answer(self, value: Any, what: str) -> float:
+        return float(value)
 
     def read(self, value: Any) -> float:
         return read_number(value)
@@ -92,16 +126,13 @@ class Number(Numeric, AnswerBox):
         first = self.key_for(pool[0])
         return not all(self.accepts(self.key_for(variant), first) for variant in pool)
 
+    def is_rounded_key(self, given: float, variant: Variant) -> bool:
+        key = self.key_for(variant)
+        # A bare 1 for 0.7 is more likely another idea than a rounding.
+        is_telling = not given.is_integer() or math.isclose(given, key, rel_tol=NEARLY_WHOLE)
+        return is_telling and is_rounding_of(given, key)
+
     def is_too_close_to_call(self, given: str, variant: Variant) -> bool:
         number, key = float(given), self.key_for(variant)
         may_be_rounded = number != float(f"{number:.6g}") or abs(number) >= 1e8
         return may_be_rounded and abs(abs(number - key) - self.tolerance) <= STORED_ROUNDING * abs(number)
-
-    def require_fair(self, variant: Variant) -> None:
-        key = self.key_for(variant)
-        require(math.isfinite(key), f"the key of {self.name} is not finite")
-        require(self.tolerance or key == round(key), f"{self.name} has tolerance 0 but is not whole")
-        for mistake, value in self.wrong_answers(variant).items():
-            require(
-                self.is_clear_of(value, key), f"the mistake '{mistake}' gives the right answer to {self.name}"
-            )

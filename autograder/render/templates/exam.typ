@@ -68,7 +68,7 @@
   let notes = (prompt.demand,)
   if key {
     notes.push(prompt.points)
-    if prompt.follows != "" { notes.push("also right if it follows from " + prompt.follows) }
+    if prompt.follows != "" { notes.push("also right if it follows from a plausible slip in " + prompt.follows) }
     v(0.4em)
   }
   [#prompt.label#h(0.6em, weak: true)#box(quiet[(#notes.join("; "))])]
