@@ -9,6 +9,9 @@ from autograder.bank.marker import BlankVerdict
 from autograder.bank.problem import Mistake, Part, Problem
 from autograder.report.class_results import ProblemWork, StudentResults
 
+DECIMALS = r"-?\d+\.\d+(e[+-]?\d+)?"
+NUMBERS_OF_A_CALL = r"\[[-+\d.e, \[\]]*\]|(?<!\w)-?\d+(\.\d+)?(e[+-]?\d+)?"  # lists and whole numbers too
+
 
 @dataclass
 class Named:
@@ -75,5 +78,6 @@ def _symptom(work: ProblemWork, part: Part, verdict: BlankVerdict) -> Symptom:
     """The failure in words that do not depend on the student's numbers."""
     if verdict.given and (box := next((each for each in part.boxes if each.name == verdict.blank), None)):
         return Symptom(*box.symptom(verdict.given, work.variant))
-    reason = re.sub(r"-?\d+\.\d+(e[+-]?\d+)?", "…", verdict.reason.partition(", in: ")[0])
+    numbers = NUMBERS_OF_A_CALL if verdict.counterexample else DECIMALS
+    reason = re.sub(numbers, "…", verdict.reason.partition(", in: ")[0])
     return Symptom(f"Failed “{verdict.line}” {reason}" if verdict.line else reason)

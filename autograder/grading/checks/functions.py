@@ -45,6 +45,8 @@ class StudentFunction(CheckedFunction):
         except Stopped as stop:
             raise Halted(f"Your code was stopped because {stop}.") from None
         except Failure as failure:
+            if failure.kind not in vars(builtins):  # a forged name could spell out a hidden input
+                failure.kind = "an exception"
             self.failures.append(failure)
             raise Unfinished(self._without_inputs(failure), detail=partial(self._in_full, failure)) from None
         if not isinstance(reply, dict):
@@ -55,7 +57,7 @@ class StudentFunction(CheckedFunction):
         reason = self._without_inputs(failure)
         if reason.startswith("Your code uses") or not failure.message:
             return Wrong(reason)
-        raised = f"{failure.kind[:60]}: {failure.message.rstrip('.')}{CAUSES.get(failure.kind, '')}"
+        raised = f"{failure.kind}: {failure.message.rstrip('.')}{CAUSES.get(failure.kind, '')}"
         return Wrong(f"Your code raised {raised}{self.run.place(failure) or '.'}")
 
     def _without_inputs(self, failure: Failure) -> str:
@@ -64,8 +66,9 @@ class StudentFunction(CheckedFunction):
         if named and any(named[1] in step.statement.needs for step in self.run.program.steps):
             cause = self.run.trouble_with(named[1], self.problem.id)
             return f"Your code uses {named[1]}, which is not defined. {cause}".strip()
-        kind = failure.kind if failure.kind in vars(builtins) else "an exception"
-        return f"Your code raised {kind}{CAUSES.get(kind, '')}{self.run.place(failure) or '.'}"
+        return (
+            f"Your code raised {failure.kind}{CAUSES.get(failure.kind, '')}{self.run.place(failure) or '.'}"
+        )
 
 
 def earlier_moments(run: NotebookRun, problem: Problem, function: str) -> list[int]:
