@@ -87,6 +87,7 @@ def test_the_secret_changes_some_inputs_and_only_slightly():
     one, other = (np.array(cases.for_marking(secret, None)) for secret in ("one", "other"))
     assert (one != other).any() and np.allclose(one, other, rtol=2.1 * NUDGE, atol=0)
     assert not set(one[(one != other)]) & {each.case[0] for each in cases.public}
+    assert list(cases.public) == list(cases.public) != []
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 """Which of a check's inputs serve for marking, for counterexamples and for the deep run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import chain, islice, tee
 from random import Random
 
 from autograder.bank.inputs import Case, Choices, Drawn, Generator, replay, stream
@@ -30,13 +30,19 @@ class Cases:
         """The student's own case and the edges. No secret goes into them."""
         return [self.own(variant), *self.edges] if self.own and variant else list(self.edges)
 
-    @cached_property
-    def public(self) -> list[Drawn]:
-        return [*self._simplest, *islice(stream(self.generator, "public"), PUBLIC_FACTOR * self.samples)]
+    @property
+    def public(self) -> Iterator[Drawn]:
+        """Each is drawn when it is first needed, and then kept for the next student."""
+        return tee(self._public)[1]
 
     @cached_property
     def deep(self) -> list[Case]:
         return [each.case for each in islice(stream(self.generator, "deep"), DEEP_FACTOR * self.samples)]
+
+    @cached_property
+    def _public(self) -> Iterator[Drawn]:
+        drawn = islice(stream(self.generator, "public"), PUBLIC_FACTOR * self.samples)
+        return tee(chain(self._simplest, drawn))[0]
 
     @cached_property
     def _simplest(self) -> list[Drawn]:

@@ -22,7 +22,10 @@ def softmax(course):
 
 
 def test_it_passes_its_check_with_no_advice(softmax):
-    assert re.fullmatch("✓ Softmax: .* 3 mistakes .*\n", softmax.uat("check", "Softmax", "--draws", 1))
+    said = softmax.uat("check", "Softmax", "--draws", 1, "--deep", "-j", 1)
+    assert re.fullmatch(
+        "✓ Softmax: .* 3 mistakes .*\n(Changes .*\n)*✓ Softmax: .* marking catches .*\n", said
+    )
 
 
 def test_its_gradient_is_the_derivative_of_the_loss(softmax):
