@@ -103,6 +103,7 @@ def require_same_options(problem: Problem, issued: Variant) -> None:
     for blank in problem.short_blanks:
         if not blank.fits(issued):
             raise UatError(
-                f"The options of {blank.name} in problem {problem.id} are not those that were drawn. Undo "
-                "the edit or, if no student has the numbers yet, build with --redraw."
+                f"The options of {blank.name} in problem {problem.id} are not those that were drawn. You may "
+                "add options, but those that were drawn must stay, and must hold the key. Undo the edit or, "
+                "if no student has the numbers yet, build with --redraw."
             )

@@ -63,7 +63,7 @@ def test_keys_are_what_the_printed_numbers_give(printed):
         paper, key = "".join(pages(path)), "".join(pages(folder(printed) / "keys" / path.name))
         w, center = map(float, re.search(f"steepnessisw={number}anditscenteris{number}", paper).groups())
         left, right = map(float, re.findall(rf"s\({number}\)\(towithin", paper))
-        other_w, other_bias = map(float, re.search(rf"unit,σ\({number}x([-+]\d+)\)", paper).groups())
+        other_w, other_bias = map(float, re.search(rf"unit,σ\({number}x([-+][\d.]+)\)", paper).groups())
         p = float(re.search(f"reachtheheight{number}", paper)[1])
         z = math.log(p / (1 - p))
         expected = [1 / (1 + math.exp(-w * (x - center))) for x in (left, right)]

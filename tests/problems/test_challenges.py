@@ -67,9 +67,32 @@ def test_c1_keys():
             assert clip == pytest.approx(np.clip(z, v.lo, v.hi))
 
 
+def test_c1_repairs_are_the_formulas_that_separate():
+    def rho(z):
+        return max(z, 0)
+
+    formulas = {
+        "clip": lambda terms, v: min(sum(terms), 1),
+        "flip": lambda terms, v: rho(1 - v),
+        "terms": lambda terms, v: sum(min(term, 1) for term in terms),
+        "kink": lambda terms, v: rho(sum(terms)) - rho(sum(terms) + 1),
+        "unit": lambda terms, v: rho(sum(terms)) - rho(1 - sum(terms)),
+        "twice": lambda terms, v: 1 - rho(1 - sum(terms)),
+        "bare": lambda terms, v: 1 - v,
+    }
+
+    def separates(f):
+        on_a = all(f(terms, 0) == 1 for terms in ([1, 0], [0.5, 0.5], [2, 3]))
+        on_b = all(f([0, 0], v) == 0 for v in (1, 4))
+        return on_a and on_b and all(0 <= f([u, u], v) <= 1 for u in (0, 0.25, 3) for v in (0, 0.5, 3))
+
+    repairs = next(blank for blank in PROBLEMS["C1"].blanks if blank.name == "c1_repairs")
+    assert {name for name in repairs.options if separates(formulas[name])} == set(repairs.key)
+
+
 def test_c2_keys():
     for v, key in draws("C2"):
-        assert key["c2_margin"] == min(np.dot(v.w, b) for b in v.B) - np.dot(v.w, v.outside)
+        assert key["c2_margin"] == pytest.approx(min(np.dot(v.w, b) for b in v.B) - np.dot(v.w, v.outside))
         assert logistic(-key["c2_steepness"] * key["c2_margin"] / 2) == pytest.approx(v.eps)
         weights = np.linalg.solve(np.vstack([np.transpose(v.B), np.ones(3)]), [*v.inside, 1])
         assert [key["c2_weight_1"], key["c2_weight_2"]] == pytest.approx(weights[:2])
@@ -85,7 +108,7 @@ def test_c3_keys():
         assert 4 * key["c3_alpha"] / 3 == pytest.approx(v.E)
         assert key["c3_after"] == pytest.approx(v.excess - key["c3_alpha"] * v.H + key["c3_alpha"] / 2)
         error = Fraction(v.E) * Fraction(3, 4) ** int(key["c3_rounds"])
-        assert error < v.fine < error * Fraction(4, 3)
+        assert error < v.goal < error * Fraction(4, 3)
 
 
 def test_c4_keys():

@@ -120,15 +120,25 @@ def test_x3_floor_is_the_size_of_the_last_chebyshev_term():
             )
 
 
+def test_x3_degree_is_that_of_the_composed_powers():
+    for v, key in draws("X3"):
+        value = 2
+        for _ in range(v.layers):
+            value **= v.d
+        assert value.bit_length() - 1 == key["x3_degree"]
+
+
 def test_x3_theorems_follow_the_formula_shown():
     for v in pool("X3"):
         for index, formula in enumerate(v.activations, 1):
             if "cases" in formula:
-                expected = {"hornik", "leshno"}
+                expected = {"hornik", "leshno", "squashing"}
             elif re.search(r"tanh|arctan|\\min|1 \+ e\^\{-", formula):
-                expected = {"cybenko", "hornik", "leshno", "monico"}
+                expected = {"cybenko", "hornik", "leshno", "monico", "squashing"}
+            elif re.search(r"sin|cos|frac|^e\^", formula):  # bounded, but not monotone
+                expected = {"leshno", "later"}
             else:
-                expected = {"leshno"} if re.search(r"\\|e\^", formula) else set()
+                expected = {"leshno"} if re.search(r"max|ln", formula) else {"fails"}
             assert set(picked("X3", f"x3_apply_{index}", v)) == expected
 
 
@@ -165,7 +175,19 @@ def test_x5_keys():
             return sum((c - y) ** 2 for y in ys) / 4
 
         assert key["x5_slope"] == pytest.approx(float(mpmath.diff(loss, 0)))
-        assert key["x5_loss"] == pytest.approx(min(loss(c / 8) for c in range(-16, 33)))
+        assert key["x5_loss"] == pytest.approx(min(loss(c / 40) for c in range(-80, 161)))
+
+
+def test_x5_gaps_follow_the_stories_shown():
+    def gap(story):
+        if "samples" in story:
+            return "estimation"
+        return "optimisation" if "high loss" in story else "approximation"
+
+    recall = PROBLEMS["X5"].blanks[-1]
+    for v in pool("X5"):
+        right = recall.options_for(v)[recall.key_for(v)]
+        assert right == f"First {gap(v.story)}, second {gap(v.second_story)}"
 
 
 @pytest.mark.parametrize(("problem", "check"), CHECKS)

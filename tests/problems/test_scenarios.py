@@ -1,5 +1,6 @@
 """Problems A–H: keys against mpmath, and answers that should earn nothing against the real grader."""
 
+import re
 from contextlib import closing
 
 import mpmath as mp
@@ -50,11 +51,11 @@ def keys_b(v):
 
     z0, z1 = (mp.log((1 - s(x)) / s(x)) for x in (0, 1))
     alpha, c = mp.lu_solve([[sigma(z), 1] for z in (0, 1)], [v.alpha * sigma(-z) + v.c for z in (0, 1)])
-    rises = v.other_alpha * sigma(v.other_w + 1) > v.other_alpha * sigma(1)
+    start, end = (int(mp.nint(v.other_alpha * sigma(v.other_w * x + 1))) for x in (-100, 100))
     return {
         "b_left": s(v.left),
         "b_right": s(v.right),
-        "b_direction": "rises" if rises else "falls",
+        "b_direction": f"It {'rises' if start < end else 'falls'} from ${start}$ to ${end}$.",
         "b_partner_w": z1 - z0,
         "b_partner_bias": z0,
         "b_alpha": alpha,
@@ -114,7 +115,7 @@ def keys_f(v):
     L = max(abs(mp.diff(lambda x: v.A * x**2 + v.lift, x)) for x in mp.linspace(v.a, v.b, 9))
     M = least(lambda M: L * (v.b - v.a) / M <= v.eps)
     return {
-        f"f_{name}_{index}": sigma(w * (x - v.center))
+        f"f_{name}_{index}": v.base + v.rise * sigma(w * (x - v.center))
         for name, w in (("plus", 1e6), ("minus", -1e6))
         for index, x in enumerate(v.probes, 1)
     } | {
@@ -143,7 +144,7 @@ def keys_g(v):
 
 def keys_h(v):
     def ramp(x):
-        return max(v.k * (x - v.start), 0) - max(v.k * (x - v.start - v.delta), 0)
+        return v.base + max(v.k * (x - v.start), 0) - max(v.k * (x - v.start - v.delta), 0)
 
     def miss(M):
         """Of a chord of the parabola, at the middle of the first cell."""
@@ -174,7 +175,7 @@ def test_every_number_agrees_with_mpmath(id):
                     blank.name
                 )
             elif blank.name in expected:
-                assert blank.key_for(variant) == blank.letters(expected[blank.name], variant)
+                assert blank.options_for(variant)[blank.key_for(variant)] == expected[blank.name]
 
 
 def test_staircases_are_drawn_from_every_family():
@@ -185,8 +186,49 @@ def test_staircases_are_drawn_from_every_family():
 
 def test_everyone_meets_a_domain_that_is_not_compact_and_yet_no_obstacle():
     for v in draw_pool(PROBLEMS["G"], "pairs", 100):
-        assert set(v._kinds) == {"covered", "anyway", "never"}
+        assert {kind.split("_")[-1] for kind in v._kinds} == {"covered", "anyway", "never"}
         assert len(set(v.pairs)) == 4
+
+
+# K is the digit that was drawn.
+TARGETS = {
+    "x^2": lambda x, K: x**2,
+    "Kx^2": lambda x, K: K * x**2,
+    "1/x": lambda x, K: 1 / x,
+    r"\lvert x\rvert": lambda x, K: abs(x),
+    r"\sqrt{x}": lambda x, K: mp.sqrt(x),
+    r"\sin(1/x)": lambda x, K: mp.sin(1 / x),
+    r"x\sin(1/x)": lambda x, K: x * mp.sin(1 / x),
+    r"\cos x": lambda x, K: mp.cos(x),
+    r"\cos(Kx)": lambda x, K: mp.cos(K * x),
+    r"\ln x": lambda x, K: mp.log(x),
+    r"\tanh(Kx)": lambda x, K: mp.tanh(K * x),
+    "e^{-Kx^2}": lambda x, K: mp.exp(-K * x**2),
+}
+
+
+def verdict_on(pair):
+    """A continuous target can be approximated exactly if it settles down towards each missing end."""
+    formula, *_, domain = re.findall(r"\$(.*?)\$", pair)
+    if "rounded" in pair:
+        return "jump_never"
+    if re.fullmatch(r"\[.*\]", domain):
+        return "covered"
+    if domain.startswith("(0,"):
+        kind, approaches = "open", [[mp.mpf(10) ** -n for n in range(6, 12)]]
+    else:
+        signs = [1] if domain.startswith("[") else [1, -1]
+        kind, approaches = "unbounded", [[sign * mp.mpf(10) ** n for n in range(6, 12)] for sign in signs]
+    f = TARGETS[re.sub(r"\d(?=x)", "K", formula)]
+    tails = [[f(x, 3) for x in points] for points in approaches]
+    return f"{kind}_anyway" if all(max(tail) - min(tail) < 1e-4 for tail in tails) else f"{kind}_never"
+
+
+def test_each_verdict_follows_from_the_target_and_domain_shown():
+    choices = [blank for blank in PROBLEMS["G"].blanks if blank.name.startswith("g_pair")]
+    for v in draw_pool(PROBLEMS["G"], "pairs", 100):
+        for choice, pair in zip(choices, v.pairs, strict=True):
+            assert choice.key_for(v) == choice.letters(verdict_on(pair), v), pair
 
 
 def test_the_problems_can_share_a_notebook():

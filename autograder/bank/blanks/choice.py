@@ -12,17 +12,28 @@ from autograder.bank.variant import Variant, require
 from autograder.errors import nearest
 
 Picked = str | Collection[str]
+Picker = Picked | Callable[[Variant], Picked | None]
 
 
 @dataclass(frozen=True)
 class Choice(AnswerBox):
-    """With `multiple`, the whole set must be right. An answer is its letters, in order."""
+    """With `multiple`, the whole set must be right. An answer is its letters, in order.
+
+    A variant is asked with the options that it stored when it was drawn, so an author may add more later.
+    Options in `retired` are kept only for the variants that already have them.
+    """
 
     options: Mapping[str, str]
     key: Picked | Callable[[Variant], Picked]
     _: KW_ONLY
     multiple: bool = False
     shuffle: bool = True
+    retired: Collection[str] = ()
+
+    @property
+    def offered(self) -> tuple[str, ...]:
+        """The options that a new variant gets."""
+        return tuple(name for name in self.options if name not in self.retired)
 
     @property
     def demand(self) -> str:
@@ -30,7 +41,7 @@ class Choice(AnswerBox):
 
     @property
     def form(self) -> tuple[Any, ...]:
-        return "letters", len(self.options), self.multiple
+        return "letters", len(self.offered), self.multiple
 
     @property
     def widget(self) -> str:
@@ -39,13 +50,24 @@ class Choice(AnswerBox):
     def order(self, variant: Variant) -> list[str]:
         return variant._orders[self.name]
 
-    def letters(self, picked: Picked | Callable[[Variant], Picked | None], variant: Variant) -> str | None:
+    def names(self, picked: Picker, variant: Variant) -> frozenset[str] | None:
+        """The options that a key or a mistake picks, whether or not this variant has them."""
         names = picked(variant) if callable(picked) else picked
         if names is None:
             return None
-        order = self.order(variant)
-        names = [names] if isinstance(names, str) else names
-        return "".join(sorted(ascii_lowercase[order.index(name)] for name in names))
+        names = frozenset([names] if isinstance(names, str) else names)
+        for name in names.difference(self.options):
+            raise ValueError(f"{self.name} has no option named {name!r}")
+        return names
+
+    def letters(self, picked: Picker, variant: Variant) -> str | None:
+        """The letters of the picked options that this variant has, or None if that leaves no answer."""
+        names = self.names(picked, variant)
+        if names is None:
+            return None
+        lettered = zip(ascii_lowercase, self.order(variant), strict=False)
+        letters = "".join(letter for letter, name in lettered if name in names)
+        return letters if letters or self.multiple else None
 
     def options_for(self, variant: Variant) -> dict[str, str]:
         context = variant.public()
@@ -53,14 +75,23 @@ class Choice(AnswerBox):
         return dict(zip(ascii_lowercase, texts, strict=False))
 
     def key_for(self, variant: Variant) -> str | None:
-        return self.letters(self.key, variant)
+        key = self.letters(self.key, variant)
+        if key is None and self.names(self.key, variant):
+            raise ValueError(f"the key of {self.name} is not among the options of this variant")
+        return key
 
     def wrong_answers(self, variant: Variant) -> dict[str, str]:
-        answers = {name: self.letters(picked, variant) for name, picked in self.wrong.items()}
-        return {name: letters for name, letters in answers.items() if letters is not None}
+        key, answers = self.key_for(variant), {}
+        for mistake, picked in self.wrong.items():
+            letters = self.letters(picked, variant)
+            # A mistake cannot be made on a variant that lacks the only options which it gets wrong.
+            cannot_be_made = letters == key and self.names(picked, variant) != self.names(self.key, variant)
+            if letters is not None and not cannot_be_made:
+                answers[mistake] = letters
+        return answers
 
     def read(self, value: Any) -> str:
-        return read_letters(value, len(self.options), self.multiple)
+        return read_letters(value, len(self.offered), self.multiple)
 
     def accepts(self, given: str, expected: str) -> bool:
         return given == expected
@@ -76,20 +107,26 @@ class Choice(AnswerBox):
         return show_answer(answer)
 
     def symptom(self, given: str, variant: Variant) -> tuple[str, str]:
-        chosen = [text for letter, text in self.options_for(variant).items() if letter in given.split(", ")]
-        return "Chose:", " and ".join(sorted(chosen)) or "none"
+        options, letters = self.options_for(variant), [] if given == "none" else given.split(", ")
+        if not set(letters) <= options.keys():
+            return "Chose a letter that was not offered", ""
+        return "Chose:", " and ".join(sorted(options[letter] for letter in letters)) or "none"
 
     def varies(self, pool: Sequence[Variant]) -> bool:
-        keys = [self.key(variant) if callable(self.key) else self.key for variant in pool]
-        return (
-            len({self.letters(key, pool[0]) for key in keys}) > 1
-        )  # one order, since shuffling is no change
+        return len({self.names(self.key, variant) for variant in pool}) > 1  # shuffling is no change
 
     def arrange(self, variant: Variant, ordered: Callable[[tuple[str, ...], bool], list[str]]) -> None:
-        variant._orders[self.name] = ordered(tuple(self.options), self.shuffle)
+        variant._orders[self.name] = ordered(self.offered, self.shuffle)
 
     def fits(self, stored: Variant) -> bool:
-        return set(stored._orders.get(self.name, ())) == set(self.options)
+        order = stored._orders.get(self.name, ())
+        if not 0 < len(order) <= len(self.offered) or not set(order) <= set(self.options):
+            return False
+        try:
+            self.key_for(stored)
+        except (ValueError, AttributeError):  # the key is a later option, or needs a later value
+            return False
+        return True
 
     def require_fair(self, variant: Variant) -> None:
         key = self.key_for(variant)
@@ -102,7 +139,7 @@ class Choice(AnswerBox):
         return [*super().structure(), sorted(self.options), self.multiple]
 
     def wording(self) -> list[Any]:
-        return [self.label, float(self.points), dict(self.options)]
+        return [self.label, float(self.points), dict(self.options), *sorted(self.retired)]
 
     def argument_faults(self) -> Iterator[str]:
         yield from super().argument_faults()
@@ -111,6 +148,8 @@ class Choice(AnswerBox):
             isinstance(x, str) for x in (*options, *options.values())
         ):
             yield f'the options of {self.name} must map names to text, as in {{"up": "It rises."}}'
+        if isinstance(self.retired, str) or not isinstance(self.retired, Collection):
+            yield f"`retired` of {self.name} must be a list of the names of options"
         if self.follows:
             yield f"{self.name} is a Choice, which cannot follow an earlier answer"
 
@@ -119,7 +158,7 @@ class Choice(AnswerBox):
         options = list(self.options)
         if len(options) > len(ascii_lowercase):
             yield f"{self.name} has more options than there are letters"
-        for picked in (self.key, *self.wrong.values()):
+        for picked in (self.key, *self.wrong.values(), list(self.retired)):
             if picked is None or callable(picked):
                 continue
             names = [picked] if isinstance(picked, str) or not isinstance(picked, Iterable) else list(picked)

@@ -7,18 +7,18 @@ from uatkit.steps import bias_of, center_of, crossing, logit, step
 
 
 def draw(rng: Random) -> Variant:
-    w, center = between(rng, 0.5, 3, 0.25), between(rng, -3, 3, 0.5)
-    before, after = between(rng, 0.2, 2.5), between(rng, 0.2, 2.5)
+    w, center = between(rng, 0.5, 3), between(rng, -3, 3)
+    before, after = between(rng, 0.2, 2.5, 0.05), between(rng, 0.2, 2.5, 0.05)
     require(w != 1 and center != 0 and before != after)
     require(all(0.4 <= w * distance <= 3 for distance in (before, after)))
     return Variant(
         w=w,
         center=center,
-        left=round(center - before, 1),
-        right=round(center + after, 1),
-        p=rng.choice([0.1, 0.15, 0.2, 0.25, 0.3, 0.7, 0.75, 0.8, 0.85, 0.9]),
-        other_w=rng.choice([2, 2.5, 4, 5]),
-        other_bias=rng.choice([-9, -7, -6, -3, 3, 6, 7, 9]),
+        left=round(center - before, 2),
+        right=round(center + after, 2),
+        p=rng.choice([between(rng, 0.05, 0.4, 0.01), between(rng, 0.6, 0.95, 0.01)]),
+        other_w=rng.choice([1.25, 1.6, 2, 2.5, 4, 5, 8]),
+        other_bias=rng.choice([-1, 1]) * between(rng, 1, 9.8, 0.2),
     )
 
 
@@ -121,6 +121,9 @@ recall = Choice(
         "moves": "It crosses $1/2$ twice as far from the origin.",
         "taller": "It climbs from $0$ to $2$.",
         "wider": "It takes twice as long to climb from $0.1$ to $0.9$.",
+        "nearer": "It is twice as steep where it crosses $1/2$, but it crosses half as far from the origin.",
+        "fourfold": "It is four times as steep where it crosses $1/2$, and it crosses at the same place.",
+        "everywhere": "It is twice as steep at every $x$, far from the center as well as close to it.",
     },
     "steeper",
     wrong={"w_moves": "moves"},

@@ -6,20 +6,22 @@ from uatkit.steps import bias_of, step
 
 
 def draw(rng: Random) -> Variant:
-    w, center = between(rng, -3, -0.5, 0.25), between(rng, -3, 3, 0.5)
+    w, center = between(rng, -3, -0.5, 0.05), between(rng, -3, 3)
     before, after = between(rng, 0.2, 2.5), between(rng, 0.2, 2.5)
     require(w != -1 and center != 0 and before != after)
     require(all(0.4 <= -w * distance <= 3 for distance in (before, after)))
+    other_alpha, other_w = rng.choice([-4, -3, -2, 2, 3, 4]), rng.choice([-5, -3, -2, 2, 3, 5])
     return Variant(
         w=w,
         center=center,
         left=round(center - before, 1),
         right=round(center + after, 1),
-        other_alpha=rng.choice([-4, -3, -2, 2, 3, 4]),
-        other_w=rng.choice([-5, -3, -2, 2, 3, 5]),
-        alpha=rng.choice([-1, 1]) * between(rng, 1.5, 5, 0.5),
-        c=rng.choice([-1, 1]) * between(rng, 0.2, 3, 0.2),
+        other_alpha=other_alpha,
+        other_w=other_w,
+        alpha=rng.choice([-1, 1]) * between(rng, 1.5, 5),
+        c=rng.choice([-1, 1]) * between(rng, 0.2, 3),
         eps=rng.choice([0.01, 0.02, 0.05, 0.1]),
+        _side="above" if other_alpha > 0 else "below",
     )
 
 
@@ -88,8 +90,10 @@ def value_at(side: str) -> Number:
     )
 
 
-def heading(slope: float) -> str:
-    return "rises" if slope > 0 else "falls"
+def heading(v: Variant, slope: float) -> str:
+    """Variants issued without `_side` ask only for the direction, and not on which side of 0 it runs."""
+    way = "rises" if slope > 0 else "falls"
+    return f"{way}_{v._side}" if hasattr(v, "_side") else way
 
 
 direction = Choice(
@@ -98,13 +102,20 @@ direction = Choice(
     {
         "rises": "It rises all the way.",
         "falls": "It falls all the way.",
+        "rises_above": "It rises from $0$ to $<< other_alpha | abs >>$.",
+        "rises_below": "It rises from $-<< other_alpha | abs >>$ to $0$.",
+        "falls_above": "It falls from $<< other_alpha | abs >>$ to $0$.",
+        "falls_below": "It falls from $0$ to $-<< other_alpha | abs >>$.",
+        "rises_across": "It rises from $-<< other_alpha | abs >>$ to $<< other_alpha | abs >>$.",
+        "falls_across": "It falls from $<< other_alpha | abs >>$ to $-<< other_alpha | abs >>$.",
         "hill": "It rises and then falls.",
         "valley": "It falls and then rises.",
     },
-    lambda v: heading(v.other_alpha * v.other_w),
+    lambda v: heading(v, v.other_alpha * v.other_w),
+    retired=["rises", "falls"],
     wrong={
         "one_sign": lambda v: (
-            heading(-v.other_alpha * v.other_w) if min(v.other_alpha, v.other_w) < 0 else None
+            heading(v, -v.other_alpha * v.other_w) if min(v.other_alpha, v.other_w) < 0 else None
         )
     },
 )
@@ -133,6 +144,9 @@ recall = Choice(
         "rising": "Only those that never fall.",
         "double": "All of them, but some need twice as many units.",
         "positive": "Only those that are never negative.",
+        "one_more": "All of them, but some need one extra unit for the constant.",
+        "monotone": "Only the monotone ones, rising or falling.",
+        "one_way": "Only those whose $w$ all have the same sign.",
     },
     "all",
     wrong={"one_sign": "rising"},

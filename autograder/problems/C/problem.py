@@ -11,7 +11,7 @@ def draw(rng: Random) -> Variant:
     def either_sign(low: float, high: float, step: float = 0.1) -> float:
         return rng.choice([-1, 1]) * between(rng, low, high, step)
 
-    alpha, share = either_sign(1.5, 5, 0.5), between(rng, 0.1, 0.9, 0.05)
+    alpha, share = either_sign(1.5, 5, 0.5), between(rng, 0.1, 0.9, 0.01)
     require(0.4 <= abs(logit(share)) <= 2.5)
     return Variant(
         alpha=alpha,
@@ -21,7 +21,7 @@ def draw(rng: Random) -> Variant:
         other_alpha=either_sign(1.5, 5, 0.5),
         other_bias=either_sign(0.4, 2.5),
         live_w=either_sign(2, 4, 1),
-        c=either_sign(0.5, 3, 0.5),
+        c=either_sign(0.5, 3),
     )
 
 
@@ -117,6 +117,10 @@ recall = Choice(
         "between": "Every number strictly between $0$ and $1$.",
         "zero": "Only $0$.",
         "any": "Every real number.",
+        "one": "Only $1$.",
+        "ends": "Only $0$ and $1$.",
+        "three": "Only $0$, $1/2$ and $1$.",
+        "closed": "Every number from $0$ to $1$, both included.",
     },
     "half",
     wrong={"zero": "zero"},

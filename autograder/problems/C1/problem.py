@@ -9,7 +9,7 @@ def draw(rng: Random) -> Variant:
     q = p + between(rng, 1, 2.5, 0.5)
     k, m = between(rng, 1.5, 4, 0.5), between(rng, 0.5, 3, 0.5)
     s, t = between(rng, -0.8, -0.2), between(rng, 1.5, 3, 0.5)
-    lo, hi = between(rng, -4, 3, 0.5), between(rng, 1.5, 7, 0.5)
+    lo, hi = between(rng, -4, 3), between(rng, 1.5, 7)
     require(k != m and lo not in (0, -hi) and hi - lo > 1)
     end = q + between(rng, 1, 2, 0.5)
     return Variant(
@@ -82,6 +82,8 @@ steps = Choice(
         "sum": r"$h$ is above $1 - \varepsilon$ on $A$ and below $\varepsilon$ on $B$.",
         "floor": r"$H$ is at least $0$ everywhere.",
         "cap": r"$H$, with $t' > 0$, is at most $1$ everywhere, however large $h$ gets.",
+        "negative": "Each term of $h$ is strictly below $0$ on $B$.",
+        "line": "One unit that is not constant stays within $[0, 1]$ on the whole real line.",
     },
     ("points", "sharing", "sum", "floor"),
     multiple=True,
@@ -118,16 +120,18 @@ repairs = Choice(
         "terms": r"$\min(u_1, 1) + \dots + \min(u_N, 1)$",
         "kink": r"$\rho(u) - \rho(u + 1)$",
         "unit": r"$\rho(u) - \rho(1 - u)$",
+        "twice": r"$1 - \rho(1 - u)$",
+        "bare": "$1 - v$",
     },
-    ("clip", "flip"),
+    ("clip", "flip", "twice"),
     multiple=True,
     points=2,
     wrong={
-        "clip_forbidden": ("flip",),
+        "clip_forbidden": ("flip", "twice"),
         "flip_missed": ("clip",),
-        "sum_unclipped": ("clip", "flip", "terms"),
-        "kink_mirrored": ("clip", "flip", "kink"),
-        "unit_mirrored": ("clip", "flip", "unit"),
+        "sum_unclipped": ("clip", "flip", "twice", "terms"),
+        "kink_mirrored": ("clip", "flip", "twice", "kink"),
+        "unit_mirrored": ("clip", "flip", "twice", "unit"),
     },
 )
 blame = Choice(
@@ -138,6 +142,10 @@ blame = Choice(
         "kink": "It has no derivative at $0$.",
         "flat": "It is constant on a half-line, so it is not strictly increasing.",
         "sharing": r"It cannot be pushed below $\varepsilon/N$ when $N$ is large.",
+        "positive": "It never takes a negative value.",
+        "low": "It never reaches $1$.",
+        "no_floor": "It has no lower bound.",
+        "jump": "It is not continuous at $0$.",
     },
     "unbounded",
     wrong={"blames_kink": "kink", "blames_sharing": "sharing"},

@@ -36,18 +36,20 @@ def draw(rng: Random) -> Variant:
     B = outside + np.outer(along, [-w[1], w[0]]) + np.outer(across, w)
     require(defeats_guesses(outside, B))
     B = B[rng.sample(range(3), 3)]
-    weights = rng.sample(rng.choice([(0.1, 0.2, 0.7), (0.1, 0.3, 0.6), (0.1, 0.4, 0.5), (0.2, 0.3, 0.5)]), 3)
+    weights = [between(rng, 0.1, 0.7, 0.01), between(rng, 0.1, 0.7, 0.01)]
+    weights.append(round(1 - sum(weights), 2))
+    require(0.1 <= weights[2] <= 0.7)
     left = between(rng, -3, 1, 0.5)
     return Variant(
         B=B.tolist(),
         outside=outside.tolist(),
         inside=((weights @ B).round(6) + 0.0).tolist(),  # some processors would give -0.0
-        w=w.tolist(),
-        eps=rng.choice([0.01, 0.02, 0.05, 0.1]),
+        w=(between(rng, 0.4, 5) * w).round(1).tolist(),
+        eps=between(rng, 0.01, 0.1, 0.002),
         left=left,
         middle=left + between(rng, 0.5, 2, 0.5),
         right=left + between(rng, 3, 5, 0.5),
-        heights=[rng.choice([0.6, 0.65, 0.7, 0.75]), rng.choice([0.95, 0.98, 0.99])],
+        heights=[between(rng, 0.55, 0.75, 0.01), between(rng, 0.9, 0.99, 0.01)],
         _weights=weights,
     )
 
@@ -114,12 +116,12 @@ mistakes = {
 }
 
 CLASSES = {
-    f"N{k}{mark}": f"$N_{k}{power}$" for k in (1, 2, 3, 4) for mark, power in (("", ""), ("s", r"^\sigma"))
+    f"N{k}{mark}": f"$N_{k}{power}$" for k in range(1, 6) for mark, power in (("", ""), ("s", r"^\sigma"))
 }
 
 
 def class_of(name: str, label: str, key: str, **wrong: str) -> Choice:
-    return Choice(f"c2_class_{name}", label, CLASSES, key, points=0.5, shuffle=False, wrong=wrong)
+    return Choice(f"c2_class_{name}", label, CLASSES, key, points=0.5, wrong=wrong)
 
 
 classes = [
@@ -139,6 +141,10 @@ third = Choice(
         "sharpen": r"When each $g_a$ is sharpened below $\varepsilon/N$.",
         "flip": "When $g$ is turned into $g_a$.",
         "sum": "When the functions $H$ are combined into $f$.",
+        "gate": "When $g$ is formed.",
+        "first": "When each $f_b$ is sharpened.",
+        "terms": "When the terms are added up into $h$.",
+        "never": "At no step at all.",
     },
     "cap",
     wrong={"at_sharpening": "sharpen"},
@@ -147,11 +153,14 @@ when = Choice(
     "c2_when",
     "Such a unit exists exactly when",
     {
-        "hull": "$x_0$ is outside the convex hull of $B$, the smallest convex set that contains $B$.",
+        "hull": "$x_0$ is outside the convex hull of $B$.",
         "axis": "in some coordinate, all of $B$ lies on one side of $x_0$.",
         "centroid": "$x_0$ is not the centroid of $B$.",
         "strict": r"$\sigma$ is strictly increasing.",
         "always": "$x_0$ is not in $B$.",
+        "interior": "$x_0$ is not in the interior of the convex hull of $B$.",
+        "convex": "$B$ is convex and misses $x_0$.",
+        "far": "$x_0$ is further from the centroid of $B$ than every point of $B$ is.",
     },
     "hull",
     wrong={"axes_only": "axis", "centroid": "centroid", "blames_sigma": "strict", "always_one": "always"},
@@ -164,6 +173,10 @@ which = Choice(
         "bump": "Those shaped like a valley, which fall and then rise.",
         "steep": "Those that are steep enough.",
         "all": "All sigmoids do.",
+        "periodic": "The periodic ones.",
+        "unbounded": "The unbounded ones.",
+        "relu": "Only ReLU.",
+        "jump": "Those that have a jump.",
     },
     "none",
     wrong={"blames_sigma": "bump", "always_one": "all"},
@@ -200,6 +213,10 @@ always = Choice(
         "yes": "Yes, if it is steep enough.",
         "finite": "Yes for finite sets, but not for infinite ones.",
         "never": "No: it fails for every set of two or more points.",
+        "signs": "Yes, if its $w$ may be negative as well as positive.",
+        "bounded": "Yes for bounded sets, but not for those that are unbounded.",
+        "interval": "No: it fails exactly when the set is not an interval.",
+        "left": "No: it fails whenever the whole set lies left of the point.",
     },
     "no",
     wrong={"always_one": "yes"},
@@ -212,6 +229,10 @@ recall = Choice(
         "no": r"No: only one more $\sigma$ can keep the sum of the terms bounded.",
         "open": "Nobody knows.",
         "line": "Only on the line, where one unit does the work of Lemma 3.2.",
+        "already": "Yes: the sum of the terms is at most $1$, whichever cover is chosen.",
+        "divided": r"Yes: divided by $N$, the sum is at most $1$ and still above $1 - \varepsilon$ on $A$.",
+        "targets": "No: some continuous targets cannot be approximated with two hidden layers.",
+        "smooth": "Only for targets that are differentiable.",
     },
     "yes",
     wrong={"three_needed": "no", "thought_open": "open", "always_one": "line"},

@@ -7,8 +7,8 @@ from uatkit.steps import logit
 
 
 def draw(rng: Random) -> Variant:
-    x0 = between(rng, 0.1, 0.9, 0.05)
-    x1 = between(rng, 0.1, 0.9, 0.05)
+    x0 = between(rng, 0.1, 0.9, 0.01)
+    x1 = between(rng, 0.1, 0.9, 0.01)
     v = Variant(
         # Small enough that a wasteful literal cover needs under half of the neurons allowed.
         wave=[between(rng, 0.26, 0.34, 0.02), between(rng, 3.5, 4.5, 0.25), between(rng, 0.25, 6, 0.25)],
@@ -17,12 +17,13 @@ def draw(rng: Random) -> Variant:
         x0=x0,
         x1=x1,
         eps=rng.choice([0.01, 0.02, 0.05, 0.1]),
-        N=rng.randint(3, 12),
-        E=between(rng, 0.6, 2.4, 0.2),
+        N=rng.randint(3, 60),
+        E=between(rng, 0.6, 4.8, 0.04),
+        goal=rng.choice([1, 2, 5]) / 10 ** rng.randint(2, 6),
         H=rng.choice([0.85, 0.9, 0.95]),
     )
     v.excess = round(v.E * rng.choice([0.5, 0.7, 0.9]), 2)
-    require(abs(x1 - x0) > 0.12 and v.E != 1 and 0.05 < rounds(v, 3 / 4) % 1 < 0.95)
+    require(abs(x1 - x0) > 0.145 and v.E != 1 and 0.05 < rounds(v, 3 / 4) % 1 < 0.95)
     return v
 
 
@@ -31,7 +32,8 @@ def target_of(v: Variant) -> Target:
 
 
 def rounds(v: Variant, factor: float) -> float:
-    return math.log(v.fine / v.E) / math.log(factor)
+    """Variants issued without a `goal` ask for their fine tolerance."""
+    return math.log(getattr(v, "goal", v.fine) / v.E) / math.log(factor)
 
 
 mistakes = {
@@ -97,7 +99,8 @@ after = Number(
 )
 count = Number(
     "c3_rounds",
-    "the least number of rounds that is sure to take the error from $<< E >>$ to below $<< fine >>$",
+    "the least number of rounds that is sure to take the error from $<< E >>$ to below "
+    "$<< goal | default(fine) >>$",
     lambda v: math.ceil(rounds(v, 3 / 4)),
     tolerance=0,
     wrong={
@@ -114,6 +117,10 @@ recall = Choice(
         "below": "It is below $0.1$, because the network is continuous.",
         "slope": "It is below $0.1$ plus the target's greatest change between two neighbouring points.",
         "smaller": "It is at most the error on the points.",
+        "double": "It is below $0.2$, because every point is within half a spacing of one on the grid.",
+        "spacing": "It is below $0.1$ plus the spacing of the points.",
+        "last_round": "It is below $0.4/3$, because each round cuts the true error by a quarter.",
+        "above": "It is sure to be above $0.1$, because a grid always misses the worst point.",
     },
     "nothing",
     wrong={"fixed_grid": "slope"},

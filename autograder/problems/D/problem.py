@@ -7,18 +7,19 @@ from uatkit.steps import bump_peak, logit, steepness_for_peak
 
 
 def draw(rng: Random) -> Variant:
-    w, left, width = between(rng, 0.75, 3, 0.25), between(rng, -3, 3, 0.5), between(rng, 1, 4, 0.5)
+    w, left, width = between(rng, 0.75, 3, 0.05), between(rng, -3, 3), between(rng, 1, 4)
+    right = round(left + width, 1)
     # On a steeper bump, a product of two steps could not be told from their difference.
     require(w != 1 and 2 <= w * width <= 4)
-    require(0 not in (left, left + width))
+    require(0 not in (left, right))
     beyond = between(rng, 0.2, 1)
     return Variant(
         w=w,
         left=left,
-        right=left + width,
-        inside=round(left + width * rng.choice([0.2, 0.3, 0.7, 0.8]), 2),
-        outside=round(rng.choice([left - beyond, left + width + beyond]), 1),
-        p=rng.choice([0.8, 0.85, 0.9, 0.95, 0.98, 0.99]),
+        right=right,
+        inside=round(left + width * rng.choice([0.1, 0.2, 0.3, 0.7, 0.8, 0.9]), 2) + 0.0,
+        outside=round(rng.choice([left - beyond, right + beyond]), 1) + 0.0,
+        p=between(rng, 0.8, 0.99, 0.01),
         margin=rng.choice([0.2, 0.25, 0.4, 0.5]),
         eps=rng.choice([0.01, 0.02, 0.05, 0.1]),
     )
@@ -125,6 +126,9 @@ recall = Choice(
         "spike": "It gets narrower, and its peak stays as high as it was.",
         "half": "It gets narrower, and its peak tends to $1/2$.",
         "taller": "It gets narrower and taller, keeping its area.",
+        "quarter": "It gets narrower and lower, and its peak tends to $1/4$.",
+        "one": "It gets narrower and taller, and its peak tends to $1$.",
+        "dip": "It sinks below $0$ before the edges meet.",
     },
     "sinks",
     wrong={"indicator": "spike", "one_step": "half"},

@@ -31,7 +31,7 @@ def draw(rng: Random) -> Variant:
     # A straight piece has the same height by most methods, so a kinked target is asked about at its kink.
     k = int((f.params[1] - a) / dx) + 1 if f.family == "kinked" else rng.randint(1, M)
     return Variant(
-        family=f.family, params=f.params, formula=f.latex, a=a, b=f.b, M=M, k=k, many=rng.randint(12, 90)
+        family=f.family, params=f.params, formula=f.latex, a=a, b=f.b, M=M, k=k, many=rng.randint(12, 190)
     )
 
 
@@ -142,7 +142,16 @@ recall = Choice(
     "e_recall",
     "You fit $x^2$ on the closed interval $[0, 1]$ with a separate, very steep bump on each cell, "
     "and keep adding cells. What does the greatest error tend to?",
-    {"half": "$1/2$", "zero": "$0$", "one": "$1$", "infinity": "It grows without limit."},
+    {
+        "half": "$1/2$",
+        "zero": "$0$",
+        "one": "$1$",
+        "infinity": "It grows without limit.",
+        "quarter": "$1/4$",
+        "third": "$1/3$",
+        "three_quarters": "$3/4$",
+        "two": "$2$",
+    },
     "half",
     wrong={"full_height": "zero"},
 )

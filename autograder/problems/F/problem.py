@@ -23,8 +23,10 @@ def draw(rng: Random) -> Variant:
         eps=between(rng, 0.15, 0.6, 0.05),
         center=center,
         probes=[round(x, 2) for x in rng.sample(probes, 3)],
-        eta=rng.choice([0.02, 0.04, 0.05, 0.1]),
-        distance=rng.choice([0.05, 0.1, 0.2, 0.25, 0.4]),
+        base=rng.choice([-1, 1]) * between(rng, 0.5, 4),
+        rise=between(rng, 1.2, 6, 0.2),
+        eta=between(rng, 0.02, 0.12, 0.01),
+        distance=between(rng, 0.05, 0.4, 0.01),
     )
     # Near a whole number, rounding on a calculator could move the ceiling.
     require(12 < quotient(v) < 60 and 0.1 < quotient(v) % 1 < 0.9)
@@ -48,8 +50,12 @@ def quotient(v: Variant) -> Fraction:
 
 
 mistakes = {
-    "zero_at_jump": Mistake("$0$ at the jump", "At the center, what is $z$? Does it change as $w$ grows?"),
-    "one_at_jump": Mistake("$1$ at the jump", "At the center, what is $z$? Does it change as $w$ grows?"),
+    "zero_at_jump": Mistake(
+        "The step taken to be $0$ at the jump", "At the center, what is $z$? Does it change as $w$ grows?"
+    ),
+    "one_at_jump": Mistake(
+        "The step taken to be $1$ at the jump", "At the center, what is $z$? Does it change as $w$ grows?"
+    ),
     "wrong_side": Mistake(
         "The two sides exchanged", r"Find the sign of $z = w(x - \text{center})$ from both of its factors."
     ),
@@ -86,19 +92,24 @@ mistakes = {
 }
 
 
+def scaled(v: Variant, height: float) -> float:
+    """Variants issued without `base` and `rise` ask about the step itself."""
+    return getattr(v, "base", 0) + getattr(v, "rise", 1) * height
+
+
 def limit(index: int, sign: int) -> Number:
-    def key(v: Variant) -> float:
+    def of_step(v: Variant) -> float:
         return step_limit(v.probes[index], v.center, sign)
 
     return Number(
         f"f_{'plus' if sign > 0 else 'minus'}_{index + 1}",
         rf"at $x = << probes[{index}] >>$, as $w \to {'+' if sign > 0 else '-'}\infty$",
-        key,
+        lambda v: scaled(v, of_step(v)),
         points=0.25,
         wrong={
-            "zero_at_jump": lambda v: 0 if key(v) == 0.5 else None,
-            "one_at_jump": lambda v: 1 if key(v) == 0.5 else None,
-            "wrong_side": lambda v: None if key(v) == 0.5 else 1 - key(v),
+            "zero_at_jump": lambda v: scaled(v, 0) if of_step(v) == 0.5 else None,
+            "one_at_jump": lambda v: scaled(v, 1) if of_step(v) == 0.5 else None,
+            "wrong_side": lambda v: None if of_step(v) == 0.5 else scaled(v, 1 - of_step(v)),
         },
     )
 
@@ -154,6 +165,10 @@ recall = Choice(
         "inverse": "It tends to $0$ like $1/w$.",
         "fast": "It tends to $0$ like $e^{-w}$.",
         "one": "It tends to $1$.",
+        "quarter": "It stays at $1/4$.",
+        "whole": "It stays at $1$.",
+        "root": r"It tends to $0$ like $1/\sqrt{w}$.",
+        "grows": "It grows without limit.",
     },
     "half",
 )

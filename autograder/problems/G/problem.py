@@ -15,41 +15,55 @@ PAIRS = {
         r"$\sqrt{x}$ on $[0, K]$",
         r"$\sin(1/x)$ on $[0.0K, 1]$",
     ],
-    "anyway": [
-        "$x^2$ on $(0, K]$",
-        r"$x\sin(1/x)$ on $(0, K]$",
-        r"$\cos x$ on $(0, K)$",
+    "open_anyway": ["$x^2$ on $(0, K]$", r"$x\sin(1/x)$ on $(0, K]$", r"$\cos x$ on $(0, K)$"],
+    "open_never": ["$1/x$ on $(0, K]$", r"$\sin(1/x)$ on $(0, K]$", r"$\ln x$ on $(0, K]$"],
+    "unbounded_anyway": [
         r"$\tanh(Kx)$ on $\mathbb{R}$",
+        r"$e^{-Kx^2}$ on $\mathbb{R}$",
+        r"$1/x$ on $[K, \infty)$",
     ],
-    "never": [
-        "$1/x$ on $(0, K]$",
+    "unbounded_never": [
         r"$Kx^2$ on $\mathbb{R}$",
-        r"$\sin(1/x)$ on $(0, K]$",
         r"$\cos(Kx)$ on $\mathbb{R}$",
-        r"$\ln x$ on $(0, K]$",
-        r"$\lfloor x\rfloor$ ($x$ rounded down) on $[0, K]$",
+        r"$\sqrt{x}$ on $[K, \infty)$",
     ],
+    "jump_never": [
+        r"$\lfloor x\rfloor$ ($x$ rounded down) on $[0, K]$",
+        r"$\lceil x\rceil$ ($x$ rounded up) on $[-K, 0]$",
+    ],
+}
+VERDICTS = {
+    "covered": "The theorem's hypotheses hold, so approximation succeeds.",
+    "covered_never": "The hypotheses hold, yet approximation fails.",
+    "open_anyway": "The domain is bounded but not closed, yet approximation succeeds.",
+    "open_never": "The domain is bounded but not closed, and approximation fails.",
+    "unbounded_anyway": "The domain is unbounded, yet approximation succeeds.",
+    "unbounded_never": "The domain is unbounded, and approximation fails.",
+    "jump_anyway": "The target is discontinuous in its domain, yet approximation succeeds.",
+    "jump_never": "The target is discontinuous in its domain, and approximation fails.",
+    "anyway": "A hypothesis fails, but the error can still be made as small as we like.",
+    "never": "A hypothesis fails, and the error cannot be made as small as we like.",
 }
 
 
 def draw(rng: Random) -> Variant:
-    alpha = [between(rng, 0.5, 2.5, 0.5), between(rng, -3, -1, 0.5), between(rng, -2, -0.5, 0.5)]
-    require(sum(alpha) < 0)
-    kinds = rng.sample([*PAIRS, rng.choice(list(PAIRS))], 4)
-    unused = {kind: rng.sample(pairs, 2) for kind, pairs in PAIRS.items()}
+    alpha = [between(rng, 0.5, 2.5), between(rng, -3, -1), between(rng, -2, -0.5)]
+    require(round(sum(alpha), 1) < 0)
+    kinds = rng.sample(list(PAIRS), 4)
+    require({kind.split("_")[-1] for kind in kinds} == {"covered", "anyway", "never"})
     low = between(rng, -3, 2, 0.5)
     return Variant(
         w=[rng.choice([-5, -3, -2, 2, 3, 5]) for _ in alpha],
         bias=[rng.choice([-2, -1, 1, 2]) for _ in alpha],
         alpha=rng.sample(alpha, 3),
-        c=rng.choice([-1, 1]) * between(rng, 0.5, 2, 0.5),
-        eps=between(rng, 2.5, 5, 0.5),
+        c=rng.choice([-1, 1]) * between(rng, 0.5, 2),
+        eps=between(rng, 2.5, 5, 0.05),
         low=low,
-        high=low + between(rng, 0.5, 5, 0.5),
-        swing=between(rng, 1.5, 5, 0.5),
-        wave=between(rng, 0.2, 0.9),
+        high=round(low + between(rng, 0.5, 7), 1),
+        swing=between(rng, 1.5, 7),
+        wave=between(rng, 0.2, 0.95, 0.01),
         lift=between(rng, 1, 4, 1),
-        pairs=[unused[kind].pop().replace("K", str(rng.randint(2, 9))) for kind in kinds],
+        pairs=[rng.choice(PAIRS[kind]).replace("K", str(rng.randint(2, 9))) for kind in kinds],
         _kinds=kinds,
     )
 
@@ -150,16 +164,12 @@ def verdict(index: int) -> Choice:
     return Choice(
         f"g_pair_{index + 1}",
         f"<< pairs[{index}] >>",
-        {
-            "covered": "The theorem's hypotheses hold.",
-            "anyway": "A hypothesis fails, but the error can still be made as small as we like.",
-            "never": "A hypothesis fails, and the error cannot be made as small as we like.",
-        },
+        VERDICTS,
         kind,
         points=0.5,
-        shuffle=False,
+        retired=["anyway", "never"],
         wrong={
-            "not_compact": lambda v: "never" if kind(v) == "anyway" else None,
+            "not_compact": lambda v: kind(v).replace("anyway", "never") if "anyway" in kind(v) else None,
             "continuous_enough": lambda v: None if kind(v) == "covered" else "covered",
         },
     )
@@ -173,6 +183,9 @@ recall = Choice(
         "open": "No target can be approximated on an interval that lacks an end.",
         "jump": "The target is discontinuous at a point of $(0, 1]$.",
         "falling": "A network of rising steps cannot fall.",
+        "steep": "No target of unbounded slope can be fitted.",
+        "unit": "A network's values lie between $0$ and $1$.",
+        "one_ceiling": "One constant bounds all networks at once.",
     },
     "bounded",
     wrong={"not_compact": "open"},

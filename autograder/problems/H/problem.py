@@ -1,10 +1,13 @@
 import math
+from collections.abc import Callable
 from random import Random
 
 from autograder.bank import Choice, Code, Follow, Mistake, Number, Part, Problem, Variant, between, require
 from uatkit import relu
 from uatkit.counts import relu_cells_needed
 from uatkit.ramps import ramp
+
+Method = Callable[[Variant], float]
 
 
 def draw(rng: Random) -> Variant:
@@ -15,11 +18,12 @@ def draw(rng: Random) -> Variant:
     A, length, eps = (
         between(rng, 1.5, 5, 0.5),
         between(rng, 1.5, 4, 0.5),
-        rng.choice([0.005, 0.01, 0.02, 0.05]),
+        rng.choice([0.0005, 0.001, 0.002, 0.005, 0.01, 0.02]),
     )
     # Near a whole number, rounding on a calculator could move the ceiling.
     require(0.1 < length * math.sqrt(2 * A / (8 * eps)) % 1 < 0.9)
     return Variant(
+        base=rng.choice([-1, 1]) * between(rng, 0.5, 4),
         k=k,
         start=start,
         delta=delta,
@@ -29,7 +33,7 @@ def draw(rng: Random) -> Variant:
         left=left,
         peak=left + climb,
         right=left + climb + fall,
-        height=between(rng, 1.5, 5, 0.5),
+        height=between(rng, 1.5, 5),
         A=A,
         length=length,
         eps=eps,
@@ -42,7 +46,7 @@ mistakes = {
         "Two sigmoids level off at the same height and cancel. Two ReLUs climb on, side by side.",
     ),
     "plateau_one": Mistake(
-        "A plateau at $1$", r"Unlike $\sigma$, $\rho$ has no built-in top. Subtract and see."
+        "A climb of $1$", r"Unlike $\sigma$, $\rho$ has no built-in top. Subtract and see."
     ),
     "no_k": Mistake("The slope $k$ left out", r"The ramp climbs for a distance $\delta$, but how fast?"),
     "one_unit": Mistake("The second unit ignored", "Once its input is positive, the second unit counts too."),
@@ -79,41 +83,47 @@ def plus_delta(v: Variant, x: float) -> float:
     return relu(v.k * (x - v.start)) - relu(v.k * (x - v.start + v.delta))
 
 
+def on_base(name: str, label: str, key: Method, wrong: dict[str, Method]) -> Number:
+    """The methods give heights above the ramp's base. Variants issued without a `base` start from 0."""
+
+    def raised(method: Method) -> Method:
+        return lambda v: getattr(v, "base", 0) + method(v)
+
+    wrong = {mistake: raised(method) for mistake, method in wrong.items()}
+    return Number(name, label, raised(key), points=0.5, wrong=wrong)
+
+
 values = [
-    Number(
+    on_base(
         "h_before",
         "$R(<< before >>)$",
         lambda v: ramp(v.start, v.delta, v.k)(v.before),
-        points=0.5,
         wrong={"plus_delta": lambda v: plus_delta(v, v.before), "no_relu": lambda v: v.k * v.delta},
     ),
-    Number(
+    on_base(
         "h_during",
         "$R(<< during >>)$",
         lambda v: ramp(v.start, v.delta, v.k)(v.during),
-        points=0.5,
         wrong={
             "plus_delta": lambda v: plus_delta(v, v.during),
             "no_relu": lambda v: v.k * v.delta,
             "no_k": lambda v: v.during - v.start,
         },
     ),
-    Number(
+    on_base(
         "h_after",
         "$R(<< after >>)$",
         lambda v: ramp(v.start, v.delta, v.k)(v.after),
-        points=0.5,
         wrong={
             "back_to_zero": lambda v: 0,
             "one_unit": lambda v: v.k * (v.after - v.start),
             "plus_delta": lambda v: plus_delta(v, v.after),
         },
     ),
-    Number(
+    on_base(
         "h_plateau",
         r"the limit of $R(x)$ as $x \to \infty$",
         lambda v: v.k * v.delta,
-        points=0.5,
         wrong={"back_to_zero": lambda v: 0, "plateau_one": lambda v: 1, "no_k": lambda v: v.delta},
     ),
 ]
@@ -165,6 +175,9 @@ recall = Choice(
         "sigmoid": "The staircase: a flat-topped bump takes two sigmoids, but four ReLUs.",
         "same": r"Neither: both counts grow like $1/\varepsilon$, with the same constant.",
         "unbounded": "The staircase: ReLU is unbounded, so it cannot fit a bounded target.",
+        "log": r"The broken line: its count grows like $\ln(1/\varepsilon)$, against $1/\varepsilon$.",
+        "reverse": r"The staircase: its count grows like $1/\sqrt{\varepsilon}$, against $1/\varepsilon$.",
+        "smooth": "The staircase: only smooth units fit such a target.",
     },
     "relu",
     wrong={"per_bump": "sigmoid"},

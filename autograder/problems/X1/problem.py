@@ -52,10 +52,10 @@ def draw(rng: Random) -> Variant:
     return Variant(
         target=asdict(target),
         formula=target.latex,
-        eps=between(rng, 0.02, 0.06, 0.005),
+        eps=between(rng, 0.02, 0.06, 0.001),
         x0=x0,
-        z=round(float(logit(p)) + rng.choice([-1, 1]) * between(rng, 0.2, 0.6), 1),
-        k=rng.choice([0.5, 1.6, 2, 2.5, 5]),
+        z=round(float(logit(p)) + rng.choice([-1, 1]) * between(rng, 0.2, 1.5), 1),
+        k=rng.choice([between(rng, 0.2, 0.9, 0.05), between(rng, 1.2, 5)]),
         max_neurons=MAX_NEURONS,
     )
 
@@ -156,6 +156,11 @@ flat = Choice(
         "result": "The result fails: some targets can no longer be approximated.",
         "nothing": "The result holds, and that proof works word for word.",
         "constants": "The result holds only for targets that never take the height of the flat stretch.",
+        "monotone": "The result holds only for monotone targets.",
+        "one_side": "The result holds only for targets below $1/2$.",
+        "short": "The result holds only if the stretch is short.",
+        "line": "The result holds only for targets of one variable.",
+        "half": "The result fails, but only for the constant $1/2$.",
     },
     "proof",
     wrong={"strictness": "result", "same_proof": "nothing"},

@@ -10,8 +10,19 @@ THEOREMS = {
     "leshno": "Leshno, Lin, Pinkus and Schocken (1993)",
     "monico": "Monico (2024)",
 }
+CLAIMS = {
+    "cybenko": "Cybenko (1989) applies.",
+    "hornik": "Hornik, Stinchcombe and White (1989) applies.",
+    "leshno": "Leshno and colleagues (1993) applies.",
+    "monico": "Monico (2024) applies.",
+    "later": "Hornik (1991) applies.",
+    "squashing": "It is a squashing function.",
+    "fails": "One hidden layer of it is not universal.",
+}
+# Hornik (1991) allows a jump for some kinds of approximation only, so it is asked of continuous activations.
+WITHOUT_LATER = {name: claim for name, claim in CLAIMS.items() if name != "later"}
 # Whether an unbounded or wavy activation is discriminatory takes a proof of its own, so it is never asked.
-WITHOUT_CYBENKO = {name: title for name, title in THEOREMS.items() if name != "cybenko"}
+WITHOUT_CYBENKO = {name: claim for name, claim in CLAIMS.items() if name != "cybenko"}
 ACTIVATIONS = {
     "smooth": [
         r"\frac{1}{1 + e^{-@z}}",
@@ -41,9 +52,10 @@ def draw(rng: Random) -> Variant:
         for group in kinds
     ]
     tools_of, hypothesis_of = rng.choice(list(TOOLS)), rng.choice(["cybenko", "leshno", "monico"])
-    A, r, d = between(rng, 1.5, 6, 0.5), rng.choice([0.8, 1.2, 1.5, 2.5, 3]), rng.randint(2, 4)
-    layers = rng.randint(2, 4)
-    require(d**layers != d * layers)
+    A, r, d = between(rng, 1.5, 6), rng.choice([0.8, 1.2, 1.5, 2.5, 3]), rng.randint(2, 4)
+    layers = rng.randint(2, 11)
+    require(d**layers < 300_000)
+    require(d != 2 or layers % 2)  # an even power of 2 would share its answer with a power of 4
     return Variant(
         activations=formulas[0] + formulas[1],
         tools_of=THEOREMS[tools_of],
@@ -52,7 +64,7 @@ def draw(rng: Random) -> Variant:
         r=r,
         d=d,
         layers=layers,
-        eps=rng.choice([0.01, 0.02, 0.04, 0.05, 0.1]),
+        eps=between(rng, 0.01, 0.2, 0.01),
         power=f"{show(A)}x^{d + 1}",
         _kinds=kinds[0] + kinds[1],
         _tools_of=tools_of,
@@ -91,6 +103,10 @@ mistakes = {
     "nonlinear": Mistake(
         "Nonlinear taken to be enough", "What kind of function is a sum of polynomials of one fixed degree?"
     ),
+    "only_silent": Mistake(
+        "A failure taken for silence",
+        "Most theorems say nothing when their condition fails. But one of these is an “if and only if”.",
+    ),
     "all_shallow": Mistake(
         "The price of an elementary proof", "One of the four pays for simple tools with depth."
     ),
@@ -125,19 +141,26 @@ HYPOTHESES = {
     "leshno": "locally bounded, piecewise continuous and not a polynomial",
     "monico": "non-decreasing with limits $0$ and $1$, and continuous",
     "later": "bounded and non-constant",
+    "strict": "strictly increasing with limits $0$ and $1$, and differentiable everywhere",
+    "nonlinear": "locally bounded, piecewise continuous and not a straight line",
+    "convex": "convex and non-decreasing",
+    "periodic": "continuous, periodic and non-constant",
+    "odd": "odd, with a bounded slope",
+    "continuous": "continuous, with no other condition",
 }
 APPLY = {
-    "smooth": list(THEOREMS),
-    "jump": ["hornik", "leshno"],
-    "polynomial": [],
+    "smooth": [*THEOREMS, "squashing"],
+    "jump": ["hornik", "leshno", "squashing"],
+    "polynomial": ["fails"],
     "unbounded": ["leshno"],
-    "wavy": ["leshno"],
+    "wavy": ["leshno", "later"],
 }
 MISAPPLY = {
-    "continuity": {"jump": ["leshno"]},
+    "continuity": {"jump": ["leshno", "squashing"]},
+    "only_silent": {"polynomial": []},
     "nonlinear": {"polynomial": ["leshno"]},
-    "unbounded": {"unbounded": list(WITHOUT_CYBENKO)},
-    "hornik_1991": {"wavy": ["hornik", "leshno"]},
+    "unbounded": {"unbounded": ["hornik", "leshno", "monico", "squashing"]},
+    "hornik_1991": {"wavy": ["hornik", "leshno", "later"]},
 }
 
 
@@ -151,7 +174,6 @@ def which_apply(index: int, options: dict[str, str]) -> Choice:
         options,
         picked(APPLY),
         multiple=True,
-        shuffle=False,
         wrong={name: picked(by_kind) for name, by_kind in MISAPPLY.items()},
     )
 
@@ -169,15 +191,29 @@ hypotheses = [
 shallow = Choice(
     "x3_shallow",
     "Which theorems promise that one hidden layer is enough?",
-    THEOREMS,
-    ["cybenko", "hornik", "leshno"],
+    {
+        **THEOREMS,
+        "monico": "The elementary theorem of Monico (2024)",
+        "later": "Hornik (1991)",
+        "sung": "The construction of Sung (2026)",
+    },
+    ["cybenko", "hornik", "leshno", "later"],
     multiple=True,
-    wrong={"all_shallow": list(THEOREMS)},
+    wrong={"all_shallow": [*THEOREMS, "later"]},
 )
 tools = Choice(
     "x3_tools",
     "What does the proof of << tools_of >> rest on?",
-    {**TOOLS, "descent": "The convergence of gradient descent"},
+    {
+        **TOOLS,
+        "descent": "The convergence of gradient descent",
+        "kolmogorov": "The Kolmogorov–Arnold representation theorem and Baire's theorem",
+        "taylor": "Taylor's theorem",
+        "chebyshev": "Chebyshev's best polynomial fits",
+        "brouwer": "Brouwer's fixed-point theorem",
+        "chance": "Random weights and the law of large numbers",
+        "implicit": "The implicit function theorem",
+    },
     lambda v: v._tools_of,
     wrong={"tools_swapped": lambda v: {"cybenko": "hornik", "hornik": "cybenko"}.get(v._tools_of)},
 )
@@ -204,10 +240,15 @@ recall = Choice(
     "x3_recall",
     "How constructive is the proof of Monico (2024)?",
     {
-        "steps": "It is a proof by contradiction, but the step that improves a network is explicit.",
+        "steps": "It is by contradiction, but its improving step is explicit.",
         "formula": r"It gives a formula for the number of neurons, in terms of $\varepsilon$ alone.",
         "training": "It shows that training finds the weights.",
         "measure": "It builds nothing: it shows that a certain measure must be zero.",
+        "closed_form": "It gives every weight by one formula, with no rounds of correction.",
+        "smallest": "It builds the network with the fewest neurons that reach the tolerance.",
+        "chance": "It draws weights at random, and shows that they sometimes work.",
+        "polynomial": "It builds a polynomial first, and then copies it unit by unit.",
+        "no_steps": "It is by contradiction, and none of its steps can be carried out.",
     },
     "steps",
     wrong={"width_bound": "formula"},
@@ -219,7 +260,7 @@ problem = Problem(
     [
         Part("hypotheses", "What each theorem asks", hypotheses),
         Part("proofs", "Layers and tools", [shallow, tools]),
-        Part("apply", "Which theorems apply?", [which_apply(index, THEOREMS) for index in (0, 1, 2)]),
+        Part("apply", "Which theorems apply?", [which_apply(index, WITHOUT_LATER) for index in (0, 1, 2)]),
         Part("beyond", "Two more activations", [which_apply(index, WITHOUT_CYBENKO) for index in (3, 4)]),
         Part("floor", "What a polynomial activation cannot do", [least, radius, degree]),
         Part("witness", "Catch it missing", [Code("power_witness")]),

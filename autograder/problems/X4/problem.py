@@ -18,7 +18,7 @@ from autograder.bank import (
 from autograder.bank.text import signed
 
 # In order of construction: squash, combine, squash, combine, …
-CLASSES = ["N_1", r"N_1^\sigma", "N_2", r"N_2^\sigma", "N_3", r"N_3^\sigma", "N_4"]
+CLASSES = [f"N_{k}{squashed}" for k in range(1, 7) for squashed in ("", r"^\sigma")]
 MARGIN = 0.1
 
 
@@ -59,10 +59,10 @@ def draw(rng: Random) -> Variant:
     return Variant(
         expressions=[expression(rng, stage) for stage in stages],
         N=N,
-        covers=[rng.randint(2, 9) for _ in range(N)],
+        covers=[rng.randint(2, 9) for _ in range(rng.randint(3, 20))],
         rounds=rng.randint(3, 9),
-        eps=between(rng, 0.04, 0.14, 0.01),
-        rough=rng.choice([0.1, 0.2, 0.25, 0.3]),
+        eps=between(rng, 0.04, 0.14, 0.001),
+        rough=between(rng, 0.05, 0.3, 0.01),
         pieces=pieces,
         gates=[gate(*piece) for piece in pieces],
         _stages=stages,
@@ -126,7 +126,6 @@ def class_of(index: int) -> Choice:
         f"$<< expressions[{index}] >>$",
         {name: f"${name}$" for name in CLASSES},
         lambda v: CLASSES[v._stages[index]],
-        shuffle=False,
         wrong={
             "index_is_depth": shifted(lambda _: -2),
             "outermost": shifted(lambda stage: 1 if stage % 2 else -1),
@@ -139,25 +138,25 @@ first = Number(
     "the neurons in the first hidden layer of $H$",
     lambda v: sum(v.covers),
     tolerance=0,
-    wrong={"largest_cover": lambda v: max(v.covers), "layers_swapped": lambda v: v.N},
+    wrong={"largest_cover": lambda v: max(v.covers), "layers_swapped": lambda v: len(v.covers)},
 )
 second = Number(
     "x4_second",
     "the neurons in the second hidden layer of $H$",
-    lambda v: v.N,
+    lambda v: len(v.covers),
     tolerance=0,
     wrong={"layers_swapped": lambda v: sum(v.covers)},
 )
 total = Number(
     "x4_total",
     "all the hidden neurons in an affine combination of $<< rounds >>$ separators, each the size of $H$",
-    lambda v: v.rounds * (sum(v.covers) + v.N + 1),
+    lambda v: v.rounds * (sum(v.covers) + len(v.covers) + 1),
     tolerance=0,
     wrong={
-        "no_cap": lambda v: v.rounds * (sum(v.covers) + v.N),
-        "one_round": lambda v: sum(v.covers) + v.N + 1,
+        "no_cap": lambda v: v.rounds * (sum(v.covers) + len(v.covers)),
+        "one_round": lambda v: sum(v.covers) + len(v.covers) + 1,
     },
-    follows=Follow("x4_first", lambda v, first: v.rounds * (first + v.N + 1)),
+    follows=Follow("x4_first", lambda v, first: v.rounds * (first + len(v.covers) + 1)),
 )
 share = Number(
     "x4_share",
@@ -181,10 +180,15 @@ recall = Choice(
     "x4_recall",
     "Which step first needs a third hidden layer?",
     {
-        "cap": "Squashing the sum $h$, so that the separator stays within $[0, 1]$.",
+        "cap": "Squashing the sum $h$, so as to stay within $[0, 1]$.",
         "sharpen": "Sharpening each $g_a$ before the sum $h$ is formed.",
         "point": "Separating one point from a closed set.",
         "rounds": "Adding up the corrections of all the rounds.",
+        "sum": "Adding the sharpened gates to form $h$.",
+        "flip": "Turning each $g$ into the gate $1 - g$.",
+        "affine": "Sharpening the affine functions in a gate.",
+        "cover": "Choosing finitely many gates that cover $A$.",
+        "scale": "Multiplying a separator by the size of its correction.",
     },
     "cap",
     wrong={"blames_sharpening": "sharpen", "lemma_two_layers": "point"},

@@ -22,6 +22,7 @@ STORIES = {
         "Some network of @ neurons fits the target well, but gradient descent stops at a high loss.",
     ],
 }
+TOLD = [(gap, story) for gap, stories in STORIES.items() for story in stories]
 
 
 def wave(A: float, c: float, a: float, length: float) -> Target:
@@ -31,11 +32,12 @@ def wave(A: float, c: float, a: float, length: float) -> Target:
 
 
 def draw(rng: Random) -> Variant:
-    A, c = rng.choice([-1, 1]) * between(rng, 0.6, 2), rng.choice([-1, 1]) * between(rng, 0.5, 2, 0.5)
+    A, c = rng.choice([-1, 1]) * between(rng, 0.6, 2, 0.01), rng.choice([-1, 1]) * between(rng, 0.5, 2, 0.5)
     target = wave(A, c, 0, rng.choice([0.5, 1, 2, 3, 4]))
-    ys = [between(rng, -2, 4, 0.5) for _ in range(4)]
+    ys = [between(rng, -2, 4) for _ in range(4)]
     require(abs(fmean(ys)) >= 0.5 and pvariance(ys) >= 0.5)
-    gap = rng.choice(list(STORIES))
+    (gap, story), (second_gap, second_story) = rng.choice(TOLD), rng.choice(TOLD)
+    require(story != second_story)
     return Variant(
         target=asdict(target),
         formula=target.latex,
@@ -45,9 +47,11 @@ def draw(rng: Random) -> Variant:
         tol=rng.choice([0.001, 0.002, 0.005, 0.01, 0.02]),
         ys=ys,
         width=rng.randint(2, 6),
-        story=rng.choice(STORIES[gap]).replace("@", str(rng.randint(5, 40))),
+        story=story.replace("@", str(rng.randint(5, 40))),
+        second_story=second_story.replace("@", str(rng.randint(5, 40))),
         _A=A,
         _gap=gap,
+        _second_gap=second_gap,
     )
 
 
@@ -135,12 +139,27 @@ loss = Number(
     lambda v: pvariance(v.ys),
     wrong={"not_mean": lambda v: variance(v.ys)},
 )
+
+
+def gaps(v: Variant) -> list[str]:
+    """Variants issued without a second story ask about one gap."""
+    return [v._gap, v._second_gap] if hasattr(v, "_second_gap") else [v._gap]
+
+
+def size_blamed(v: Variant) -> str | None:
+    blamed = ["approximation"] * len(gaps(v))
+    return None if blamed == gaps(v) else "_".join(blamed)
+
+
 recall = Choice(
     "x5_recall",
-    "<< story >>",
-    {name: f"The {name} gap" for name in STORIES},
-    lambda v: v._gap,
-    wrong={"blames_size": lambda v: None if v._gap == "approximation" else "approximation"},
+    "<% if second_story is defined %>**First:** << story >> **Second:** << second_story >>"
+    "<% else %><< story >><% endif %>",
+    {name: f"The {name} gap" for name in STORIES}
+    | {f"{first}_{second}": f"First {first}, second {second}" for first in STORIES for second in STORIES},
+    lambda v: "_".join(gaps(v)),
+    retired=list(STORIES),
+    wrong={"blames_size": size_blamed},
 )
 
 problem = Problem(
