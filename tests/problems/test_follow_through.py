@@ -128,7 +128,8 @@ def graded(worker, problems, written):
 
 
 def test_a_sheet_that_needs_no_reading_earns_nothing_from_the_grader():
-    sheet = {"a_z": 3.21, "a_x": "my_A.center + 3.21 / my_A.w"}  # the control, which takes reading
+    slip = "math.log((1 - my_A.p) / my_A.p)"  # the logit with the wrong sign
+    sheet = {"a_z": slip, "a_x": f"my_A.center + {slip} / my_A.w"}  # the control, which takes reading
     exec(NO_READING, {}, sheet)
     verdicts = []
     with closing(Worker()) as worker:

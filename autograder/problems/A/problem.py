@@ -124,6 +124,7 @@ recall = Choice(
         "nearer": "It is twice as steep where it crosses $1/2$, but it crosses half as far from the origin.",
         "fourfold": "It is four times as steep where it crosses $1/2$, and it crosses at the same place.",
         "everywhere": "It is twice as steep at every $x$, far from the center as well as close to it.",
+        "same": "Nothing changes, since the center is the same.",
     },
     "steeper",
     wrong={"w_moves": "moves"},

@@ -147,6 +147,7 @@ recall = Choice(
         "one_more": "All of them, but some need one extra unit for the constant.",
         "monotone": "Only the monotone ones, rising or falling.",
         "one_way": "Only those whose $w$ all have the same sign.",
+        "bounded": "Only those whose values lie between $0$ and $1$.",
     },
     "all",
     wrong={"one_sign": "rising"},

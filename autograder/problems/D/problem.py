@@ -129,6 +129,7 @@ recall = Choice(
         "quarter": "It gets narrower and lower, and its peak tends to $1/4$.",
         "one": "It gets narrower and taller, and its peak tends to $1$.",
         "dip": "It sinks below $0$ before the edges meet.",
+        "step": "It turns into a single step.",
     },
     "sinks",
     wrong={"indicator": "spike", "one_step": "half"},

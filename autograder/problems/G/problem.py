@@ -186,6 +186,7 @@ recall = Choice(
         "steep": "No target of unbounded slope can be fitted.",
         "unit": "A network's values lie between $0$ and $1$.",
         "one_ceiling": "One constant bounds all networks at once.",
+        "smooth": "Each network is smooth, and the target has a corner.",
     },
     "bounded",
     wrong={"not_compact": "open"},

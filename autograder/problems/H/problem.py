@@ -178,6 +178,7 @@ recall = Choice(
         "log": r"The broken line: its count grows like $\ln(1/\varepsilon)$, against $1/\varepsilon$.",
         "reverse": r"The staircase: its count grows like $1/\sqrt{\varepsilon}$, against $1/\varepsilon$.",
         "smooth": "The staircase: only smooth units fit such a target.",
+        "square": r"The broken line: its count grows like $1/\varepsilon$, against $1/\varepsilon^2$.",
     },
     "relu",
     wrong={"per_bump": "sigmoid"},
