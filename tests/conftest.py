@@ -1,4 +1,6 @@
+import compileall
 import os
+import re
 import shutil
 
 import pytest
@@ -37,17 +39,30 @@ def t_course(built_with_t, tmp_path):
     return built_with_t.copy(tmp_path / "t-course")
 
 
-@pytest.fixture
-def page():
-    """A page in headless Chromium."""
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. While it is open, Playwright's event loop runs in this thread."""
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Browser tests need Chromium on PATH.")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser.new_page()
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    yield browser.new_page()
+    for context in browser.contexts:
+        context.close()
+
+
+def pytest_sessionstart():
+    """Where PYTHONDONTWRITEBYTECODE is set, each process that a test starts would compile our code again."""
+    for package in ("uatkit", "autograder"):
+        compileall.compile_dir(ROOT / package, rx=re.compile("/(problems|starter)/"), quiet=1)
 
 
 def pytest_sessionfinish(session):

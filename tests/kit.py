@@ -1,14 +1,18 @@
 """What the tests share: a course folder to run commands in."""
 
+import atexit
 import contextlib
 import json
 import os
 import shutil
 import subprocess
 import sysconfig
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 from click.testing import CliRunner
+from nbgrader_process import run_nbgrader
 
 from autograder.assignments.lookup import Handouts
 from autograder.cli import main
@@ -16,6 +20,7 @@ from autograder.course.folder import Course
 from autograder.course.scaffold import new_course
 from autograder.gradebook.database import EnrolledStudent, Gradebook
 from autograder.gradebook.records import Records
+from autograder.grading.workers.pool import Worker, grade_all
 from autograder.render.notebook import notebook_text, solved
 from autograder.simulation.students import KINDS, simulated_notebook
 
@@ -40,6 +45,27 @@ JOIN submitted_notebook n ON n.id = g.notebook_id JOIN submitted_assignment s ON
 ORDER BY 1, 2"""
 
 
+@cache
+def shared_worker():
+    worker = Worker()
+    atexit.register(worker.close)
+    return worker
+
+
+def grade_without_starting_up(tasks, jobs):
+    if jobs > 1:
+        return grade_all(tasks, jobs)
+    return ((tag, shared_worker().grade(spec, job)) for tag, spec, job in tasks)
+
+
+@cache
+def ask_alembic_once():
+    """For each new gradebook, nbgrader would spend two seconds on asking `alembic` for the same version."""
+    from nbgrader import api
+
+    api.get_alembic_version = cache(api.get_alembic_version)
+
+
 class CourseFixture:
     """A course folder, as its staff use it."""
 
@@ -48,6 +74,7 @@ class CourseFixture:
 
     @classmethod
     def new(cls, root, settings=SMALL):
+        ask_alembic_once()
         new_course(root)
         (root / "course.toml").write_text(settings)
         (root / ".uat/secret").write_text("a fixed secret, so that tests repeat")
@@ -62,24 +89,31 @@ class CourseFixture:
         return Course(self.root)
 
     def uat(self, *words, ok=True):
-        """Run the command in this process, which saves importing nbgrader again. Returns its output."""
-        with contextlib.chdir(self.root):
-            result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+        """Run the command in this process, which saves importing nbgrader again. Returns its output.
+
+        Grading uses one worker that all tests share, unless `--jobs` asks for several.
+        """
+        with (
+            contextlib.chdir(self.root),
+            mock.patch("autograder.assignments.class_grading.grade_all", grade_without_starting_up),
+        ):
+            result = CliRunner().invoke(
+                main, list(map(str, words)), catch_exceptions=False, default_map={"grade": {"jobs": 1}}
+            )
         assert (result.exit_code == 0) == ok, result.output
         return result.stdout if "--json" in words else result.output
 
     def run(self, program, *words, ok=True, cwd=None, env=None):
         """Run `uat` or `nbgrader` as a process of its own. Returns its output."""
-        done = subprocess.run(
-            [SCRIPTS / program, *map(str, words)],
-            cwd=cwd or self.root,
-            env=os.environ | (env or {}),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-        assert ok is None or (done.returncode == 0) == ok, done.stdout
-        return done.stdout
+        words, cwd, env = list(map(str, words)), cwd or self.root, os.environ | (env or {})
+        if program == "nbgrader":
+            status, output = run_nbgrader(words, cwd, env)
+        else:
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+            done = subprocess.run([SCRIPTS / program, *words], cwd=cwd, env=env, text=True, **pipes)
+            status, output = done.returncode, done.stdout
+        assert ok is None or (status == 0) == ok, output
+        return output
 
     def edit(self, path, old, new):
         text = (self.root / path).read_text()

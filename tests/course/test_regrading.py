@@ -10,12 +10,18 @@ from nbgrader.api import Gradebook
 from autograder.gradebook.database import EnrolledStudent
 
 
-@pytest.fixture
-def graded(t_course):
+@pytest.fixture(scope="module")
+def graded_once(built_with_t, tmp_path_factory):
+    course = built_with_t.copy(tmp_path_factory.mktemp("graded") / "course")
     for student in ("ann", "bob"):
-        t_course.submit(student, t_course.solved(student))
-    t_course.uat("grade", "hw")
-    return t_course
+        course.submit(student, course.solved(student))
+    course.uat("grade", "hw")
+    return course
+
+
+@pytest.fixture
+def graded(graded_once, tmp_path):
+    return graded_once.copy(tmp_path / "course")
 
 
 def test_only_what_changed_is_graded_again(graded):

@@ -28,7 +28,7 @@ def handed_in(built_with_t, tmp_path_factory):
 @pytest.fixture(scope="module")
 def undisturbed(handed_in, tmp_path_factory):
     course = handed_in.copy(tmp_path_factory.mktemp("calm") / "course")
-    course.uat("grade", "hw")
+    course.uat("grade", "hw", "--jobs", 2)
     return outcome(course)
 
 

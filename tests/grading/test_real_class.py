@@ -407,7 +407,7 @@ def handed_in(built_with_t, tmp_path_factory):
 def graded(handed_in, tmp_path_factory):
     course = handed_in.copy(tmp_path_factory.mktemp("uat") / "course")
     before = digest(course.root / "submitted")
-    course.uat("grade", "hw")
+    course.uat("grade", "hw", "--jobs", 2)
     assert digest(course.root / "submitted") == before
     course.standings, course.marks = course.status(), course.rows()
     return course
