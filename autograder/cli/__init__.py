@@ -1,6 +1,7 @@
 """The `uat` command. Commands import what they need when they run, so that `uat --help` is instant."""
 
 import sqlite3
+import sys
 from typing import Any
 
 import click
@@ -41,6 +42,8 @@ class Uat(click.Group):
 @click.version_option(package_name="uatkit")
 def main() -> None:
     """Problem sets and exams on the universal approximation theorem. Run it in a course folder."""
+    # nbgrader imports jsonschema, which would spend over a second on this optional parser of web addresses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 for section in SECTIONS.values():

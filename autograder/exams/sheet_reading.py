@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-from openpyxl.utils import get_column_letter
-
 from autograder.bank.reading import plain_id
 from autograder.errors import UatError
 from autograder.exams.copies import Copy, Exam
@@ -56,6 +54,8 @@ class AnswerSheet:
         self.scripts = self._without_repeats(self._read())
 
     def place(self, row: int, column: str) -> str:
+        from openpyxl.utils import get_column_letter  # slow to import, and `uat grade` loads this file
+
         if column not in self.columns:
             return f"Row {row}, {column}"
         return f"Row {row}, column {get_column_letter(self.columns[column] + 1)} ({column})"
