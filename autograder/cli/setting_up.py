@@ -6,7 +6,40 @@ from pathlib import Path
 import click
 
 from autograder.cli import options
-from autograder.cli.demo import demo
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", default="demo", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--students", default=6, type=click.IntRange(1, 10_000), show_default=True)
+@click.pass_context
+def demo(context: click.Context, folder: Path, students: int) -> None:
+    """Run the whole cycle on a simulated class."""
+    from autograder.simulation.demo import Demo
+
+    def uat(*words: str) -> None:
+        click.secho(f"\n$ uat {' '.join(words)}", bold=True)
+        context.find_root().command.main(words, "uat", standalone_mode=False)
+
+    def handed_in(name: str) -> None:
+        click.echo(f"\n{options.count(students, 'simulated student')} fetched {name} and submitted it.")
+
+    shown = Demo(folder, students)
+    shown.run(uat, handed_in, options.TERMINAL)
+    heading, *rows = (
+        f"{student:<9}{habits:<16}" + "".join(f"{cell:>18}" for cell in cells)
+        for student, habits, *cells in shown.marks()
+    )
+    click.secho(f"\n{heading}", bold=True)
+    click.echo("\n".join(rows))
+    click.echo("* essays wait for hand marks. Late penalties are included.\n\nLook next at:")
+    for path, what in (
+        ("release/scenarios/scenarios.ipynb", "what students get"),
+        (f"feedback/sim{min(3, students):03}/scenarios/scenarios.html", "a student's feedback"),
+        ("reports/scenarios.html", "the class report"),
+        ("exams/midterm/", "papers and keys"),
+        ("grades.csv", "the grades"),
+    ):
+        click.echo(f"  {folder / path}  ({what})")
 
 
 @click.command()

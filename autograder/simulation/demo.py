@@ -1,7 +1,9 @@
-"""The students' side of the demo: a simulated class fetches and submits through the real exchange."""
+"""The demo: the real commands, one after another, on a simulated class that uses the real exchange."""
 
+import contextlib
 import re
 import shutil
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -12,15 +14,50 @@ from autograder.course.scaffold import new_course
 from autograder.errors import UatError
 from autograder.files.writing import write_file
 from autograder.gradebook.database import EnrolledStudent, Gradebook
+from autograder.gradebook.records import Records
+from autograder.gradebook.status import ClassStatus, Status
 from autograder.integrations.nbgrader.app import use_exchange
 from autograder.render.notebook import notebook_text
 from autograder.simulation.students import KINDS, Habits, simulated_notebook
 
 MARKER = ".uat-demo"
+MOST_LISTED = 30
 
 
-def demo_course(root: Path, size: int) -> tuple[Course, dict[str, Habits]]:
-    """A new course, due now, with a simulated class. An earlier demo in that folder is replaced."""
+class Demo:
+    def __init__(self, root: Path, size: int) -> None:
+        self.course = _course_due_now(root)
+        self.habits = {f"sim{number + 1:03}": KINDS[number % len(KINDS)] for number in range(size)}
+        with Gradebook(self.course, create=True) as gradebook:
+            gradebook.save_students(
+                EnrolledStudent(id, "Simulated", f"Student {id[3:]}") for id in self.habits
+            )
+
+    def run(self, uat: Callable[..., None], handed_in: Callable[[str], None], progress: Progress) -> None:
+        """`uat` runs a command, and `handed_in` is told when the class has submitted an assignment."""
+        with contextlib.chdir(self.course.root):
+            uat("build")
+            for name in self.course.settings.assignments:
+                uat("release", name)
+                _hand_in(self.course, name, self.habits, progress)
+                handed_in(name)
+                for command in ("collect", "grade", "return", "report"):
+                    uat(command, name)
+            uat("export", "--out", "grades.csv")
+            uat("exam", "build", "midterm")
+
+    def marks(self) -> Iterator[list[str]]:
+        """A table with a row of headings, and a row for each of the first students."""
+        names = self.course.settings.assignments
+        yield ["student", "simulated as", *names]
+        with Gradebook(self.course) as gradebook:
+            classes = [ClassStatus(Records(gradebook, name)) for name in names]
+            for student, own in list(self.habits.items())[:MOST_LISTED]:
+                yield [student, own.description, *(_out_of(each.of(student)) for each in classes)]
+
+
+def _course_due_now(root: Path) -> Course:
+    """An earlier demo in that folder is replaced."""
     if (root / MARKER).exists():
         shutil.rmtree(root)
     elif root.exists() and any(root.iterdir()):
@@ -32,14 +69,10 @@ def demo_course(root: Path, size: int) -> tuple[Course, dict[str, Habits]]:
     settings = re.sub(r"(?m)^# timezone.*", 'timezone = "UTC"\nexchange = "exchange"', settings)
     settings = re.sub(r"(?m)^problems = .*", rf"\g<0>\n{due}", settings)
     write_file(root / "course.toml", settings.replace("percent_per_day = 0 ", "percent_per_day = 10"))
-    course = Course(root)
-    habits = {f"sim{number + 1:03}": KINDS[number % len(KINDS)] for number in range(size)}
-    with Gradebook(course, create=True) as gradebook:
-        gradebook.save_students(EnrolledStudent(id, "Simulated", f"Student {id[3:]}") for id in habits)
-    return course, habits
+    return Course(root)
 
 
-def hand_in(course: Course, name: str, habits: dict[str, Habits], progress: Progress) -> None:
+def _hand_in(course: Course, name: str, habits: dict[str, Habits], progress: Progress) -> None:
     """Each simulated student fetches the assignment, answers it and submits it."""
     handout = built_handout(course, name)
     for student, own in progress.track(habits.items(), len(habits), "Simulating"):
@@ -50,3 +83,7 @@ def hand_in(course: Course, name: str, habits: dict[str, Habits], progress: Prog
         write_file(Path(home["assignment_dir"], name, f"{name}.ipynb"), notebook)
         sent = f"{datetime.now(UTC) + timedelta(hours=own.hours_late):%Y-%m-%d %H:%M:%S.%f} UTC"
         use_exchange(course, "Submit", name, student, timestamp_format=sent, **home)
+
+
+def _out_of(status: Status) -> str:
+    return f"{round(status.marks.total, 1):g} / {status.max_score:g}{'*' if status.marks.waiting else ' '}"
