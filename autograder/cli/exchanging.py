@@ -1,18 +1,24 @@
 """Commands that move files between the course and the exchange or an LMS."""
 
 import math
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from autograder.cli import options
-from autograder.cli.collecting import collect
 from autograder.errors import UatError, some
 
 if TYPE_CHECKING:
+    from autograder.integrations.lms.collecting import Collection
     from autograder.integrations.lms.exporting import ColumnGrades
 
+OUTCOMES = {
+    "replaced": "resubmitted",
+    "set aside": "passed over for an attempt already here",
+    "draft": "with a draft that does not count",
+}
 WHERE_TO_UPLOAD = {
     "Canvas": "In Canvas, use Re-Upload Submissions on the assignment's page.",
     "Moodle": "In Moodle, upload the grades first: a feedback file counts as a change to the grade, and "
@@ -46,6 +52,65 @@ def roster(file: Path, id_column: str) -> None:
     if found.absent:
         click.echo(f"Not in this file, and kept with their work: {some(found.absent)}.")
     options.warn(found.notes)
+
+
+@click.command()
+@options.assignment
+@click.argument("source", metavar="[ZIP|DIR]", required=False, type=options.input_path)
+@click.option("--worksheet", type=options.input_file, help="Moodle's worksheet: times, extensions, drafts.")
+@click.option("--drafts", is_flag=True, help="Count the work that the worksheet calls a draft too.")
+@click.option(
+    "--assign", multiple=True, metavar="SENDER=ID", help="Say whose a listed file is. May be repeated."
+)
+@click.option("--enrol", "--enroll", is_flag=True, help="Add ids that are not on the roster as new students.")
+@click.option(
+    "--student", metavar="ID", help="Make this one file or folder the student's attempt that counts."
+)
+@click.option("--sent", metavar="TIME", help='When that student handed it in, such as "2027-02-02 09:30".')
+def collect(name: str, source: Path | None, student: str | None, sent: str | None, **choices: Any) -> None:
+    """Gather submissions from the exchange or an LMS's download."""
+    from autograder.integrations.lms.collecting import CollectOptions, collect_by_hand, collect_download
+
+    chosen = CollectOptions(**choices)
+    if (sent and not student) or (student and not (source or sent)):
+        raise click.UsageError("--student goes with a file or --sent, and --sent goes with --student.")
+    if (chosen.worksheet or chosen.assign or chosen.enrol) and (student or not source):
+        raise click.UsageError("--worksheet, --assign and --enrol go with a download, and without --student.")
+    if chosen.drafts and not chosen.worksheet:
+        raise click.UsageError("--drafts goes with --worksheet, which says what is a draft.")
+    if not all("=" in each for each in chosen.assign):
+        raise click.UsageError("Write --assign as SENDER=ID, as the list of unmatched files shows.")
+    course = options.course()
+    name = course.name(name)
+    if student:
+        student, when = collect_by_hand(course, name, student, source, sent)
+        timing = f"was handed in at {when:%Y-%m-%d %H:%M %Z}" if when else "has no time; --sent gives it one"
+        click.echo(f"The attempt of {student} that counts {timing}.")
+    elif source:
+        _report_collection(collect_download(course, name, source, chosen, options.TERMINAL))
+    else:
+        from autograder.integrations.nbgrader.app import use_exchange
+
+        use_exchange(course, "Collect", name, update=True)
+    submissions = options.count(len(course.submitters(name)), "submission")
+    click.echo(f"submitted/ has {submissions}. Next: `uat grade {name}`.")
+
+
+def _report_collection(collection: "Collection") -> None:
+    files = Counter(outcome for _, outcome, _ in collection.files)
+    click.echo(
+        f"{collection.download.system or 'Plain'} download of {options.count(files.total(), 'file')}: "
+        f"{files['collected']} collected, {files['ignored']} ignored, {files['listed']} listed for a person. "
+        f"{collection.log} has each one."
+    )
+    for reason, number in Counter(reason for _, reason in collection.download.ignored).items():
+        click.echo(f"  Ignored {number}: {reason}.")
+    students = Counter({OUTCOMES.get(outcome, outcome): n for outcome, n in collection.outcomes.items()})
+    if students:
+        click.echo(f"Students: {options.tally(students)}.")
+    options.warn(collection.notes)
+    if not students:
+        raise UatError(f"Nothing in {collection.source} could be collected for a student.")
 
 
 @click.command("return")
@@ -96,28 +161,20 @@ def hand_back(name: str, out: Path | None, solutions: bool) -> None:
     help="That column's maximum, where LMS_FILE states none.",
 )
 @id_column
-def export(
-    name: str | None,
-    out: Path,
-    into: Path | None,
-    column: str,
-    scale: bool,
-    out_of: float | None,
-    id_column: str,
-) -> None:
+def export(name: str | None, out: Path, into: Path | None, **choices: Any) -> None:
     """Write grades for a spreadsheet or an LMS."""
     from autograder.gradebook.database import Gradebook
     from autograder.gradebook.export import export_table
-    from autograder.integrations.lms.exporting import export_into
+    from autograder.integrations.lms.exporting import ExportOptions, export_into
 
-    if column and not (into and name):
+    chosen = ExportOptions(**choices)
+    if chosen.column and not (into and name):
         raise click.UsageError("--column needs an ASSIGNMENT and --into.")
-    if out_of and not (into and scale and math.isfinite(out_of)):
+    if chosen.out_of and not (into and chosen.scale and math.isfinite(chosen.out_of)):
         raise click.UsageError("--out-of takes a number, and goes with --into and without --no-scale.")
     with Gradebook(options.course()) as gradebook:
         if into:
-            results = export_into(gradebook, name, into, out, id_column, column, scale, out_of)
-            _report_columns(results, out)
+            _report_columns(export_into(gradebook, name, into, out, chosen), out)
         else:
             _report_table(export_table(gradebook, name, out), out)
 

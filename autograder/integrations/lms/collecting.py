@@ -3,9 +3,9 @@
 import errno
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -46,17 +46,19 @@ HOW_TO_REVEAL = {
 }
 
 
+@dataclass(frozen=True)
+class CollectOptions:
+    worksheet: Path | None
+    drafts: bool  # whether they count
+    assign: Sequence[str]  # each like SENDER=ID, where a file's path may stand for its sender
+    enrol: bool
+
+
 def collect_download(
-    course: Course,
-    name: str,
-    source: Path,
-    worksheet: Path | None,
-    assigned: Mapping[str, str],
-    enrol: bool,
-    count_drafts: bool,
-    progress: Progress,
+    course: Course, name: str, source: Path, options: CollectOptions, progress: Progress
 ) -> "Collection":
-    """Collect a zip or a folder. `assigned` gives a student's id for a sender or a file."""
+    """Collect a zip or a folder."""
+    assigned = {sender: id for sender, _, id in (each.rpartition("=") for each in options.assign)}
     with (
         course.lock(name),
         course.lock("roster"),
@@ -64,9 +66,9 @@ def collect_download(
         open_download(source) as entries,
     ):
         collection = Collection(gradebook, name, source, entries)
-        if worksheet:
-            collection.read_worksheet(worksheet, count_drafts)
-        students = sorted(collection.match(assigned, enrol).items())
+        if options.worksheet:
+            collection.read_worksheet(options.worksheet, options.drafts)
+        students = sorted(collection.match(assigned, options.enrol).items())
         for student, attempts in progress.track(students, len(students), f"Collecting {name}"):
             collection.store_all(student, attempts)
     columns = ("file", "fate", "detail")

@@ -21,6 +21,14 @@ EXCUSED = re.compile(r"ex|excused|exempt(ed)?|n/a", re.IGNORECASE)
 NO_SCALE = "--no-scale writes the points as they are."
 
 
+@dataclass(frozen=True)
+class ExportOptions:
+    id_column: str
+    column: str
+    scale: bool
+    out_of: float | None
+
+
 @dataclass
 class ColumnGrades:
     column: GradeColumn
@@ -29,18 +37,11 @@ class ColumnGrades:
 
 
 def export_into(
-    gradebook: Gradebook,
-    name: str | None,
-    source: Path,
-    out: Path,
-    id_column: str,
-    column: str,
-    scale: bool,
-    out_of: float | None,
+    gradebook: Gradebook, name: str | None, source: Path, out: Path, options: ExportOptions
 ) -> dict[str, ColumnGrades | None]:
     """Copy `source` to `out` with grades filled in. An assignment that has no column there maps to None."""
-    course, assignments = gradebook.course, built_assignments(gradebook, name)
-    if not (class_list := read_class_list(source, id_column)):
+    course, column, assignments = gradebook.course, options.column, built_assignments(gradebook, name)
+    if not (class_list := read_class_list(source, options.id_column)):
         raise UatError(f"{source} has no column of ids. Export it from the LMS again, or use --id-column.")
     is_workbook = not class_list.table.separator
     if is_workbook != (out.suffix.lower() == ".xlsx"):
@@ -52,10 +53,7 @@ def export_into(
     columns = {each: grade_column(class_list, course, each.name, column) for each in present or assignments}
     if len(set(columns.values())) < len(columns):
         raise UatError("Two assignments have the title of one column. Export them one at a time.")
-    results = {
-        records.name: _grades(records, class_list, own, _maximum(source, own, scale, out_of), scale)
-        for records, own in columns.items()
-    }
+    results = {records.name: _grades(records, class_list, own, options) for records, own in columns.items()}
     grades = {place: grade for result in results.values() for place, grade in result.grades.items()}
     write_file(out, rewritten(class_list.table, grades))
     return {records.name: results.get(records.name) for records in assignments}
@@ -76,13 +74,14 @@ def _maximum(path: Path, column: GradeColumn, scale: bool, out_of: float | None)
 
 
 def _grades(
-    records: Records, class_list: ClassList, column: GradeColumn, maximum: float | None, scale: bool
+    records: Records, class_list: ClassList, column: GradeColumn, options: ExportOptions
 ) -> ColumnGrades:
+    maximum = _maximum(class_list.table.path, column, options.scale, options.out_of)
     grades, total = {}, round(sum(records.points.values()), 4)
     upload = WorksheetUpload(records, class_list) if class_list.is_worksheet else None
     rows = _rows_by_student(records, class_list, upload)
     notes = upload.prepare() if upload else []
-    factor = maximum / total if scale and maximum and total else 1
+    factor = maximum / total if options.scale and maximum and total else 1
     if factor != 1:
         notes.append(f"Scaled from {total:g} points to the column's {maximum:g}. {NO_SCALE}")
     elif maximum != total:
