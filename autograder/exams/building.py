@@ -80,9 +80,7 @@ def _draw_copies(exam: Exam, unnamed: int | None, spares: int) -> list[Copy]:
     """A copy for each student on the roster or, instead, `unnamed` copies; and then the spares."""
     if unnamed:
         return exam.draw([], unnamed + spares)
-    with Gradebook(exam.course, create=True) as gradebook:
-        students = list(gradebook.students())
-    if not students:
+    if not (students := exam.roster()):
         raise UatError(
             "The roster is empty. Add the class with `uat roster FILE`, or make copies without names with "
             f"`uat exam build {exam.name} --copies 30`."

@@ -62,11 +62,16 @@ class Exam:
             self.record.require_never_issued()
         self.groups = planned_groups(course, name)
         for id, problem in planned_problems(course, name, self.groups).items():
-            self.problems[id] = FrozenProblem.new(problem, self.folder / PROBLEMS / id)
+            self.problems[id] = FrozenProblem(problem, Outline.of(problem), self.folder / PROBLEMS / id)
 
     @property
     def rows(self) -> dict[str, float]:
         return rows_of(self.groups)
+
+    def roster(self) -> dict[str, str]:
+        """Each student's name, by id."""
+        with Gradebook(self.course, create=True) as gradebook:
+            return {id: student.name for id, student in gradebook.students().items()}
 
     def problem(self, id: str, points: float, medium: Medium) -> Problem:
         return as_question(self.problems[id].problem, points, medium)

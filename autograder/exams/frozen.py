@@ -62,10 +62,6 @@ class FrozenProblem:
     mended_keys: Sequence[str] = ()  # the blanks whose keys differ from those of the exam's copy
 
     @classmethod
-    def new(cls, problem: Problem, path: Path) -> Self:
-        return cls(problem, Outline.of(problem), path)
-
-    @classmethod
     def load(cls, outline: Outline, path: Path, bank: Bank, issued: Sequence[Variant]) -> Self:
         """`issued` holds the variants that students have."""
         current = _course_version(outline, bank, path.name)

@@ -13,7 +13,6 @@ from autograder.course.folder import spelled
 from autograder.course.progress import Progress
 from autograder.exams.copies import Copy, Exam
 from autograder.files.writing import write_file
-from autograder.gradebook.database import Gradebook
 from autograder.render.paper import Cover, Document, paper_and_key
 from autograder.render.typeset import MissingGlyph, to_pdf, typst_sources
 
@@ -30,8 +29,7 @@ class PaperBuilder:
         paper = spelled(exam.settings.paper, list(SIZES), "course.toml names an unknown paper size")
         self.size = SIZES[paper]
         self._notes: list[str] = []
-        with Gradebook(exam.course, create=True) as gradebook:
-            self.names = {id: student.name for id, student in gradebook.students().items()}
+        self.names = exam.roster()
 
     def write(self, copies: Sequence[Copy], jobs: int, progress: Progress) -> None:
         """Afterwards, papers/ and keys/ hold these copies and no others."""

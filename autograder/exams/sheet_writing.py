@@ -10,7 +10,6 @@ from typing import Any
 from autograder.exams.copies import Copy, Exam
 from autograder.files.spreadsheets import write_csv, write_table
 from autograder.files.writing import read_versioned, write_versioned
-from autograder.gradebook.database import Gradebook
 from autograder.render.paper import Box, boxes
 
 FORMAT = 1
@@ -37,8 +36,7 @@ class Sheets:
 
     def write(self, copies: Sequence[Copy]) -> list[Path]:
         """Write the table of keys, and blank sheets for the copies that no kept sheet lists."""
-        with Gradebook(self.exam.course) as gradebook:
-            names = {id: student.name for id, student in gradebook.students().items()}
+        names = self.exam.roster()
         keys: list[Row] = [
             dict(zip(WHO, (copy.code, copy.student, names.get(copy.student, "")), strict=True))
             | {box.label: _key(box) for box in boxes(self.exam.handout(copy, "paper"))}

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from autograder.bank.handout import Handout
+from autograder.bank.reading import plain_id
 from autograder.course.folder import Course, spelled
 from autograder.errors import UatError
 from autograder.gradebook import schema
@@ -36,6 +37,11 @@ class EnrolledStudent:
     def aliases(self) -> tuple[str, ...]:
         """The student's email and other ids, any of which they may type as their id."""
         return tuple(sorted({self.email, *self.other_ids.values()} - {""}))
+
+    @property
+    def plain_ids(self) -> set[str]:
+        """The student's id and aliases, as they are compared."""
+        return set(map(plain_id, (self.id, *self.aliases)))
 
     @property
     def is_on_roster(self) -> bool:

@@ -110,7 +110,7 @@ class Deadlines:
         else:
             self.due = read_deadline(course, settings.due, f"The due date of {name}")
         roster = records.gradebook.students().values()
-        ids = {plain_id(alias): student.id for student in roster for alias in student.aliases}
+        ids = {id: student.id for student in roster for id in student.plain_ids}
         ids |= {plain_id(id): id for id in (*(student.id for student in roster), *course.submitters(name))}
         self.strangers = [typed for typed in settings.extensions if plain_id(typed) not in ids]
         self.extensions: dict[str, datetime] = {}  # by each student's plain id

@@ -132,7 +132,7 @@ class ClassStatus:
         others = [self.students.get(id) or EnrolledStudent(id) for id in marked_on]
         if student.is_on_roster:
             others += [each for each in self.students.values() if each.is_on_roster and each.id != student.id]
-        return {plain_id(id) for each in others for id in (each.id, *each.aliases)} | set(marked_on.values())
+        return {id for each in others for id in each.plain_ids} | set(marked_on.values())
 
     def _read_result(self, status: Status, record: Record) -> None:
         marks, name, id = status.marks, self.records.name, status.student.id

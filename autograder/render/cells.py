@@ -88,12 +88,16 @@ def personal_text(problem: Problem, variant: Variant) -> dict[str, str]:
     return {problem.id: numbers} | {each.number: _question(each) for each in questions}
 
 
+def shared_options(question: QuestionText) -> dict[str, str]:
+    """The options to list only once, since each of the question's several blanks has just these."""
+    lists = [prompt.options for prompt in question.prompts]
+    return lists[0] if len(lists) > 1 and all(each == lists[0] for each in lists) else {}
+
+
 def _question(question: QuestionText) -> str:
     lines = [f"### {question.number} {question.title} ({in_points(question.points)})", "", question.text, ""]
-    options = [prompt.options for prompt in question.prompts]
-    shared = len(options) > 1 and options[0] and all(each == options[0] for each in options)
-    if shared:
-        lines += [f"- **({letter})** {text}" for letter, text in options[0].items()]
+    if shared := shared_options(question):
+        lines += [f"- **({letter})** {text}" for letter, text in shared.items()]
         lines += ["", "Answer for each:", ""]
     for prompt in question.prompts:
         lines.append(f"- `{prompt.blank.name}`: {prompt.label} *({prompt.demand})*")

@@ -10,6 +10,7 @@ from autograder.bank.handout import Handout
 from autograder.bank.problem import Part, Problem
 from autograder.bank.questions import Prompt, in_points, numbers_text, question_text, staff_text
 from autograder.bank.variant import Variant
+from autograder.render.cells import shared_options
 from autograder.render.figures import figure
 from autograder.render.typeset import Markdown
 
@@ -42,10 +43,10 @@ def boxes(handout: Handout) -> Iterator[Box]:
 
 
 def paper_and_key(handout: Handout, cover: Cover) -> tuple[Document, Document]:
-    labels = {(box.problem.id, box.blank.name): box.label for box in boxes(handout)}
     asked, solved = [], []
     for problem in handout.problems:
         variant = handout.pools[problem.id][0]
+        labels = {box.blank.name: box.label for box in boxes(handout) if box.problem is problem}
         heading = {
             "title": Markdown(problem.title.rstrip(" ★")),
             "points": in_points(problem.points),
@@ -64,12 +65,11 @@ def paper_and_key(handout: Handout, cover: Cover) -> tuple[Document, Document]:
 
 
 def _part(
-    problem: Problem, part: Part, variant: Variant, labels: dict[tuple[str, str], str]
+    problem: Problem, part: Part, variant: Variant, labels: dict[str, str]
 ) -> tuple[Document, Document]:
     """Returns one part as the paper shows it, and as the key does."""
     asked = question_text(problem, part, variant)
-    lists = [prompt.options for prompt in asked.prompts]
-    shared = lists[0] if len(lists) > 1 and all(each == lists[0] for each in lists) else {}
+    shared = shared_options(asked)
     on_paper = {
         "title": Markdown(re.sub(r"^\(\w\) ", "", asked.title)),
         "points": in_points(asked.points),
@@ -82,7 +82,7 @@ def _part(
             "label": Markdown(prompt.label),
             "demand": prompt.demand,
             "options": [] if shared else _lettered(prompt.options),
-            "boxes": [[labels[problem.id, box.name] for box in row] for row in prompt.blank.rows],
+            "boxes": [[labels[box.name] for box in row] for row in prompt.blank.rows],
         }
         for prompt in asked.prompts
     ]
@@ -97,9 +97,7 @@ def _lettered(options: dict[str, str]) -> list[tuple[str, Markdown]]:
     return [(letter, Markdown(text)) for letter, text in options.items()]
 
 
-def _answer(
-    problem: Problem, prompt: Prompt, variant: Variant, labels: dict[tuple[str, str], str]
-) -> Document:
+def _answer(problem: Problem, prompt: Prompt, variant: Variant, labels: dict[str, str]) -> Document:
     """What the key adds to a prompt."""
     blank = prompt.blank
 
@@ -108,7 +106,7 @@ def _answer(
         return [[box.printed(answers[box.name]) for box in row] for row in blank.rows]
 
     earlier = [each for each in problem.short_blanks if blank.follows and each.name == blank.follows.earlier]
-    sources = [labels[problem.id, box.name] for each in earlier for box in each.boxes]
+    sources = [labels[box.name] for each in earlier for box in each.boxes]
     return {
         "answers": printed(blank.key_for(variant)),
         "points": in_points(prompt.points),

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from autograder.bank.blanks.base import AnswerBox
-from autograder.bank.reading import is_within, plain_id
+from autograder.bank.reading import is_within
 from autograder.report.class_results import ClassResults, ProblemWork, StudentResults
 from autograder.report.coincidences import CLASSMATES_PER_SHARER, Coincidences, Pair, holders
 from autograder.report.fingerprints import COMMENTS, NAMES
@@ -156,11 +156,7 @@ def _repeated_fits(fits: list[Fit], students: list[StudentResults]) -> Iterator[
 
 
 def _borrowed_ids(students: list[StudentResults]) -> Iterator[tuple[Pair, StudentResults]]:
-    owners = {
-        plain_id(id): index
-        for index, student in enumerate(students)
-        for id in (student.id, *student.enrolled.aliases)
-    }
+    owners = {id: index for index, student in enumerate(students) for id in student.enrolled.plain_ids}
     for index, student in enumerate(students):
         if (owner := owners.get(student.other_id, index)) != index:
             yield (min(index, owner), max(index, owner)), student

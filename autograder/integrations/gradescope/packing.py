@@ -44,10 +44,8 @@ class Packer:
 
     def _add(self, student: EnrolledStudent) -> None:
         """Gradescope tells an autograder only the submitter's email."""
-        known_as = [student.id, *student.aliases]
-        if self.domain:
-            known_as.append(f"{student.id}@{self.domain}")
-        emails = sorted({plain_id(each) for each in known_as if "@" in each})
+        at_domain = {plain_id(f"{student.id}@{self.domain}")} if self.domain else set()
+        emails = sorted(each for each in student.plain_ids | at_domain if "@" in each)
         for email in emails:
             if self._owners.setdefault(email, student.id) != student.id:
                 raise UatError(

@@ -10,7 +10,7 @@ from typing import Any
 from autograder.bank.handout import Handout
 from autograder.bank.problem import Part, Problem
 from autograder.bank.questions import numbers_text, question_text, staff_text
-from autograder.bank.results import PartResult, Result
+from autograder.bank.results import Result
 from autograder.bank.variant import Variant
 from autograder.integrations.gradescope.bundle import NO_GRADE
 from autograder.render.lines import feedback_lines
@@ -80,36 +80,34 @@ def _as_text(test: Json) -> str:
     return f"{test['name']}{score}\n{test['output']}"
 
 
+def _asked(handout: Handout, result: Result) -> list[tuple[Problem, Part, Variant]]:
+    variants = handout.variants(result.numbers_for)
+    return [(problem, part, variants[problem.id]) for problem in handout.problems for part in problem.parts]
+
+
 def _part_tests(handout: Handout, result: Result, visibility: str) -> Iterator[Json]:
-    variants, marked = handout.variants(result.numbers_for), {part.id: part for part in result.parts}
-    for problem in handout.problems:
-        for part in problem.parts:
-            if part.is_essay:
-                continue
-            name, found = f"{problem.number_of(part)} {part.title}", marked[problem.row_of(part)]
-            text = _feedback(problem, part, variants[problem.id], found)
-            if found.score is None:
-                yield _test(name, text, visibility, status="failed")
-            else:
-                scores = {"score": found.score, "max_score": part.points}
-                status = "passed" if all(verdict.score for verdict in found.verdicts) else "failed"
-                yield _test(name, text, visibility, **scores, status=status, tags=[problem.id])
+    marked = {part.id: part for part in result.parts}
+    for problem, part, variant in _asked(handout, result):
+        if part.is_essay:
+            continue
+        name, found = f"{problem.number_of(part)} {part.title}", marked[problem.row_of(part)]
+        prompts = question_text(problem, part, variant).prompts
+        text = "\n".join(line.as_text() for line in feedback_lines(problem, part, found.verdicts, prompts))
+        if found.score is None:
+            yield _test(name, text, visibility, status="failed")
+        else:
+            scores = {"score": found.score, "max_score": part.points}
+            status = "passed" if all(verdict.score for verdict in found.verdicts) else "failed"
+            yield _test(name, text, visibility, **scores, status=status, tags=[problem.id])
 
 
 def _marking_guides(handout: Handout, result: Result) -> Iterator[str]:
-    variants = handout.variants(result.numbers_for)
-    for problem in handout.problems:
-        for part in problem.parts:
-            if part.is_essay:
-                guide = _marking_guide(problem, part, variants[problem.id])
-                yield f"{problem.number_of(part)} {part.title}: mark by hand, out of {part.points:g}\n{guide}"
-
-
-def _marking_guide(problem: Problem, part: Part, variant: Variant) -> str:
-    rubric, model = (staff_text(problem, f"{kind} {part.name}", variant) for kind in ("rubric", "worked"))
-    return f"{numbers_text(problem, variant)}\n\nRubric:\n{rubric}\n\nModel answer:\n{model}"
-
-
-def _feedback(problem: Problem, part: Part, variant: Variant, found: PartResult) -> str:
-    prompts = question_text(problem, part, variant).prompts
-    return "\n".join(line.as_text() for line in feedback_lines(problem, part, found.verdicts, prompts))
+    for problem, part, variant in _asked(handout, result):
+        if part.is_essay:
+            rubric, model = (
+                staff_text(problem, f"{kind} {part.name}", variant) for kind in ("rubric", "worked")
+            )
+            yield (
+                f"{problem.number_of(part)} {part.title}: mark by hand, out of {part.points:g}\n"
+                f"{numbers_text(problem, variant)}\n\nRubric:\n{rubric}\n\nModel answer:\n{model}"
+            )
