@@ -10,11 +10,15 @@ if sys.platform != "win32":
     import pwd
 
 
-def account_name(uid: int) -> str:
+def _account(uid: int) -> "pwd.struct_passwd | None":
     try:
-        return pwd.getpwuid(uid).pw_name
+        return pwd.getpwuid(uid)
     except KeyError:
-        return f"uid {uid}"
+        return None
+
+
+def account_name(uid: int) -> str:
+    return account.pw_name if (account := _account(uid)) else f"uid {uid}"
 
 
 def account_uid(name: str) -> int | None:
@@ -32,10 +36,7 @@ def group_name(gid: int) -> str:
 
 
 def is_member(uid: int | None, gid: int) -> bool:
-    try:
-        account = None if uid is None else pwd.getpwuid(uid)
-    except KeyError:
-        return False
+    account = None if uid is None else _account(uid)
     return account is not None and gid in os.getgrouplist(account.pw_name, account.pw_gid)
 
 
@@ -51,12 +52,6 @@ def chosen_group(folder: Path) -> int | None:
         inherited = parent.st_mode & stat.S_ISGID and parent.st_gid == own.st_gid
         chosen = writable or not inherited or parent.st_mode & stat.S_IWGRP
     else:
-        chosen = writable and own.st_gid != _primary_group(own.st_uid)
+        owner = _account(own.st_uid)
+        chosen = writable and own.st_gid != (owner.pw_gid if owner else os.getgid())
     return own.st_gid if chosen else None
-
-
-def _primary_group(uid: int) -> int:
-    try:
-        return pwd.getpwuid(uid).pw_gid
-    except KeyError:
-        return os.getgid()

@@ -1,5 +1,6 @@
 """What nbgrader_config.py calls. It names our classes by string, so that loading the config stays quick."""
 
+import contextlib
 import os
 import re
 import sysconfig
@@ -64,11 +65,15 @@ def sqlite_url(path: Path) -> str:
 
 def existing_course_id(root: Path) -> str:
     """The id under which an nbgrader course releases its assignments, or "" if it has none."""
-    config = _site_config()
-    config.merge(_stock_config(root))
-    # nbgrader still reads it from the first two sections, and lets them win.
-    sections = (config.Exchange, config.NbGrader, config.CourseDirectory)
-    return next((section["course_id"].strip() for section in sections if "course_id" in section), "")
+    try:
+        with contextlib.chdir(root):
+            config = _site_config()
+            config.merge(_stock_config(Path.cwd()))
+        # nbgrader still reads it from the first two sections, and lets them win.
+        sections = (config.Exchange, config.NbGrader, config.CourseDirectory)
+        return next((section["course_id"].strip() for section in sections if "course_id" in section), "")
+    except Exception as error:
+        raise UatError(f"The nbgrader config of {root} does not load ({error!r}). Mend it first.") from error
 
 
 def find_scripts() -> None:

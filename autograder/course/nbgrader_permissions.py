@@ -33,12 +33,6 @@ def guard(c: Config, root: Path) -> None:
             make_folder(root / step)
 
 
-def private_folders(c: Config) -> list[str]:
-    """Where nbgrader keeps solutions and students' work, if the config has moved them."""
-    keys = (f"{step}_directory" for step in PRIVATE_STEPS)
-    return [c.CourseDirectory[key] for key in keys if key in c.CourseDirectory]
-
-
 def protect_output(assignment: str, student: str, notebooks: list[str]) -> None:
     """After each conversion, since a formgrader can run for weeks. nbgrader works in the course's folder."""
     root, folder = Path.cwd(), Path(notebooks[0]).parent
@@ -47,5 +41,7 @@ def protect_output(assignment: str, student: str, notebooks: list[str]) -> None:
 
 
 def _protect(c: Config, root: Path) -> None:
+    """The config may have moved the folders in which nbgrader keeps solutions and students' work."""
+    keys = (f"{step}_directory" for step in PRIVATE_STEPS)
     with suppress(OSError):  # a student's nbgrader may load this config, and a course may have been removed
-        protect(root, private_folders(c))
+        protect(root, [c.CourseDirectory[key] for key in keys if key in c.CourseDirectory])

@@ -1,6 +1,5 @@
 """Starting a course from the files in starter/."""
 
-import contextlib
 import json
 from pathlib import Path
 
@@ -20,7 +19,7 @@ def new_course(root: Path) -> Course:
     root.mkdir(parents=True, exist_ok=True)
     settings = (STARTER / "course.toml").read_text("utf-8")
     is_nbgrader_course = (root / "source").is_dir() or any(root.glob("nbgrader_config.*"))
-    if is_nbgrader_course and (id := _existing_id(root)):
+    if is_nbgrader_course and (id := existing_course_id(root)):
         settings = settings.replace('id = "uat"', f"id = {json.dumps(id, ensure_ascii=False)}", 1)
     for name, target in (("nbgrader_config.py", "nbgrader_config.py"), ("gitignore", ".gitignore")):
         with (root / target).open("ab") as file:
@@ -30,11 +29,3 @@ def new_course(root: Path) -> Course:
     course = Course(root)
     course.seed()  # makes the secret
     return course
-
-
-def _existing_id(root: Path) -> str:
-    try:
-        with contextlib.chdir(root):
-            return existing_course_id(Path.cwd())
-    except Exception as error:
-        raise UatError(f"The nbgrader config of {root} does not load ({error!r}). Mend it first.") from error

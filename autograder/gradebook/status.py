@@ -33,12 +33,6 @@ class Status:
         return round(self.marks.total, 4) if self.state == "graded" and not self.marks.waiting else None
 
     @property
-    def why_no_score(self) -> str:
-        if self.state == "graded":
-            return "waiting for hand marks" if self.marks.waiting else ""
-        return self.state
-
-    @property
     def description(self) -> str:
         return " ".join([f"{self.student.id} is {self.state}.", *self.flags])
 

@@ -42,15 +42,13 @@ def graded_notebook(handout: Handout, result: Result) -> Json:
             own = []
         elif cell.role == "check":
             cells.append(cell_json(cell, outputs=_verdicts(parts[cell.id], problems[cell.problem])))
-        elif cell.role == "total":
-            cells.append(cell_json(cell))
         elif cell.role == "picture":
             drawn = [_output(each) for piece in own if piece.kind == "picture" for each in piece.outputs]
             cells.append(cell_json(cell, outputs=drawn))
             own = [piece for piece in own if piece.kind != "picture"]
         elif name := asked_by(cell):
             cells.append(cell_json(cell, outputs=[display({"text/markdown": texts[cell.problem][name]})]))
-        elif cell.role == "question":
+        elif cell.role in ("question", "total"):
             cells.append(cell_json(cell))
         elif cell.role == "text" and cell.problem:
             cells.append(cell_json(cell, f"## Problem {cell.problem}: {problems[cell.problem].title}"))

@@ -87,11 +87,6 @@ def markdown_reader(formula: Callable[[str, dict[str, Any]], str]) -> MarkdownIt
 _MARKDOWN = markdown_reader(_formula)
 
 
-@lru_cache(maxsize=2000)
-def to_html(markdown: str) -> Markup:
-    return Markup(_MARKDOWN.render(markdown))
-
-
-@lru_cache(maxsize=2000)
-def to_inline_html(markdown: str) -> Markup:
-    return Markup(_MARKDOWN.renderInline(markdown))
+@lru_cache(maxsize=4000)
+def to_html(markdown: str, inline: bool = False) -> Markup:
+    return Markup(_MARKDOWN.renderInline(markdown) if inline else _MARKDOWN.render(markdown))

@@ -112,9 +112,8 @@ def answered(handout: Handout, student: str, written: Mapping[str, str], worked:
     cells = []
     for cell in handout.cells:
         if cell.role == "id":
-            cells.append(
-                cell_json(cell, cell.source.replace('""', json.dumps(student, ensure_ascii=False), 1))
-            )
+            quoted = json.dumps(student, ensure_ascii=False)
+            cells.append(cell_json(cell, cell.source.replace('""', quoted, 1)))
         elif cell.role in ("answer", "essay"):
             problem = problems[cell.problem]
             part = next(part for part in problem.parts if part.name == cell.part)
@@ -137,11 +136,9 @@ def answered(handout: Handout, student: str, written: Mapping[str, str], worked:
 
 def solved(handout: Handout, student: str, worked: bool = False) -> Json:
     variants = handout.variants(student)
-    written = {
-        name: code
-        for problem in handout.problems
-        for name, code in right_answers(problem, variants[problem.id]).items()
-    }
+    written: dict[str, str] = {}
+    for problem in handout.problems:
+        written |= right_answers(problem, variants[problem.id])
     return answered(handout, student, written, worked)
 
 

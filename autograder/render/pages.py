@@ -1,6 +1,6 @@
 """The Jinja environment for HTML pages. Everything is escaped unless it is already markup."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ def render_page(template: str, /, **context: Any) -> str:
 @cache
 def _environment() -> jinja2.Environment:
     from autograder.render.essay import essay_html
-    from autograder.render.markup import to_html, to_inline_html
+    from autograder.render.markup import to_html
     from autograder.render.svg import to_svg
 
     environment = jinja2.Environment(
@@ -32,7 +32,7 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(
-        markdown=to_html, essay=essay_html, inline=to_inline_html, svg=to_svg, points=_points
+        markdown=to_html, essay=essay_html, inline=partial(to_html, inline=True), svg=to_svg, points=_points
     )
     return environment
 

@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
@@ -24,12 +23,6 @@ WEAK = 0.8  # a part on which the class earned less than this share may need tea
 MOST_PAIRS_IN_FULL = 50
 MOST_PARTS_SHOWN = 3
 LONGEST_CODE = 4000
-
-
-@dataclass(frozen=True)
-class SideBySide:
-    number: str
-    sources: list[str]
 
 
 def write_report(records: Records, path: Path | None, progress: Progress) -> tuple[Path, int]:
@@ -85,13 +78,13 @@ def _notes(students: list[StudentResults]) -> list[tuple[str, list[StudentResult
     return sorted(about.items(), key=lambda note: len(note[1]))
 
 
-def _side_by_side(records: Records, pair: Suspicion) -> list[SideBySide]:
-    """The two students' code, for the parts in which it is most alike."""
+def _side_by_side(records: Records, pair: Suspicion) -> dict[str, list[str]]:
+    """The two students' code, by the number of each part in which it is most alike."""
     problems = [work.problem for work in pair.first.problems.values()]
     numbers = {each.row_of(part): each.number_of(part) for each in problems for part in each.parts}
     both = [records.work(pair.first.id), records.work(pair.second.id)] if pair.parts else []
     rows = pair.parts[:MOST_PARTS_SHOWN]
-    return [SideBySide(numbers.get(row, row), [_code(cells, row) for cells in both]) for row in rows]
+    return {numbers.get(row, row): [_code(cells, row) for cells in both] for row in rows}
 
 
 def _code(cells: list[Work], row: str) -> str:

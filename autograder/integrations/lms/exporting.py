@@ -98,7 +98,7 @@ def _grades(
             if score is not None:
                 notes.append(f"{id} stays {before}, though their work earns {score:g}.")
         elif score is None:
-            why = f"{id} is {status.why_no_score}."
+            why = f"{id} is {'waiting for hand marks' if status.state == 'graded' else status.state}."
             if read_number(before) is not None:
                 notes.append(f"{why} The {before} already in the file is still there, and is not final.")
             elif status.state != "missing":

@@ -32,13 +32,11 @@ Resources = dict[str, Any]
 
 
 class CourseExporter(Exporter):
+    parent: Any  # nbgrader's converter
+
     @cached_property
     def course(self) -> Course:
-        return Course(Path(self.converter.coursedir.root))
-
-    @property
-    def converter(self) -> Any:
-        return self.parent
+        return Course(Path(self.parent.coursedir.root))
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         where = resources["nbgrader"]
@@ -64,11 +62,11 @@ class SubmissionExporter(CourseExporter):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.batch = cache(lambda name: Batch(Records(Gradebook(self.course), name)))
-        for folder in map(Path, sorted(self.converter.assignments)):
+        for folder in map(Path, sorted(self.parent.assignments)):
             is_ours = folder.name in self.course.names
             if is_ours and (reason := self.reason_to_skip(folder.name, folder.parent.name)):
                 self.log.warning("%s", reason)
-                del self.converter.assignments[str(folder)]
+                del self.parent.assignments[str(folder)]
 
     def reason_to_skip(self, name: str, student: str) -> str:
         class_status = self.batch(name).class_status
@@ -81,7 +79,7 @@ class AssignmentExporter(CourseExporter, NotebookExporter):
             handout = built_handout(self.course, name)
         except UatError:  # a fresh clone of a course has source/ but has never been built
             handout, _ = build(self.course, name)
-        if not self.converter.no_database:
+        if not self.parent.no_database:
             with Gradebook(self.course) as gradebook:
                 gradebook.register(handout, source_notebook(handout))
         return notebook_text(notebook_json(handout))
@@ -93,7 +91,7 @@ class AutogradeExporter(SubmissionExporter, NotebookExporter):
         return super().register_preprocessor(ConfinedExecute if kind is Execute else preprocessor, enabled)
 
     def ordinary(self, filename: str, resources: Resources, **options: Any) -> Any:
-        where, folders = resources["nbgrader"], self.converter.coursedir
+        where, folders = resources["nbgrader"], self.parent.coursedir
         submitted, autograded = (
             Path(folders.format_path(step, where["student"], where["assignment"]))
             for step in (folders.submitted_directory, folders.autograded_directory)
