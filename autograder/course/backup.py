@@ -5,16 +5,18 @@ It leaves out only what is known to be disposable, since a course may hold files
 
 import os
 import sqlite3
+import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from autograder.course.essentials import require_restorable
 from autograder.course.folder import Course
 from autograder.course.progress import Progress
 from autograder.errors import UatError
+from autograder.files.writing import read_versioned
 
 SIGNATURE, FORMAT = b"uatkit backup, format ", b"1"
 DISPOSABLE = (".git", "__pycache__", ".*_cache", ".*.draft")
@@ -24,6 +26,8 @@ STAFF_FILES = (
     *(".uat", "gradebook.db", "course.toml", "nbgrader_config.py"),
     *("problems", "exams", "source", "release"),
 )
+RECORDS = (".uat/pools/*.json", "exams/*/issued.json", "exams/*/quiz.json")
+SIGNS_OF_A_GRADEBOOK = (".uat/pools/*.json", "exams/*/keys.csv", "exams/*/notebooks.zip")
 
 
 def back_up(course: Course, out: Path, progress: Progress) -> None:
@@ -39,7 +43,7 @@ def back_up(course: Course, out: Path, progress: Progress) -> None:
         contents = _Contents(course)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(".draft", ".", out.parent)))
         gradebook = _copy_gradebook(course, folder) if course.gradebook_path.exists() else None
-        require_restorable(course, gradebook, out)
+        _require_restorable(course, gradebook, out)
         draft = folder / "backup.zip"
         draft.touch(0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
@@ -69,6 +73,39 @@ def _copy_gradebook(course: Course, folder: Path) -> Path:
     if verdict != "ok":
         raise UatError(f"gradebook.db is damaged or cannot be read ({verdict:.200}), so nothing was saved.")
     return path
+
+
+def _require_restorable(course: Course, gradebook: Path | None, out: Path) -> None:
+    """Refuse a course that has lost a file which it cannot make again. `gradebook` is the backup's copy."""
+    course.seed()  # refuses a secret that is missing or empty
+    needed = _records_of(course, gradebook) if gradebook else []
+    if any(any(course.root.glob(sign)) for sign in SIGNS_OF_A_GRADEBOOK):
+        needed.append("gradebook.db")
+    if lost := [name for name in needed if not (course.root / name).is_file()]:
+        raise UatError(f"{lost[0]} is missing, so no backup was written. Restore it from an earlier one.")
+    for pattern in RECORDS:
+        for path in course.root.glob(pattern):
+            read_versioned(path, newest=sys.maxsize)  # refuses a damaged file
+    if out.exists():
+        with zipfile.ZipFile(out) as earlier:
+            had = [name for name in earlier.namelist() if _is_essential(name)]
+        if lost := [name for name in had if not (course.root / name).is_file()]:
+            raise UatError(
+                f"{out} holds {lost[0]}, which the course no longer has, so it was not replaced. "
+                "Restore that file, or choose another name for the backup."
+            )
+
+
+def _is_essential(name: str) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in (".uat/secret", "gradebook.db", *RECORDS))
+
+
+def _records_of(course: Course, gradebook: Path) -> list[str]:
+    """The files that hold the numbers of each assignment and exam in the gradebook."""
+    with closing(sqlite3.connect(gradebook)) as connection:
+        built = {name for (name,) in connection.execute("SELECT name FROM notebook")}
+    pools = [f".uat/pools/{name}.json" for name in course.settings.assignments if name in built]
+    return pools + [f"exams/{name}/issued.json" for name in course.settings.exams if name in built]
 
 
 class _Contents:

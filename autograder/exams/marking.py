@@ -10,11 +10,11 @@ from autograder.bank.marker import BlankVerdict, Marker
 from autograder.bank.problem import Problem
 from autograder.bank.reading import plain_id, plain_signs
 from autograder.bank.results import PartResult, Result
+from autograder.bank.variant import Variant
 from autograder.course.progress import Progress
 from autograder.exams.copies import Copy, Exam
 from autograder.exams.entries import LEFT_BLANK, WRONG, read_entry
 from autograder.exams.questions import Question
-from autograder.exams.remarking import remarked
 from autograder.exams.sheet_reading import AnswerSheet, RowError, Script
 from autograder.gradebook.records import Record
 from autograder.gradebook.status import ClassStatus, Status
@@ -75,7 +75,7 @@ class PaperMarking:
             for question in self.exam.copy(code).questions:
                 marker, _ = self._marker(self.exam.problem(question.problem, question.points, "paper"))
                 stored = [part for part in record.result.parts if part.problem == question.problem]
-                parts += remarked(marker, question.variant, stored)
+                parts += _remarked(marker, question.variant, stored)
             if parts != record.result.parts:
                 record.result.parts = parts
                 self.save(student, record)
@@ -174,3 +174,17 @@ class PaperMarking:
 
 def _question_of(label: str) -> str:
     return label.partition(".")[0]
+
+
+def _remarked(marker: Marker, variant: Variant, stored: list[PartResult]) -> list[PartResult]:
+    """One question's parts under today's keys and rules. They are the stored ones if no outcome changes."""
+    problem = marker.problem
+    before = {verdict.blank: verdict for part in stored for verdict in part.verdicts}
+    answers = {name: verdict.given for name, verdict in before.items() if verdict.given}
+    now = marker.mark(variant, answers)
+    for box in problem.boxes:
+        if box.name not in answers or box.is_too_close_to_call(answers[box.name], variant):
+            now[box.name] = before.get(box.name, now[box.name])
+    if all(now[name].outcome == verdict.outcome for name, verdict in before.items()):
+        return stored
+    return [PartResult.of(problem, part, [now[box.name] for box in part.boxes]) for part in problem.parts]
