@@ -75,18 +75,20 @@ def _formula(latex: str, options: dict[str, Any]) -> str:
     return mathml(latex, options["display_mode"])
 
 
-def markdown_reader(formula: Callable[[str, dict[str, Any]], str]) -> MarkdownIt:
-    return (
+def markdown_renderer(formula: Callable[[str, dict[str, Any]], str]) -> Callable[..., Markup]:
+    """Returns a function from Markdown to HTML, in which `formula` sets the LaTeX."""
+    reader = (
         MarkdownIt("commonmark", {"html": False})
         .enable("table")
         .disable("image")
         .use(dollarmath_plugin, renderer=formula, double_inline=True, allow_labels=False)
     )
 
+    @lru_cache(maxsize=4000)
+    def render(markdown: str, inline: bool = False) -> Markup:
+        return Markup(reader.renderInline(markdown) if inline else reader.render(markdown))
 
-_MARKDOWN = markdown_reader(_formula)
+    return render
 
 
-@lru_cache(maxsize=4000)
-def to_html(markdown: str, inline: bool = False) -> Markup:
-    return Markup(_MARKDOWN.renderInline(markdown) if inline else _MARKDOWN.render(markdown))
+to_html = markdown_renderer(_formula)

@@ -2,11 +2,11 @@
 
 import html
 import re
-from functools import lru_cache
+from functools import partial
 from typing import Any
 from xml.etree import ElementTree
 
-from autograder.render.markup import markdown_reader, mathml
+from autograder.render.markup import markdown_renderer, mathml
 
 RELATIONS = set("=<>≤≥≠≈→∈")
 SUMS = set("+−±×·⋅")
@@ -62,10 +62,5 @@ def _bracketed(text: str) -> str:
     return text if re.fullmatch(r"\w|[\d.]+", text) else f"({text})"
 
 
-_MARKDOWN = markdown_reader(_formula)
-
-
-@lru_cache(maxsize=2000)
-def plain_html(markdown: str) -> str:
-    """One line of Markdown, with its formulas in Unicode, subscripts and superscripts."""
-    return _MARKDOWN.renderInline(markdown)
+# One line of Markdown, with its formulas in Unicode, subscripts and superscripts.
+plain_html = partial(markdown_renderer(_formula), inline=True)

@@ -3,18 +3,15 @@
 import html
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import combinations
 from typing import Any
-
-from markupsafe import Markup
 
 from autograder.bank.blanks.base import AnswerBox
 from autograder.bank.problem import Problem
 from autograder.bank.questions import Prompt, QuestionText, numbers_text, question_text, staff_text
 from autograder.bank.variant import Variant
 from autograder.errors import UatError
-from autograder.render.markup import markdown_reader
+from autograder.render.markup import markdown_renderer
 
 MOST_TO_COMBINE = 8  # options, which make a menu of 256 sets
 
@@ -120,10 +117,5 @@ def _for_mathjax(latex: str, options: dict[str, Any]) -> str:
     return opening + html.escape(latex, quote=False) + closing
 
 
-_MARKDOWN = markdown_reader(_for_mathjax)
-
-
-@lru_cache(maxsize=2000)
-def lms_html(markdown: str, inline: bool = False) -> Markup:
-    """HTML with its formulas left as LaTeX, which Moodle and Canvas typeset themselves."""
-    return Markup(_MARKDOWN.renderInline(markdown) if inline else _MARKDOWN.render(markdown))
+# HTML with its formulas left as LaTeX, which Moodle and Canvas typeset themselves.
+lms_html = markdown_renderer(_for_mathjax)
