@@ -4,8 +4,8 @@ import hmac
 import os
 import secrets
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 
@@ -140,20 +140,15 @@ class Course:
                 )
             write_file(path, secrets.token_hex(32))
 
-    @contextmanager
-    def lock(self, name: str) -> Iterator[None]:
-        """Hold the lock of this name, after waiting for any colleague who has it."""
+    def lock(self, name: str) -> AbstractContextManager[object]:
+        """Take the lock of this name for a `with` block, after waiting for any colleague who has it."""
         make_folder(self.private)
         lock = FileLock(self.private / f"{name}.lock", mode=0o660)
         try:
-            lock.acquire(timeout=0)
+            return lock.acquire(timeout=0)
         except Timeout:
             print(f"Someone else is working on {name}. Waiting for them to finish…", file=sys.stderr)
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
+            return lock.acquire()
 
 
 def course_root() -> Path | None:
