@@ -26,6 +26,7 @@ from autograder.simulation.students import KINDS, simulated_notebook
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
+PYTHONPATH = os.environ.get("PYTHONPATH")
 
 SMALL = """
 [course]
@@ -53,7 +54,7 @@ def shared_worker():
 
 
 def grade_without_starting_up(tasks, jobs):
-    if jobs > 1:
+    if jobs > 1 or os.environ.get("PYTHONPATH") != PYTHONPATH:  # a test may give workers other modules
         return grade_all(tasks, jobs)
     return ((tag, shared_worker().grade(spec, job)) for tag, spec, job in tasks)
 
@@ -96,6 +97,7 @@ class CourseFixture:
         with (
             contextlib.chdir(self.root),
             mock.patch("autograder.assignments.class_grading.grade_all", grade_without_starting_up),
+            mock.patch("autograder.authoring.validate.grade_all", grade_without_starting_up),
         ):
             result = CliRunner().invoke(
                 main, list(map(str, words)), catch_exceptions=False, default_map={"grade": {"jobs": 1}}
