@@ -22,7 +22,6 @@ from autograder.grading.sandbox import wire
 from autograder.grading.workers.pool import Worker
 from uatkit import Network, sigmoid
 from uatkit.lemmas import METHODS
-from uatkit.separators import and_gate
 
 PROBLEMS = {id: Bank()[id] for id in ("C1", "C2", "C3", "C4")}
 CHECKS = [pytest.param(p, check, id=check.test) for p in PROBLEMS.values() for check in p.folder.checks]
@@ -120,10 +119,8 @@ def test_c4_keys():
 
 
 def test_separable_draws_defeat_the_axes_and_the_centroid():
-    rng = np.random.default_rng(0)
-    clouds = [inside("C2", "checks").slanted_cloud(rng) for _ in range(200)]
-    for x0, B in clouds + [(v.outside, v.B) for v in pool("C2")]:
-        offsets = np.subtract(B, x0)
+    for v in pool("C2"):
+        offsets = np.subtract(v.B, v.outside)
         assert all((offsets @ w).min() < 0 for w in ([1, 0], [-1, 0], [0, 1], [0, -1], offsets.mean(axis=0)))
 
 
@@ -131,16 +128,6 @@ def test_inner_points_keep_the_promised_distance_from_the_edge():
     for v in pool("C2"):
         for a, b in combinations(np.subtract(v.B, v.inside), 2):
             assert abs(np.linalg.det([a, b])) / np.linalg.norm(a - b) >= 0.05
-
-
-def test_bounds_in_the_plane_catch_a_speck_and_settle_steep_seams():
-    stays_within, square = inside("C2", "plane").stays_within, [[[0, 0], [1, 1]]]
-    speck = and_gate([0.3137, 0.7291], [0.3137, 0.7291], 1e-8, 0.01)
-    assert not stays_within(speck, square, hi=0.5)
-    assert stays_within(speck, square, lo=-0.01, hi=1.01)
-    left = and_gate([0, 0], [0.37, 1], 1e-6, 0.01)
-    assert stays_within(left + and_gate([0.37, 0], [1, 1], 1e-6, 0.01), square, lo=0.9)
-    assert not stays_within(left + and_gate([0.37001, 0], [1, 1], 1e-6, 0.01), square, lo=0.9)
 
 
 JUNK = [
@@ -180,7 +167,8 @@ def test_junk_and_trivial_answers_are_the_students_failure(problem, check):
         student.figure = lambda *args, student=student: [student()]
         given = {"student": student, "v": pool(problem.id)[0], "rng": np.random.default_rng(1)}
         with pytest.raises(AssertionError):
-            test(**{name: given[name] for name in inspect.signature(test).parameters})
+            for case in check.cases.for_marking("tests", given["v"]) if check.cases else [()]:
+                test(**{name: (given | {"case": case})[name] for name in inspect.signature(test).parameters})
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,8 @@ def run_check(problem, check, function):
 
     test = getattr(problem.folder.checks_module, check.test)
     fixtures = {"student": student, "v": pool(problem.id)[0], "rng": np.random.default_rng(0)}
-    test(**{name: fixtures[name] for name in inspect.signature(test).parameters})
+    for case in check.cases.for_marking("tests", fixtures["v"]) if check.cases else [()]:
+        test(**{name: (fixtures | {"case": case})[name] for name in inspect.signature(test).parameters})
 
 
 def logistic(z):

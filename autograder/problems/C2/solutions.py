@@ -30,24 +30,27 @@ def unit_or_weights(x0, B, eps):
             w = 20 * direction / margin
             return {"w": list(w), "bias": -10 - w @ x0}
     for corners in map(list, combinations(range(len(B)), 3)):
-        three = np.linalg.solve(np.vstack([B[corners].T, np.ones(3)]), [*x0, 1])
-        if three.min() > -1e-9:
+        system = np.vstack([B[corners].T, np.ones(3)])
+        if abs(np.linalg.det(system)) > 1e-9 and (three := np.linalg.solve(system, [*x0, 1])).min() > -1e-9:
             return {"weights": three @ np.eye(len(B))[corners]}
     raise ValueError("x0 is too close to the edge of the hull.")
 
 
 # %% unit_or_weights: also right
 def unit_or_weights(x0, B, eps):
-    # Walk inside the hull towards x0, until we arrive or are pointed the way to a separating line.
-    P, weights = B - x0, np.full(len(B), 1 / len(B))
-    while np.linalg.norm(near := weights @ P) > 1e-6:
-        j = (P @ near).argmin()
-        if P[j] @ near > 0.1 * near @ near:
-            w = 14 * near / (P[j] @ near)
-            return {"w": w, "bias": -7 - w @ x0}
-        step = min(1, near @ (near - P[j]) / np.sum((near - P[j]) ** 2))
-        weights = (1 - step) * weights + step * np.eye(len(B))[j]
-    return {"weights": weights.tolist()}
+    # If x0 is outside the hull, the nearest point of any chord shows the way to a separating line.
+    P = B - x0
+    start, step = np.repeat(P, len(P), axis=0), (P - P[:, None]).reshape(-1, 2)
+    share = -(start * step).sum(axis=1) / np.maximum((step**2).sum(axis=1), 1e-12)
+    feet = start + np.clip(share, 0, 1)[:, None] * step
+    near = feet[np.linalg.norm(feet, axis=1).argmin()]
+    if (margin := (P @ near).min()) > 1e-9:
+        return {"w": 14 * near / margin, "bias": -7 - 14 * near @ x0 / margin}
+    # Each triangle round x0 gives each corner the area that lies opposite it.
+    area = np.outer(P[:, 0], P[:, 1]) - np.outer(P[:, 1], P[:, 0])
+    turns = area > -1e-12
+    weights = np.einsum("ij,jk,ki->i", turns, turns * area, turns)
+    return {"weights": (weights / weights.sum()).tolist()}
 
 
 # %% unit_or_weights: mistake centroid
