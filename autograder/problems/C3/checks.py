@@ -1,183 +1,273 @@
+import math
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
-from numpy.typing import ArrayLike
 
-from autograder.bank import (
-    Student,
-    Variant,
-    Wrong,
-    as_array,
-    check,
-    require_close,
-    require_fit,
-    require_range,
-)
-from uatkit import Network, Target
+from autograder.bank import Case, Student, Variant, Wrong, as_array, as_network, check, require_fit
+from uatkit import Network, Target, sigmoid
 from uatkit.certify import worst_point
-from uatkit.lemmas import separate_sets_bounded
-from uatkit.levels import Intervals, merge
-from uatkit.theorem import approximate
+from uatkit.levels import Intervals
+from uatkit.sketch import Sketch
 
-from .demands import level_sets, named, read, require_capped, require_separates, require_trace
+from . import inputs
+from .demands import (
+    DOUBT,
+    Sets,
+    as_sets,
+    certain_sets,
+    lies_between,
+    named,
+    outside,
+    possible_sets,
+    read,
+    require_on,
+    require_same,
+    require_separator,
+    require_trace,
+)
+from .inputs import GAP, ZERO, Fit, Rounds, bump, comb, spiked, wave
 from .problem import target_of
 
-GAP = 1.0001e-4  # The narrowest gap promised, safely above it after rounding.
 
-
-def hidden_target(rng: Generator) -> Target:
-    return Target("trigonometric", tuple(rng.uniform([0.26, 3.5, 0], [0.34, 4.5, 6])))
-
-
-def intervals(rng: Generator, count: int) -> Intervals:
-    """Disjoint intervals in [0, 1], from left to right."""
-    ends = (np.arange(2 * count) + rng.uniform(0.1, 0.9, 2 * count)) / (2 * count)
-    return [(lo, hi) for lo, hi in ends.reshape(-1, 2).tolist()]
-
-
-@check("sharpen")
-def test_sharpen(student: Student, v: Variant, rng: Generator) -> None:
+@check(
+    "sharpen",
+    inputs=inputs.two_points,
+    own=lambda v: (v.x0, v.x1, v.eps),
+    edges=[(11, 11 - GAP, 1e-6), (-11, -11 + GAP, 1e-6), (-11, 11, 0.2), (11, -11, 1e-6), (1, 0, 0.2)],
+    samples=12,
+)
+def test_sharpen(student: Student, case: Case) -> None:
     """The unit separates two points, in either order, however close."""
-    a, b = np.sort(rng.uniform(-10, 10, 2)).tolist()
-    for x0, x1, eps in ((a, b + GAP, 0.2), (v.x0, v.x1, v.eps), (a + GAP, a, 1e-6), (b, b + GAP, 1e-3)):
-        s, t = as_array(student(x0, x1, eps), (2,))
-        unit = read([([[t]], [s]), ([[1]], [0])])
-        if not (unit(x0) < eps + 1e-9 and unit(x1) > 1 - eps - 1e-9):
-            mistake = "always_rising" if x1 < x0 and t > 0 else None
-            raise Wrong("The unit is not below eps at x0 and above 1 − eps at x1.", mistake)
+    x0, x1, eps = case
+    s, t = as_array(student(x0, x1, eps), (2,)).tolist()
+    limit = math.log((1 - eps) / eps)
+    for x, side, wanted in ((x0, -1, f"below {eps:.9g} at x0"), (x1, 1, f"above {1 - eps:.9g} at x1")):
+        margin = side * (s + t * x) - limit
+        found = f"The unit must be {wanted}, but it is {sigmoid(s + t * x):.9g} there."
+        if not margin > -1e-8:
+            raise Wrong(found, "always_rising" if x1 < x0 and s + t * x1 < 0 < s + t * x0 else None)
+        # Only with small weights can a unit that touches the limit be told from rounding.
+        assert abs(s) + abs(t * x) > 20 or abs(margin) > 2e-14, f"{found} Equal is not enough."
+
+
+def leaks_add(g: Network, x0: float, eps: float) -> bool:
+    """Whether the network is a sum of several units, each of them low enough by itself."""
+    if g.depth != 1 or g.neurons < 2:
+        return False
+    (w, bias), (alpha, c) = g.layers
+    return not c.any() and bool((alpha == 1).all() and (sigmoid(w[:, 0] * x0 + bias) < eps + 1e-9).all())
 
 
 def require_point_set(student: Student, x0: float, B: Intervals, eps: float) -> None:
-    with named("empty_set", not B):
+    with named("empty_set", lambda: not B):
         g = read(student(x0, B, eps))
-    for a, b in B:
-        require_range(g, a, b, lo=1 - eps, where="on B")
-    with named("leaks_add", g.neurons > 1 and g(x0) <= min(g.neurons * eps, 1 - eps) + 1e-9):
-        require_range(g, x0, x0, hi=eps, where="at x0")
+        require_on(g, B, "on B", lo=1 - eps)
+        with named("leaks_add", lambda: leaks_add(g, x0, eps)):
+            require_on(g, [(x0, x0)], "at x0", hi=eps)
 
 
-@check("point_set")
-def test_point_set(student: Student, rng: Generator) -> None:
+@check(
+    "point_set",
+    inputs=partial(inputs.point_and_set, hard=False),
+    edges=[(0.5, [(0, 0.1), (0.2, 0.49), (0.8, 0.9)], 0.01), (0.5, [(0.1, 0.2), (0.51, 0.7), (0.9, 1)], 0.2)],
+    samples=5,
+)
+def test_point_set(student: Student, case: Case) -> None:
     """It separates a point from a set on one side of it, or on both."""
-    pieces = intervals(rng, 5)
-    for B in (pieces[3:], pieces[:2], pieces[:2] + pieces[3:]):
-        require_point_set(student, pieces[2][0], B, rng.uniform(0.01, 0.2))
+    require_point_set(student, *case)
 
 
-@check("point_set")
-def test_point_set_edges(student: Student, rng: Generator) -> None:
+@check(
+    "point_set",
+    inputs=partial(inputs.point_and_set, hard=True),
+    edges=[
+        (0.5, [], 0.001),
+        (0, [(1, 1)], 0.001),
+        (1, [(0, 0)], 0.2),
+        (1 - GAP, [(0, 1 - 2 * GAP), (1, 1)], 0.001),
+        (GAP, [(0, 0), (2 * GAP, 1)], 0.001),
+        (0.5, comb(0.4998, 1e-6, 30) + comb(0.5002, 1e-6, 30), 0.2),
+    ],
+    samples=6,
+)
+def test_point_set_edges(student: Student, case: Case) -> None:
     """It copes with a single point, narrow gaps and an empty set."""
-    x0 = rng.uniform(0.3, 0.7)
-    for B in ([(0.1, 0.1)], [(0.0, x0 - GAP), (x0 + GAP, 1.0)], []):
-        require_point_set(student, x0, B, 1e-3)
+    require_point_set(student, *case)
 
 
 def require_set_set(student: Student, A: Intervals, B: Intervals, eps: float) -> None:
-    with named("empty_set", not (A and B)):
-        H = read(student(A, B, eps))
-    require_capped(H)
-    require_separates(H, A, B, eps, ("on A", "on B"))
+    with named("empty_set", lambda: not (A and B)):
+        require_separator(read(student(A, B, eps)), (A, B), eps, ("A", "B"))
 
 
-@check("set_set", 2)
-def test_set_set(student: Student, rng: Generator) -> None:
+@check(
+    "set_set",
+    2,
+    inputs=partial(inputs.two_sets, hard=False),
+    edges=[
+        (comb(0, 0.16, 6, 0.07), comb(0.08, 0.16, 6, 0.07), 0.001),
+        ([(0.2, 0.3), (0.31, 0.4), (0.5, 0.6)], [(0, 0.05), (0.1, 0.19), (0.7, 0.8), (0.9, 1)], 0.2),
+    ],
+    samples=2,
+)
+def test_set_set(student: Student, case: Case) -> None:
     """It separates sets that interleave, and stays within [0, 1]."""
-    pieces = intervals(rng, 7)
-    require_set_set(student, pieces[::2], pieces[1::2], 1 / 6)
-    require_set_set(student, pieces[2:4], pieces[:2] + pieces[4:], rng.uniform(0.001, 0.01))
+    require_set_set(student, *case)
 
 
-@check("set_set")
-def test_set_set_edges(student: Student, rng: Generator) -> None:
+@check(
+    "set_set",
+    inputs=partial(inputs.two_sets, hard=True),
+    edges=[
+        ([], [(0, 1)], 0.001),
+        ([(0, 1)], [], 0.001),
+        ([], [], 0.2),
+        ([(0, 0), (1, 1)], [(GAP, 1 - GAP)], 0.001),
+        ([(GAP, 0.5), (0.500001, 1 - GAP)], [(0, 0), (1, 1)], 0.001),
+        (comb(0.7, 2 * GAP, 20), comb(0.7 + GAP, 2 * GAP, 20), 0.001),
+    ],
+    samples=3,
+)
+def test_set_set_edges(student: Student, case: Case) -> None:
     """It copes with single points, narrow gaps and empty sets."""
-    (a, b), (c, d) = intervals(rng, 2)
-    require_set_set(student, [(a, b), (d, d)], [(a - GAP, a - GAP), (b + GAP, c)], 0.01)
-    for A, B in (([], [(a, b)]), ([(c, d)], []), ([], [])):
-        require_set_set(student, A, B, 1 / 6)
+    require_set_set(student, *case)
 
 
-def bump(ends: ArrayLike, w: float) -> Network:
-    """Three hidden layers, near 1 between the two ends and near 0 elsewhere."""
-    return Network.shallow([w, w], -w * np.asarray(ends), [1, -1]).squash(-4, 8).squash(-5, 10)
+def mistake_in(sets: Sets, fit: Fit) -> str | None:
+    if lies_between(fit.certain, (sets[1], sets[0]), fit.possible):
+        return "swapped"
+    narrow = [(piece, side) for side in (0, 1) for piece in fit.certain[side] if piece[1] - piece[0] < 5e-6]
+    errors = [*map(outside, fit.certain, sets), *map(outside, sets, fit.possible)]
+    is_blind = narrow and all(outside([piece], sets[side]) == [piece] for piece, side in narrow)
+    if is_blind and sum(hi - lo for each in errors for lo, hi in each) < 0.02:
+        return "fixed_grid"
+    least = certain_sets(fit.network, fit.target, fit.error / 3)
+    most = possible_sets(fit.network, fit.target, 0.97 * fit.error / 3)
+    return "alpha_is_E" if lies_between(least, sets, most) else None
 
 
-def contains(outer: Intervals, inner: Intervals) -> bool:
-    return all(any(a - 1e-12 <= lo and hi <= b + 1e-12 for a, b in outer) for lo, hi in inner)
+def misplaced(fit: Fit, sets: Sets, x: float, fault: str) -> Wrong:
+    def detail() -> Wrong:
+        points, sketch = np.sort(np.append(np.linspace(0, 1, 300), x)), Sketch()
+        excess = fit.network(x) - fit.target(x)
+        sketch.add(points, fit.network(points) - fit.target(points), "f − T")
+        sketch.points(x, excess, "misplaced point")
+        found = f"{fault} x = {x:.12g}, where f − T is {excess:.4g}. The level is {fit.error / 4:.4g}."
+        return Wrong(found, None, sketch)
+
+    return Wrong(f"{fault} a point.", mistake_in(sets, fit), detail=detail)
 
 
-def as_sets(value: Any) -> list[Intervals]:
-    assert isinstance(value, list | np.ndarray) and len(value) == 2, "It should return two lists."
-    sets = [as_array(each) for each in value]
-    assert all(not each.size or (each.shape[1:] == (2,) and len(each) <= 10_000) for each in sets), (
-        "Each set should be a list of at most 10,000 intervals (lo, hi)."
-    )
-    return [merge([(lo, hi) for lo, hi in each.reshape(-1, 2).tolist()]) for each in sets]
-
-
-@check("trouble_sets", 2)
-def test_trouble_sets(student: Student, rng: Generator) -> None:
+@check(
+    "trouble_sets",
+    2,
+    inputs=inputs.spiky_fit,
+    edges=[
+        # With E = 1: spikes just over the level, spikes just under 90% of it, and a notch in each set.
+        (spiked(ZERO, wave(1, 6), (0.0123457, 1e-9, 0.252), (0.5234567, 1e-9, -0.252),
+                (0.0234567, 1e-6, 0.223), (0.5345678, 1e-6, -0.223),
+                (0.2345678, 1e-9, -0.2), (0.7654321, 1e-9, 0.2)),),
+        (Fit(ZERO, wave(0.001, 400)),),
+        (Fit(Network.constant(2), Target("polynomial", (0, 1))),),
+        (spiked(ZERO, Target("polynomial", (0.1,)), (0.6543217, 1e-8, -2)),),
+    ],
+    samples=2,
+)  # fmt: skip
+def test_trouble_sets(student: Student, case: Case) -> None:
     """The sets hold every point that they should, even in a narrow spike, and little else."""
-    target, x = hidden_target(rng), rng.uniform(0.01, 0.99, 200)
-    network = -0.8 * bump(rng.uniform([0.1, 0.3], [0.2, 0.5]), 30)
-    spike = x[np.abs(network(x) - target(x)).argmin()]  # Where nothing else would put it in U+.
-    network += bump([spike - 1e-8, spike + 1e-8], 1e9)
-    E = worst_point(network, target).bound
-    given = as_sets(student(network, target, E))
-    least, most = level_sets(network, target, 1.03 * E / 4), level_sets(network, target, 0.9 * E / 4)
-    if not all(map(contains, given, least)):
-        symptoms = {
-            "swapped": lambda: all(map(contains, given[::-1], least)),
-            "fixed_grid": lambda: any(given) and not contains(given[0], [(spike, spike)]),
-            "alpha_is_E": lambda: all(map(contains, given, level_sets(network, target, 1.03 * E / 3))),
-        }
-        mistake = next((name for name, shows in symptoms.items() if shows()), None)
-        raise Wrong("A point with a large error is missing from its set.", mistake)
-    assert all(map(contains, most, given)), "A set holds points where the error is too small."
+    (fit,) = case
+    sets = as_sets(student(fit.network, fit.target, fit.error))
+    for name, least, given, most in zip(("U+", "U−"), fit.certain, sets, fit.possible, strict=True):
+        for stretches, fault in (
+            (outside(least, given), "must hold"),
+            (outside(given, most), "must not hold"),
+        ):
+            if stretches:
+                lo, hi = max(stretches, key=lambda stretch: stretch[1] - stretch[0])
+                raise misplaced(fit, sets, (lo + hi) / 2, f"{name} {fault}")
 
 
-@check("correct", 2)
-def test_correct(student: Student, rng: Generator) -> None:
+@check(
+    "correct",
+    2,
+    inputs=inputs.fit_and_depth,
+    edges=[
+        (Fit(0.5 * bump(0.5, 0.25), Target("polynomial", (2, -4))), 1),
+        (Fit(0.5 + bump(0.5, 0.25, 3), wave(0.3, 4)), 3),
+        (Fit(Network.constant(-1), Target("polynomial", (0, 1))), 3),
+    ],
+    samples=4,
+)
+def test_correct(student: Student, case: Case) -> None:
     """One correction follows the formula, and leaves at most 0.78 of the error."""
-    target = hidden_target(rng)
-    network = rng.uniform(0.2, 0.5) * bump(rng.uniform([0.1, 0.5], [0.3, 0.8]), 20)
-    E = worst_point(network, target).bound
-    H = separate_sets_bounded(*level_sets(network, target, E / 4), 1 / 6, "runs")
-    corrected, x = read(student(network, H, E)), np.linspace(0, 1, 257)
-    require_fit(corrected, target, 0.78 * E)
-    require_close(corrected(x), network(x) - 0.75 * E * (H(x) - 0.5), 1e-6)
+    fit, depth = case
+    H, E = inputs.separator(fit.trouble, depth), fit.error
+    corrected = as_network(student(fit.network, H, E), depth=None)
+    require_fit(corrected, fit.target, 0.78 * E)
+    require_same(corrected, fit.network + 0.75 * E * (0.5 - H), "the formula's value")
 
 
-@check("run_rounds", 2)
-def test_run_rounds(student: Student, rng: Generator) -> None:
+@check(
+    "run_rounds",
+    2,
+    inputs=inputs.rounds,
+    edges=[(Rounds(wave(0.001, 2, 1, -0.002), 7),), (Rounds(wave(30, 5, 1), 2, notched=1),)],
+    samples=2,
+)
+def test_run_rounds(student: Student, case: Case) -> None:
     """It reports the error and the neurons after each round."""
-    target = hidden_target(rng)
-    trace = approximate(target, 0.4 * target.params[0], "runs").trace
-    rows = as_array(student(target, [step.H for step in trace]), (len(trace), 2))
-    assert np.allclose(rows[:, 0], [step.after for step in trace], rtol=0.03), "The errors are not right."
-    require_close(rows[:, 1], [sum(step.widths) for step in trace], 0, "The neuron counts")
+    (rounds,) = case
+    separators, fits = zip(*rounds.steps, strict=True)
+    rows = as_array(student(rounds.target, list(separators)))
+    assert np.squeeze(rows).shape == np.squeeze(np.empty((len(fits), 2))).shape, (
+        f"It should return one pair (error, neurons) for each separator, which makes {len(fits)}."
+    )
+    for number, (fit, (error, neurons)) in enumerate(zip(fits, rows.reshape(-1, 2), strict=True), 1):
+        if abs(error - fit.error) > (0.03 + DOUBT) * fit.error:
+            reason = f"After round {number} the error is {fit.error:.4g}, and not {error:.4g}."
+            missed = number == rounds.notched and abs(error - error_on_grid(fit)) < 0.01 * fit.error
+            raise Wrong(reason, "fixed_grid" if missed else None)
+        assert neurons == fit.network.neurons, (
+            f"After round {number} the count of neurons is {fit.network.neurons}, and not {neurons:g}."
+        )
+
+
+def error_on_grid(fit: Fit) -> float:
+    x = np.linspace(0, 1, 1001)
+    return float(np.abs(fit.network(x) - fit.target(x)).max())
 
 
 def built(student: Student, target: Target, eps: float) -> tuple[Network, Any]:
     answer = student(target, eps)
     assert isinstance(answer, list) and len(answer) == 2, "It should return the pair (network, trace)."
     network = read(answer[0])
-    assert network.depth == 3, "The network should have three hidden layers."
+    assert network.depth == 3, f"The network should have three hidden layers, but it has {network.depth}."
     return network, answer[1]
 
 
-@check("build", 2)
-def test_build(student: Student, v: Variant, rng: Generator) -> None:
-    """The network is certified: on your target at the finer tolerance, and on another at the coarser."""
-    for target, eps, own in ((target_of(v), v.fine, True), (hidden_target(rng), v.coarse, False)):
-        network, _ = built(student, target, eps)
-        x = np.linspace(0, 1, 1001)
-        with named("fixed_grid", np.abs(network(x) - target(x)).max() < eps):
-            require_fit(network, target, eps, own=own)
+def own_wave(v: Variant) -> Case:
+    return target_of(v), "fine"
 
 
-@check("build", 3)
-def test_trace(student: Student, v: Variant, rng: Generator) -> None:
+@check("build", 2, inputs=inputs.like_wave, own=own_wave, samples=1)
+def test_build(student: Student, v: Variant, case: Case) -> None:
+    """The network is certified: on your target at the finer tolerance, and on others at the coarser."""
+    target, eps = case[0], getattr(v, case[1])
+    network, _ = built(student, target, eps)
+    with named(
+        "fixed_grid",
+        lambda: error_on_grid(Fit(network, target)) < eps < 0.98 * worst_point(network, target).error,
+    ):
+        require_fit(network, target, eps)
+
+
+# In the first round on these waves, U+ or U− is empty.
+ONE_SIDED = [(wave(0.3, 3.5, 3), "coarse"), (wave(0.3, 3.5, 6.1), "coarse")]
+
+
+@check("build", 3, inputs=inputs.like_wave, own=own_wave, edges=ONE_SIDED, samples=1)
+def test_trace(student: Student, v: Variant, case: Case) -> None:
     """Each round of the trace is a correction of Theorem 3.4, and together they make the network."""
-    target = hidden_target(rng)
-    require_trace(*built(student, target, v.coarse), target, v.coarse)
+    target, eps = case[0], getattr(v, case[1])
+    require_trace(*built(student, target, eps), target, eps)

@@ -140,9 +140,8 @@ def trouble_sets(network, target, E):
 
 # %% trouble_sets: also right
 def trouble_sets(network, target, E):
-    A, omega, phase, c = target.params
-    upside_down = uat.Target("trigonometric", (-A, omega, phase, -c))
-    return uat.level_sets(network, target, E / 4)[0], uat.level_sets(-network, upside_down, E / 4)[0]
+    sets = uat.level_sets(network, target, 0.24 * E, slack=0.05)
+    return [[[lo, hi] for lo, hi in reversed(each)] for each in sets]
 
 
 # %% trouble_sets: mistake swapped
@@ -213,12 +212,12 @@ def run_rounds(target, separators):
 
 # %% run_rounds: also right
 def run_rounds(target, separators):
-    x = np.linspace(0, 1, 20001)
-    error, sizes = -target(x), []
-    for H in separators:
-        error = error - 0.75 * np.abs(error).max() * (H(x) - 0.5)
-        sizes.append(np.abs(error).max())
-    return np.column_stack([sizes, np.cumsum([H.neurons for H in separators])])
+    alphas, errors = [], [uat.worst_point(uat.Network.constant(0), target).error]
+    for k in range(len(separators)):
+        alphas.append(0.75 * errors[-1])
+        f = uat.Network.combine(separators[: k + 1], -np.array(alphas), sum(alphas) / 2)
+        errors.append(uat.worst_point(f, target).error)
+    return np.column_stack([errors[1:], np.cumsum([H.neurons for H in separators])])
 
 
 # %% run_rounds: also right
@@ -227,6 +226,16 @@ def run_rounds(target, separators):
     for H in separators:
         networks.append(correct(networks[-1], H, uat.worst_point(networks[-1], target).error))
     return [[uat.worst_point(f, target).error, sum(f.widths)] for f in networks[1:]]
+
+
+# %% run_rounds: mistake fixed_grid
+def run_rounds(target, separators):
+    x = np.linspace(0, 1, 20001)
+    error, sizes = -target(x), []
+    for H in separators:
+        error = error - 0.75 * np.abs(error).max() * (H(x) - 0.5)
+        sizes.append(np.abs(error).max())
+    return np.column_stack([sizes, np.cumsum([H.neurons for H in separators])])
 
 
 # %% build: solution
