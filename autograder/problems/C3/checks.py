@@ -123,6 +123,7 @@ def test_set_set(student: Student, case: Case) -> None:
         ([], [(0, 1)], 0.001),
         ([(0, 1)], [], 0.001),
         ([], [], 0.2),
+        ([(0.5, 0.5)], [(0, 0.4), (0.6, 1)], 0.2),
         ([(0, 0), (1, 1)], [(GAP, 1 - GAP)], 0.001),
         ([(GAP, 0.5), (0.500001, 1 - GAP)], [(0, 0), (1, 1)], 0.001),
         (comb(0.7, 2 * GAP, 20), comb(0.7 + GAP, 2 * GAP, 20), 0.001),
@@ -134,13 +135,17 @@ def test_set_set_edges(student: Student, case: Case) -> None:
     require_set_set(student, *case)
 
 
+def has_narrow_feature(sets: Sets) -> bool:
+    """Whether an interval, or a gap between two, is narrower than the step of any likely grid."""
+    return any((np.diff(np.ravel(each)) < 5e-6).any() for each in sets)
+
+
 def mistake_in(sets: Sets, fit: Fit) -> str | None:
     if lies_between(fit.certain, (sets[1], sets[0]), fit.possible):
         return "swapped"
-    narrow = [(piece, side) for side in (0, 1) for piece in fit.certain[side] if piece[1] - piece[0] < 5e-6]
     errors = [*map(outside, fit.certain, sets), *map(outside, sets, fit.possible)]
-    is_blind = narrow and all(outside([piece], sets[side]) == [piece] for piece, side in narrow)
-    if is_blind and sum(hi - lo for each in errors for lo, hi in each) < 0.02:
+    is_nearly_right = sum(hi - lo for each in errors for lo, hi in each) < 0.02
+    if is_nearly_right and has_narrow_feature(fit.certain) and not has_narrow_feature(sets):
         return "fixed_grid"
     least = certain_sets(fit.network, fit.target, fit.error / 3)
     most = possible_sets(fit.network, fit.target, 0.97 * fit.error / 3)

@@ -113,15 +113,17 @@ def require_trace(network: Network, trace: Any, target: Target, eps: float) -> N
         raise Wrong(f"Each pair in the trace should be a number and then a network. {failure}") from None
     neurons = sum(H.neurons for _, H in rounds)
     assert neurons <= NEURONS, f"The trace has {neurons} neurons in all. Use at most {NEURONS}."
-    f = Network.constant(0)
-    for number, (alpha, H) in enumerate(rounds, 1):
-        _require_round(f, target, alpha, H, number)
+    networks = [Network.constant(0)]
+    for alpha, H in rounds:
+        assert abs(alpha) < 1e6, f"Each alpha should be 3/4 of an error, but one is {alpha:g}."
         try:
-            f = Network.combine([f, H], [1, -alpha], alpha / 2)
+            networks.append(Network.combine([networks[-1], H], [1, -alpha], alpha / 2))
         except BadNetwork:
             raise Wrong("Each H should be a constant or have as many hidden layers as the others.") from None
-    require_same(network, f, "the sum of the corrections in the trace")
-    require_fit(f, target, eps)
+    require_same(network, networks[-1], "the sum of the corrections in the trace")
+    for number, (f, (alpha, H)) in enumerate(zip(networks, rounds, strict=False), 1):
+        _require_round(f, target, alpha, H, number)
+    require_fit(networks[-1], target, eps)
 
 
 def _require_round(f: Network, target: Target, alpha: float, H: Network, number: int) -> None:
