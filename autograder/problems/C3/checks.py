@@ -6,7 +6,6 @@ import numpy as np
 
 from autograder.bank import Case, Student, Variant, Wrong, as_array, as_network, check, require_fit
 from uatkit import Network, Target, sigmoid
-from uatkit.certify import worst_point
 from uatkit.levels import Intervals
 from uatkit.sketch import Sketch
 
@@ -15,11 +14,8 @@ from .demands import (
     DOUBT,
     Sets,
     as_sets,
-    certain_sets,
-    lies_between,
     named,
     outside,
-    possible_sets,
     read,
     require_on,
     require_same,
@@ -28,6 +24,7 @@ from .demands import (
 )
 from .inputs import GAP, ZERO, Fit, Rounds, bump, comb, spiked, wave
 from .problem import target_of
+from .symptoms import error_on_grid, fits_only_on_grid, leaks_add, mistake_in
 
 
 @check(
@@ -49,14 +46,6 @@ def test_sharpen(student: Student, case: Case) -> None:
             raise Wrong(found, "always_rising" if x1 < x0 and s + t * x1 < 0 < s + t * x0 else None)
         # Only with small weights can a unit that touches the limit be told from rounding.
         assert abs(s) + abs(t * x) > 20 or abs(margin) > 2e-14, f"{found} Equal is not enough."
-
-
-def leaks_add(g: Network, x0: float, eps: float) -> bool:
-    """Whether the network is a sum of several units, each of them low enough by itself."""
-    if g.depth != 1 or g.neurons < 2:
-        return False
-    (w, bias), (alpha, c) = g.layers
-    return not c.any() and bool((alpha == 1).all() and (sigmoid(w[:, 0] * x0 + bias) < eps + 1e-9).all())
 
 
 def require_point_set(student: Student, x0: float, B: Intervals, eps: float) -> None:
@@ -133,23 +122,6 @@ def test_set_set(student: Student, case: Case) -> None:
 def test_set_set_edges(student: Student, case: Case) -> None:
     """It copes with single points, narrow gaps and empty sets."""
     require_set_set(student, *case)
-
-
-def has_narrow_feature(sets: Sets) -> bool:
-    """Whether an interval, or a gap between two, is narrower than the step of any likely grid."""
-    return any((np.diff(np.ravel(each)) < 5e-6).any() for each in sets)
-
-
-def mistake_in(sets: Sets, fit: Fit) -> str | None:
-    if lies_between(fit.certain, (sets[1], sets[0]), fit.possible):
-        return "swapped"
-    errors = [*map(outside, fit.certain, sets), *map(outside, sets, fit.possible)]
-    is_nearly_right = sum(hi - lo for each in errors for lo, hi in each) < 0.02
-    if is_nearly_right and has_narrow_feature(fit.certain) and not has_narrow_feature(sets):
-        return "fixed_grid"
-    least = certain_sets(fit.network, fit.target, fit.error / 3)
-    most = possible_sets(fit.network, fit.target, 0.97 * fit.error / 3)
-    return "alpha_is_E" if lies_between(least, sets, most) else None
 
 
 def misplaced(fit: Fit, sets: Sets, x: float, fault: str) -> Wrong:
@@ -238,11 +210,6 @@ def test_run_rounds(student: Student, case: Case) -> None:
         )
 
 
-def error_on_grid(fit: Fit) -> float:
-    x = np.linspace(0, 1, 1001)
-    return float(np.abs(fit.network(x) - fit.target(x)).max())
-
-
 def built(student: Student, target: Target, eps: float) -> tuple[Network, Any]:
     answer = student(target, eps)
     assert isinstance(answer, list) and len(answer) == 2, "It should return the pair (network, trace)."
@@ -260,10 +227,7 @@ def test_build(student: Student, v: Variant, case: Case) -> None:
     """The network is certified: on your target at the finer tolerance, and on others at the coarser."""
     target, eps = case[0], getattr(v, case[1])
     network, _ = built(student, target, eps)
-    with named(
-        "fixed_grid",
-        lambda: error_on_grid(Fit(network, target)) < eps < 0.98 * worst_point(network, target).error,
-    ):
+    with named("fixed_grid", lambda: fits_only_on_grid(Fit(network, target), eps)):
         require_fit(network, target, eps)
 
 
