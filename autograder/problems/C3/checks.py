@@ -96,6 +96,7 @@ def require_set_set(student: Student, A: Intervals, B: Intervals, eps: float) ->
     inputs=partial(inputs.two_sets, hard=False),
     edges=[
         (comb(0, 0.16, 6, 0.07), comb(0.08, 0.16, 6, 0.07), 0.001),
+        ([(0.45, 0.46)], [(0, 0.1), (0.9, 1)], 0.001),
         ([(0.2, 0.3), (0.31, 0.4), (0.5, 0.6)], [(0, 0.05), (0.1, 0.19), (0.7, 0.8), (0.9, 1)], 0.2),
     ],
     samples=2,
