@@ -4,7 +4,7 @@ import numpy as np
 
 from uatkit import Network, sigmoid
 
-from .demands import Sets, certain_sets, lies_between, outside, possible_sets
+from .demands import ROUNDING, Sets, certain_sets, lies_between, outside, possible_sets
 from .inputs import Fit
 
 
@@ -18,7 +18,7 @@ def leaks_add(g: Network, x0: float, eps: float) -> bool:
 
 def has_narrow_feature(sets: Sets) -> bool:
     """Whether an interval, or a gap between two, is narrower than the step of any likely grid."""
-    return any((np.diff(np.ravel(each)) < 5e-6).any() for each in sets)
+    return any(ROUNDING < length < 5e-6 for each in sets for length in np.diff(np.ravel(each)))
 
 
 def mistake_in(sets: Sets, fit: Fit) -> str | None:
