@@ -58,10 +58,15 @@ def _renamed(file: str, text: str, original: Problem, id: str) -> str:
     for name in variables:
         patterns += [rf"""(?<!Part\(")(?<=["'`]){name}(?=["'`])""", rf"(?<=key\.){name}\b"]
     for name in functions:
-        starts = (r'Code\("', r'check\("', "`", "# %% ", "self-check ")
+        starts = (r'Code\("', "`", "# %% ", "self-check ")
         patterns += [rf"(?<={start}){name}\b" for start in starts]
         if file == "solutions.py" or file.endswith(".md"):
             patterns += [rf"(?<![.\w]){name}(?=\()", rf"(?<=\(){name}(?=,)"]  # called, or passed on
-    text = re.sub("|".join(patterns), lambda found: new_prefix + found[0].removeprefix(old_prefix), text)
+
+    def renamed(name: str) -> str:
+        return new_prefix + name.removeprefix(old_prefix)
+
+    text = re.sub("|".join(patterns), lambda found: renamed(found[0]), text)
+    text = re.sub(r"""(@check\(\s*["'])(\w+)""", lambda found: found[1] + renamed(found[2]), text)
     text = re.sub(rf"\b{numbers_name(original.id)}\b", numbers_name(id), text)
     return re.sub(rf"(example for|[Pp]roblem) {original.id}\b", rf"\1 {id}", text)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from textwrap import indent
 
+from autograder.authoring.guessing import guessing_advice
 from autograder.bank.drawing import draw_pool, identity
 from autograder.bank.faults import rendering
 from autograder.bank.finding import Bank
@@ -27,6 +28,7 @@ from autograder.render.notebook import Json, answered, notebook_text, plain_cell
 from autograder.unpack import unpack
 
 FEWEST_SOLUTIONS = 3
+GUESSING_SAMPLE = 200
 SOLUTION = "the solution"
 WHERE_TO_LOOK = "Look at its lesson, self-checks and pictures in text.md."
 BROKEN_LATEX = re.compile(r'<code class="latex">(.*?)</code>|<mi>(\\\w+)</mi>', re.DOTALL)
@@ -110,6 +112,7 @@ def _findings(problem: Problem, draws: int, jobs: int, seed: str) -> Findings:
     results, left_out = _graded(handout, trials, jobs, seed)
 
     findings = Findings(len(pool), len(variants), len(trials), left_out=left_out)
+    findings.advice += guessing_advice(problem, pool[:GUESSING_SAMPLE])
     if len(pool) < problem.min_variants:
         findings.faults.append(f"only {len(pool)} distinct variants of {problem.min_variants}: widen draw()")
     for trial, result in zip(trials, results, strict=True):

@@ -31,7 +31,7 @@ SLIPS = {
     ),
     "Lenient": ("solutions.py", "(width) + ", "(width) * ", "earns full marks"),
     "Example": ("text.md", "2), 6)", "2), 7)", "a cell fails: ✗ example_box_tiles"),
-    "Crash": ("checks.py", "rng.uniform", "rng.unifrom", "AttributeError"),
+    "Crash": ("checks.py", "math.ceil", "math.ciel", "AttributeError"),
 }
 
 
