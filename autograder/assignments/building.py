@@ -3,13 +3,13 @@
 from autograder.assignments.lookup import has_lost_pools, notebook_path
 from autograder.assignments.pools import draw_pools, store_pools
 from autograder.bank.faults import rendering
-from autograder.bank.handout import Handout
+from autograder.bank.handout import Cell, Handout
 from autograder.course.folder import Course
 from autograder.errors import UatError
 from autograder.files.writing import PUBLIC, write_file
 from autograder.gradebook.database import Gradebook
 from autograder.render.cells import notebook_cells
-from autograder.render.notebook import notebook_json, notebook_text, solved, source_notebook
+from autograder.render.notebook import notebook_json, notebook_text, read_cells, solved, source_notebook
 
 SOLVED_FOR = "example"
 
@@ -36,7 +36,12 @@ def build(course: Course, name: str, redraw: bool = False) -> tuple[Handout, lis
         own = {problem.id: pools[problem.id] for problem in problems}
         advice = "If draw() has changed, undo that or build with --redraw." if changed else "Run `uat check`."
         with rendering(name, advice):
-            handout = Handout(name, title, problems, own, notebook_cells(title, problems, own))
+            before = {} if redraw else _cells_built(course, name)
+            cells = [
+                cell.after(before[cell.id]) if cell.id in before else cell
+                for cell in notebook_cells(title, problems, own)
+            ]
+            handout = Handout(name, title, problems, own, cells)
             worked = solved(handout, SOLVED_FOR, worked=True)
         gradebook.register(handout, source_notebook(handout))
         store_pools(course, name, pools)
@@ -57,3 +62,11 @@ def build(course: Course, name: str, redraw: bool = False) -> tuple[Handout, lis
             f"`uat release {name}` hands it out again."
         )
     return handout, notes
+
+
+def _cells_built(course: Course, name: str) -> dict[str, Cell]:
+    """The cells of the last build, by id."""
+    try:
+        return {cell.id: cell for cell in read_cells(notebook_path(course, "source", name).read_bytes())}
+    except (FileNotFoundError, ValueError, LookupError, TypeError):  # building again is the cure for damage
+        return {}

@@ -1,7 +1,7 @@
 """A handout is what a student is given: the problems, their pools, and the cells of the notebook."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 from typing import Any, Literal
@@ -24,6 +24,20 @@ class Cell:
     part: str = ""
     points: float | None = None  # set on the cells that have a row in the gradebook
     commented: bool = False  # whether the formgrader offers a comment box
+    earlier: Sequence[str] = ()  # a digest of each other source that it has had, which students may hold
+
+    def has_had(self, source: str) -> bool:
+        """Whether this is its source, now or in an earlier build."""
+        return source == self.source or (bool(self.earlier) and _source_digest(source) in self.earlier)
+
+    def after(self, before: "Cell") -> "Cell":
+        """This cell, as it takes the place of that of an earlier build."""
+        had = {*before.earlier, _source_digest(before.source)} - {_source_digest(self.source)}
+        return replace(self, earlier=sorted(had))
+
+
+def _source_digest(source: str) -> str:
+    return sha256(source.encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True, eq=False)

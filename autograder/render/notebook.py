@@ -26,6 +26,8 @@ def cell_json(cell: Cell, source: str | None = None, outputs: list[Json] | None 
         "uat": {"role": cell.role, "problem": cell.problem, "part": cell.part},
         "deletable": False,
     }
+    if cell.earlier:
+        metadata["uat"]["earlier"] = list(cell.earlier)
     is_solution, is_graded = cell.commented, cell.points is not None
     if cell.role not in ("id", "answer", "essay"):
         metadata["editable"] = False

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from damage import write
+from damage import cell, write
 from nbgrader.api import Gradebook
 
 from autograder.gradebook.database import EnrolledStudent
@@ -263,3 +263,21 @@ def test_plain_feedback_passes_over_held_work(graded):
     said = graded.run("nbgrader", "generate_feedback", "hw", "--force")
     assert "bob is held, so there is no feedback" in said and "Traceback" not in said
     assert [page.parts[-3] for page in graded.root.glob("feedback/*/hw/hw.html")] == ["ann"]
+
+
+def test_our_earlier_words_are_not_taken_for_the_students(t_course):
+    """A student may hold the notebook of any earlier build."""
+    notebooks = {student: t_course.solved(student) for student in ("ann", "bob")}
+    for old, new in (("two numbers into one", "a pair of numbers"), ("a pair of numbers", "two terms")):
+        t_course.edit("problems/T/text.md", old, new)
+        t_course.uat("build")
+    t_course.edit("problems/T/text.md", "twice(4), 8", "twice(5), 10")
+    t_course.uat("build")
+    cell(notebooks["bob"], "T--lesson")["source"].append("\nThe remainders of two odd numbers make a pair.")
+    for student, notebook in notebooks.items():
+        write(notebook, "T-why", "")
+        t_course.submit(student, notebook)
+    t_course.uat("grade", "hw")
+    assert "may be the essay" in str(t_course.status()["bob"]["flags"])
+    assert t_course.status()["ann"]["flags"] == []
+    assert not any(words in t_course.feedback("ann") for words in ("two numbers into one", "twice(4)"))

@@ -153,7 +153,7 @@ class CellMatcher:
         for cell in self._rejoined(notebook.cells):
             known = self.layout.identify(cell)
             released = self.layout.cells[known] if known is not None else None
-            if released and released.source == cell.source and released.role != "id":
+            if released and released.has_had(cell.source) and released.role != "id":
                 is_run = released.role == "answer" or (released.role == "numbers" and cell.kind == "code")
                 yield known, cell if is_run else replace(cell, source="")
                 continue
