@@ -41,7 +41,12 @@ def steps(draw: Draw) -> Case:
     return number_or_array(draw, 10), draw.number(-30, 30), draw.number(-10, 10)
 
 
-@check("soft_step", inputs=steps, own=lambda v: (np.array([v.left, v.right]), v.w, v.center))
+@check(
+    "soft_step",
+    inputs=steps,
+    edges=[(np.linspace(0.475, 0.525, 51), 1000.0, 0.5), (np.array([-500.0, 250.0]), -0.002, 120.0)],
+    own=lambda v: (np.array([v.left, v.right]), v.w, v.center),
+)
 def test_soft_step(student: Student, case: Case) -> None:
     """It is right for your step and for others."""
     x, w, center = case
@@ -64,16 +69,22 @@ def two_points(draw: Draw, rising: bool) -> Case:
 
 def require_through(student: Student, x0: float, p0: float, x1: float, p1: float) -> None:
     w, bias = as_array(student(x0, p0, x1, p1), (2,))
-    require_close(sigmoid(w * np.array([x0, x1]) + bias), [p0, p1], 1e-6, "The unit's heights at x0 and x1")
+    with np.errstate(over="ignore"):
+        heights = sigmoid(w * np.array([x0, x1]) + bias)
+    require_close(heights, [p0, p1], 1e-6, "The unit's heights at x0 and x1")
 
 
-@check("unit_through", inputs=partial(two_points, rising=True))
+@check("unit_through", inputs=partial(two_points, rising=True), edges=[(0.0, 1e-12, 1e-9, 0.6)])
 def test_rising(student: Student, case: Case) -> None:
     """The unit passes through both points when they rise."""
     require_through(student, *case)
 
 
-@check("unit_through", inputs=partial(two_points, rising=False), edges=[(1.0, 0.3, -2.0, 0.3)])
+@check(
+    "unit_through",
+    inputs=partial(two_points, rising=False),
+    edges=[(1.0, 0.3, -2.0, 0.3), (-1, 0.8, 2, 0.5), (3, 0.25, 0, 0.75), (4000.0, 0.4001, -1000.0, 0.4)],
+)
 def test_any_order(student: Student, case: Case) -> None:
     """It also does when they fall, or come in the other order."""
     require_through(student, *case)

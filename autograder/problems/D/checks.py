@@ -1,50 +1,95 @@
-import numpy as np
-from numpy.random import Generator
+from typing import Any
 
-from autograder.bank import Student, Variant, Wrong, as_network, check, require_close, require_range
-from uatkit import Network
-from uatkit.steps import bump
+import numpy as np
+
+from autograder.bank import (
+    Case,
+    Draw,
+    Student,
+    Variant,
+    Wrong,
+    as_network,
+    check,
+    require_close,
+    require_range,
+)
+from uatkit import Network, sigmoid
+
+from .stretches import stretch
 
 MOST_UNITS = 10
 REACH = 100
 
 
-@check("soft_bump")
-def test_own_bump(student: Student, v: Variant, rng: Generator) -> None:
+def number_or_array(draw: Draw) -> Any:
+    values = draw.several(1, 12, lambda: draw.number(-8, 8))
+    return draw.choice(values[0], np.array(values), np.array(values))
+
+
+def bumps(draw: Draw) -> Case:
+    w, left = draw.choice(1, 1, -1) * draw.size(0.05, 20), draw.number(-5, 3)
+    return number_or_array(draw), w, left, round(left + draw.size(0.01, 5), 12)
+
+
+def require_bump(student: Student, x: Any, w: float, left: float, right: float) -> None:
+    require_close(student(x, w, left, right), sigmoid(w * (x - left)) - sigmoid(w * (x - right)))
+
+
+@check(
+    "soft_bump",
+    inputs=lambda draw: (number_or_array(draw),),
+    edges=[(1,), (0.3,), (np.linspace(-8, 8, 33),)],
+    samples=4,
+)
+def test_own_bump(student: Student, v: Variant, case: Case) -> None:
     """It is right for your bump, on arrays and on numbers."""
-    x = rng.uniform(v.left - 3, v.right + 3, 20)
-    for points in (x, float(x[0])):
-        require_close(student(points, v.w, v.left, v.right), bump(v.w, v.left, v.right)(points))
+    require_bump(student, case[0], v.w, v.left, v.right)
 
 
-@check("soft_bump")
-def test_other_bumps(student: Student, rng: Generator) -> None:
+@check(
+    "soft_bump",
+    inputs=bumps,
+    edges=[(np.linspace(-1, 4, 51), 20.0, 1.0, 3.0), (2, 3, -1, 0), (0.5, -2.0, 0.0, 1.0)],
+)
+def test_other_bumps(student: Student, case: Case) -> None:
     """It is right for other bumps."""
-    for w, left, width in rng.uniform([1.2, -4, 0.3], [4, 4, 2], (3, 3)).tolist():
-        x = left + rng.uniform(-3, 5, 20)
-        require_close(student(x, w, left, left + width), bump(w, left, left + width)(x))
+    require_bump(student, *case)
+
+
+def ordinary_windows(draw: Draw) -> Case:
+    return *stretch(draw, 1), draw.size(0.2, 1), draw.size(0.01, 0.2)
+
+
+def short_windows(draw: Draw) -> Case:
+    left = draw.number(-10, 9.9)
+    return left, round(left + draw.size(0.0101, 0.1), 12), draw.size(0.3, 1), draw.size(0.001, 0.2)
+
+
+def any_windows(draw: Draw) -> Case:
+    return *stretch(draw, 0.01), draw.size(0.001, 1), draw.size(1e-5, 0.2)
 
 
 def symptom(network: Network, left: float, right: float, margin: float) -> str | None:
-    ends, middle = network([left, right]), network((left + right) / 2)
-    beyond, far = network([left - margin, right + margin]), network([-REACH, REACH])
-    if np.allclose(far, [0, 2], atol=0.05):
-        return "sum"
-    if not np.allclose(far, 0, atol=0.05):
+    """What is amiss with two steps, going by their heights and centers."""
+    w, bias, alpha, c = map(np.array, network.as_dict().values())
+    if len(w) != 2 or np.abs(w).min() < 1e-9:
         return None
-    if middle < -0.4:
-        return "swapped"
-    if np.allclose(ends, 0.5, atol=0.005) and middle > 0.5:
-        return "edges_on_ends"
-    return "too_gentle" if ends.min() > beyond.max() + 1e-6 and middle <= 1 else None
+    order = np.argsort(-bias / w)
+    (first, second), rises = (-bias / w)[order], (alpha * np.sign(w))[order].tolist()
+    room = margin / 1000
+    on_ends = abs(first - left) < room and abs(second - right) < room
+    in_margins = left - margin + room < first < left - room and right + room < second < right + margin - room
+    if c + alpha[w < 0].sum() != 0 or not (on_ends or in_margins):
+        return None
+    if rises == [1, -1]:
+        return "edges_on_ends" if on_ends else "too_gentle"
+    return "sum" if rises == [1, 1] else "swapped" if rises == [-1, 1] else None
 
 
-def require_window(
-    student: Student, left: float, right: float, margin: float, eps: float, own: bool = False
-) -> None:
+def require_window(student: Student, left: float, right: float, margin: float, eps: float) -> None:
     network = as_network(student(left, right, margin, eps))
-    assert network.neurons <= MOST_UNITS, f"It has more than {MOST_UNITS} units."
-    view = (left - margin - 1, right + margin + 1) if own else None
+    assert network.neurons <= MOST_UNITS, f"It has {network.neurons} units, and may have only {MOST_UNITS}."
+    view = (left - 3 * margin, right + 3 * margin)
     try:
         require_range(network, left, right, lo=1 - eps, where="inside the interval", view=view)
         require_range(network, -REACH, left - margin, hi=eps, where="beyond the left margin", view=view)
@@ -54,24 +99,34 @@ def require_window(
         raise
 
 
-@check("window_network")
-def test_window(student: Student, v: Variant, rng: Generator) -> None:
+@check(
+    "window_network",
+    inputs=ordinary_windows,
+    own=lambda v: (v.left, v.right, v.margin, v.eps),
+    samples=4,
+)
+def test_window(student: Student, case: Case) -> None:
     """It is high inside and low outside, for your window and for another."""
-    require_window(student, v.left, v.right, v.margin, v.eps, own=True)
-    left, width, margin, eps = rng.uniform([-9, 1, 0.3, 0.02], [-6, 2, 1, 0.2]).tolist()
-    require_window(student, left, left + width, margin, eps)
+    require_window(student, *case)
 
 
-@check("window_network")
-def test_short_window(student: Student, rng: Generator) -> None:
+@check("window_network", inputs=short_windows, edges=[(0.0, 0.01, 1.0, 0.2)], samples=2)
+def test_short_window(student: Student, case: Case) -> None:
     """It also is when the interval is much shorter than the margins."""
-    for side in (-1, 1):
-        left, width, margin, eps = rng.uniform([2, 0.01, 0.5, 0.01], [8, 0.05, 1, 0.1]).tolist()
-        require_window(student, side * left, side * left + width, margin, eps)
+    require_window(student, *case)
 
 
-@check("window_network")
-def test_sharp_window(student: Student, rng: Generator) -> None:
+@check(
+    "window_network",
+    inputs=any_windows,
+    edges=[
+        (0.0, 0.01, 0.001, 1e-5),
+        (-10.0, 10.0, 0.001, 1e-5),
+        (9.9899, 10.0, 1.0, 1e-5),
+        (-10.0, -9.9899, 0.001, 0.2),
+    ],
+    samples=2,
+)
+def test_sharp_window(student: Student, case: Case) -> None:
     """It also is when the margin is thin and eps is small."""
-    left, width, margin, eps = rng.uniform([-8, 0.5, 1e-3, 1e-5], [6, 3, 2e-3, 1e-4]).tolist()
-    require_window(student, left, left + width, margin, eps)
+    require_window(student, *case)

@@ -58,9 +58,10 @@ def square_witness(net, eps):
 
 # %% square_witness: also right
 def square_witness(net, eps):
-    x = np.linspace(-1000, 1000, 201)
-    x = x[np.abs(uat.roughly(net)(x) - x**2) > 2 * eps]
-    return x[0]
+    x = -1.0
+    while abs(uat.roughly(net)(x) - x**2) < 2 * eps:
+        x *= -2
+    return x
 
 
 # %% square_witness: also right
