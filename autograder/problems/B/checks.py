@@ -53,11 +53,13 @@ def falls(draw: Draw, least_gap: float, least_eps: float) -> Case:
     return *stretch(draw, least_gap), draw.size(least_eps, 0.2)
 
 
-def symptom(unit: Network, x0: float, x1: float) -> str | None:
+def symptom(unit: Network, x0: float, x1: float, eps: float) -> str | None:
     """With its center midway, a unit can be wrong only in its direction or its steepness."""
-    if abs(unit((x0 + x1) / 2) - 0.5) > 1e-6 or unit(x0) == unit(x1):
+    if abs(unit((x0 + x1) / 2) - 0.5) > 1e-6:
         return None
-    return "not_mirrored" if unit(x0) < unit(x1) else "too_gentle"
+    if unit(x0) > unit(x1):
+        return "too_gentle"
+    return "not_mirrored" if unit(x0) <= eps + ROUNDING else None
 
 
 def require_falls(student: Student, x0: float, x1: float, eps: float) -> None:
@@ -77,7 +79,7 @@ def require_falls(student: Student, x0: float, x1: float, eps: float) -> None:
         sketch.points(x1, eps, "pass on or below this")
         return Wrong(reason, None, sketch)
 
-    raise Wrong(reason, symptom(unit, x0, x1), detail=detail)
+    raise Wrong(reason, symptom(unit, x0, x1, eps), detail=detail)
 
 
 @check(

@@ -75,15 +75,17 @@ def symptom(network: Network, left: float, right: float, margin: float) -> str |
     if len(w) != 2 or np.abs(w).min() < 1e-9:
         return None
     order = np.argsort(-bias / w)
-    (first, second), rises = (-bias / w)[order], (alpha * np.sign(w))[order].tolist()
+    (first, second), rises = (-bias / w)[order], tuple((alpha * np.sign(w))[order])
     room = margin / 1000
     on_ends = abs(first - left) < room and abs(second - right) < room
     in_margins = left - margin + room < first < left - room and right + room < second < right + margin - room
     if c + alpha[w < 0].sum() != 0 or not (on_ends or in_margins):
         return None
-    if rises == [1, -1]:
+    if rises == (1, -1):
         return "edges_on_ends" if on_ends else "too_gentle"
-    return "sum" if rises == [1, 1] else "swapped" if rises == [-1, 1] else None
+    if w.min() < 0:  # the slip may be in the sign of w
+        return None
+    return {(1, 1): "sum", (-1, 1): "swapped"}.get(rises)
 
 
 def require_window(student: Student, left: float, right: float, margin: float, eps: float) -> None:

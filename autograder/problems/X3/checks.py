@@ -1,4 +1,3 @@
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -55,23 +54,14 @@ def levelled_roots(points: list[float]) -> list[float]:
     return np.roots(np.polyfit(points, (-1) ** np.arange(len(points)), len(points) - 1)).real.tolist()
 
 
-def require_miss(student: Student, network: PowerNetwork, d: int, A: float, r: float) -> None:
-    x = as_number(student(network, d, A, r))
-    assert abs(x) <= r * (1 + ROUNDING), f"The point must lie in [{-r:g}, {r:g}]."
+def shortcoming(x: float, network: PowerNetwork, d: int, A: float, r: float) -> str | None:
+    """Why x is no witness, if it is not."""
+    if abs(x) > r * (1 + ROUNDING):
+        return f"The point must lie in [{-r:g}, {r:g}]."
     miss, least = abs(error(network, d, A, x)), 0.9 * floor(A, r, d)
-    if miss < least * (1 - ROUNDING):
-        reason = (
-            f"There the network differs from the target by {miss:.6g}, but at least {least:.6g} is needed."
-        )
-        raise Wrong(reason, "signed_error" if is_lesser_peak(network, d, A, r, x) else None)
-
-
-def is_lesser_peak(network: PowerNetwork, d: int, A: float, r: float, x: float) -> bool:
-    """Whether the signed error peaks at x. If there is an output bias, losing it would lead there too."""
-    on_grid = error(network, d, A, np.linspace(-r, r, 401))
-    there = error(network, d, A, x)
-    is_peak = any(math.isclose(there, peak, rel_tol=0.05) for peak in (on_grid.min(), on_grid.max()))
-    return is_peak and abs(x) < r and not network["c"]
+    if miss >= least * (1 - ROUNDING):
+        return None
+    return f"There the network differs from the target by {miss:.6g}, but at least {least:.6g} is needed."
 
 
 def lopsided(draw: Draw) -> Case:
@@ -86,12 +76,17 @@ def lopsided(draw: Draw) -> Case:
     edges=[
         (sign, [-1, 0.99, 0.6 * side, 0.8 * side, 0.7 * side]) for sign, side in ((1, -1), (-1, 1), (-1, -1))
     ],
-    samples=3,
+    samples=1,
 )
 def test_own_power(student: Student, v: Variant, case: Case) -> None:
     """It catches networks that are too high or too low, for your degree and interval."""
     sign, roots = case
-    require_miss(student, *meeting_at(roots[: v.d + 1], sign * v.A, v.r))
+    negated, given = (meeting_at(roots[: v.d + 1], each * v.A, v.r, each) for each in (-sign, sign))
+    # Negating both network and target changes nothing, unless the function keeps the error's sign.
+    catches_negated = not shortcoming(as_number(student(*negated)), *negated)
+    x = as_number(student(*given))
+    if reason := shortcoming(x, *given):
+        raise Wrong(reason, "signed_error" if catches_negated and abs(x) < 0.98 * v.r else None)
 
 
 def power_networks(draw: Draw) -> Case:
@@ -120,9 +115,11 @@ def power_networks(draw: Draw) -> Case:
         meeting_at([-1, 0, 0.99], 2, 1, -1),
         *(meeting_at([-1, 0.7, 0.99], 1.0, 2.0, c) for c in (10.0, -10.0)),  # c hides the larger miss
         meeting_at([-0.99, -0.9, 0.9, 1], 1.0, 3.0, 20.0),  # only the middle will do
+        meeting_at([-1, 0.9, 9], 1.0, 1.0),  # the error peaks outside the interval too
     ],
-    samples=8,
+    samples=7,
 )
 def test_other_powers(student: Student, case: Case) -> None:
     """It does so for other degrees and intervals, and for networks that are nearly the best possible."""
-    require_miss(student, *case)
+    if reason := shortcoming(as_number(student(*case)), *case):
+        raise Wrong(reason)

@@ -7,7 +7,7 @@ def fold_dead_units(net):
 
 # %% fold_dead_units: wrong, since it removes the first equal number from each list []
 def fold_dead_units(net):
-    for w, bias, alpha in list(zip(net["w"], net["bias"], net["alpha"])):
+    for w, bias, alpha in list(zip(net["w"], net["bias"], net["alpha"], strict=True)):
         if w == 0:
             net["c"] += alpha / (1 + math.exp(-bias))
             net["w"].remove(w), net["bias"].remove(bias), net["alpha"].remove(alpha)

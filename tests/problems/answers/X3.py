@@ -45,3 +45,17 @@ def power_witness(network, d, A, r):
     x = np.linspace(-r, r, 200)
     values = network["c"] + (np.outer(x, network["w"]) + network["bias"]) ** d @ network["alpha"]
     return x[np.argmax(A * x ** (d + 1) - values)]
+
+
+# %% power_witness: wrong, since it searches only half of the interval []
+def power_witness(network, d, A, r):
+    x = np.linspace(0, r, 200)
+    values = network["c"] + (np.outer(x, network["w"]) + network["bias"]) ** d @ network["alpha"]
+    return x[np.argmax(np.abs(values - A * x ** (d + 1)))]
+
+
+# %% power_witness: wrong, since its threshold keeps the sign of A []
+def power_witness(network, d, A, r):
+    x = np.linspace(-r, r, 200)
+    values = network["c"] + (np.outer(x, network["w"]) + network["bias"]) ** d @ network["alpha"]
+    return x[np.abs(values - A * x ** (d + 1)) >= 0.9 * A * r ** (d + 1) / 2**d][0]
