@@ -281,7 +281,7 @@ def test_forwarding_to_the_public_code_earns_nothing(grade):
     }
     written = {head.partition("(")[0]: f"def {head}:\n    return {body}" for head, body in bodies.items()}
     # These ran, and lost their marks on accuracy alone.
-    assert {verdict.reason for verdict in grade(written)} == {"Its values are not the right ones."}
+    assert all(verdict.reason.endswith("to within 1e-09.") for verdict in grade(written))
 
 
 @pytest.mark.parametrize(

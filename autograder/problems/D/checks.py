@@ -88,9 +88,22 @@ def symptom(network: Network, left: float, right: float, margin: float) -> str |
     return {(1, 1): "sum", (-1, 1): "swapped"}.get(rises)
 
 
+def is_plainly_a_window(network: Network, left: float, right: float, margin: float, eps: float) -> bool:
+    """A quick proof that usually suffices: on each stretch, each term is at its worst at one of the ends."""
+    w, bias, alpha, c = map(np.array, network.as_dict().values())
+    if np.abs(alpha).sum() > 100 or np.abs(w).sum() > 1e6:  # rounding could mislead it
+        return False
+    ends = [[left, right], [-REACH, left - margin], [right + margin, REACH]]
+    terms = alpha * sigmoid(np.multiply.outer(ends, w) + bias)
+    lowest, highest = c + terms[0].min(axis=0).sum(), c + terms[1:].max(axis=1).sum(axis=1).max()
+    return lowest >= 1 - eps and highest <= eps
+
+
 def require_window(student: Student, left: float, right: float, margin: float, eps: float) -> None:
     network = as_network(student(left, right, margin, eps))
     assert network.neurons <= MOST_UNITS, f"It has {network.neurons} units, and may have only {MOST_UNITS}."
+    if is_plainly_a_window(network, left, right, margin, eps):
+        return
     view = (left - 3 * margin, right + 3 * margin)
     try:
         require_range(network, left, right, lo=1 - eps, where="inside the interval", view=view)
@@ -112,7 +125,7 @@ def test_window(student: Student, case: Case) -> None:
     require_window(student, *case)
 
 
-@check("window_network", inputs=short_windows, edges=[(0.0, 0.01, 1.0, 0.2)], samples=2)
+@check("window_network", inputs=short_windows, edges=[(0.0, 0.01, 1.0, 0.2)], samples=4)
 def test_short_window(student: Student, case: Case) -> None:
     """It also is when the interval is much shorter than the margins."""
     require_window(student, *case)
@@ -127,7 +140,7 @@ def test_short_window(student: Student, case: Case) -> None:
         (9.9899, 10.0, 1.0, 1e-5),
         (-10.0, -9.9899, 0.001, 0.2),
     ],
-    samples=2,
+    samples=4,
 )
 def test_sharp_window(student: Student, case: Case) -> None:
     """It also is when the margin is thin and eps is small."""

@@ -76,7 +76,7 @@ def other_constant(target: Unbounded, net: Net, x: float) -> Net | None:
 
 def with_spike(target: Unbounded, net: Net, x: float) -> Net:
     """Two more units make a spike at x, too narrow for a grid to find."""
-    w, height = 1e8 / (abs(x) or 1), shortfall(target, net, x)
+    w, height = 1e8 / (abs(x) if abs(x) > 1e-250 else 1), shortfall(target, net, x)
     spike = {"w": [w, w], "bias": [50 - w * x, -50 - w * x], "alpha": [height, -height]}
     return net | {key: net[key] + spike[key] for key in spike}
 
