@@ -155,7 +155,7 @@ APPLY = {
     "unbounded": ["leshno"],
     "wavy": ["leshno", "later"],
 }
-MISAPPLY = {
+MISAPPLY: dict[str, dict[str, list[str]]] = {
     "continuity": {"jump": ["leshno", "squashing"]},
     "only_silent": {"polynomial": []},
     "nonlinear": {"polynomial": ["leshno"]},
