@@ -137,10 +137,8 @@ class LocalFunction(CheckedFunction):
             limited(self.limit),
             np.errstate(over="call", invalid="call", call=lambda kind, _: overflows.append(kind)),
         ):
-            try:
+            with FIGURES.drawn_on() as drawn:
                 returned = self.names[self.name](*copies)
-            finally:
-                drawn = FIGURES.take()
             packed = wire.pack(describe(returned, drawn) if figure else returned)
         self.slowest = max(self.slowest, time.process_time() - started)
         return wire.unpack(packed), bool(overflows)

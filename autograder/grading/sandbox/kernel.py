@@ -181,14 +181,12 @@ class Kernel:
     def call(self, name: str, args: tuple[Any, ...], figure: bool) -> dict[str, Any]:
         function, overflows = self.names[name], []
         unused_args = copy.deepcopy(args) if np.geterr()["over"] == "raise" else None
-        try:
+        with self.figures.drawn_on() as drawn:
             with np.errstate(over="call", invalid="call", call=lambda kind, _: overflows.append(kind)):
                 returned = function(*args)
             if overflows and unused_args is not None:  # the student has numpy raise, and may catch that
                 with suppress(FloatingPointError):
                     returned, overflows = function(*unused_args), []
-        finally:
-            drawn = self.figures.take()
         return {"returned": describe(returned, drawn) if figure else returned, "overflowed": bool(overflows)}
 
 
