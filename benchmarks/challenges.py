@@ -20,6 +20,12 @@ from autograder.render.cells import notebook_cells
 from autograder.render.notebook import answered, notebook_text
 from uatkit import lemmas, steps
 
+# The number of steps and the size of each, as C4's hint gives them.
+OPTIMISERS = {
+    "Adam": (5000, "0.02 * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)"),
+    "gradient descent": (20_000, "0.2 * gradient"),
+}
+
 
 def grade(
     worker: Worker, problem: Problem, v: Variant, written: dict[str, str], seed: str
@@ -48,6 +54,27 @@ def construction(method: str) -> str:
     )
 
 
+def as_hinted(optimiser: str) -> str:
+    """A student's `train_network` that only runs the optimiser, and never solves for the output weights."""
+    count, change = OPTIMISERS[optimiser]
+    return f"""
+def train_network(target, eps, rng):
+    u, w = np.linspace(-1, 1, 41), rng.uniform(4, 6, 8)
+    y = target((u + 1) / 2)
+    theta = np.concatenate([w, -w * np.linspace(-1, 1, 8), rng.normal(0, 0.1, 8), [0]])
+    mean = square = 0
+    for step in range(1, {count} + 1):
+        gradient = loss_gradient(theta, u, y)
+        mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
+        theta = theta - {change}
+        if step % 500 == 0:
+            w, bias, alpha = theta[:-1].reshape(3, -1)
+            network = uat.Network.shallow(2 * w, bias - w, alpha, theta[-1])
+            if uat.certify(network, target, eps):
+                break
+    return network"""
+
+
 def trial(worker: Worker, name: str, problem: Problem, written: dict[str, str], count: int) -> int:
     """How many variants get full marks, each with hidden inputs of its own."""
     passed, slowest = 0, 0.0
@@ -69,14 +96,13 @@ def main(trainings: int = 100, constructions: int = 6) -> bool:
     c3, c4 = bank["C3"], bank["C4"].only({"gradient": None, "train": None})
     cells = {method: construction(method) for method in lemmas.METHODS}
     cells["literal, as a student writes it"] = c3.folder.solutions["set_set"].also_right[0]
-    training = c4.folder.solutions["train_network"]
     with closing(Worker()) as worker:
         for name, cell in cells.items():
             fine &= (
                 trial(worker, name, c3, references(c3) | {"set_set": cell}, constructions) == constructions
             )
-        for name, cell in (("Adam", training.reference), ("gradient descent", training.also_right[0])):
-            written = {"loss_gradient": references(c4)["loss_gradient"], "train_network": cell}
+        for name in OPTIMISERS:
+            written = {"loss_gradient": references(c4)["loss_gradient"], "train_network": as_hinted(name)}
             fine &= trial(worker, name, c4, written, trainings) >= 0.99 * trainings
     return fine
 

@@ -232,6 +232,24 @@ def train_network(target, eps, rng):
     assert [verdict.outcome for verdict in verdicts] == [outcome] * 2
 
 
+@pytest.mark.parametrize("optimiser", TRIAL["OPTIMISERS"])
+def test_training_as_the_hint_says_gets_full_marks(worker, optimiser):
+    problem = PROBLEMS["C4"].only({"gradient": None, "train": None})
+    written = {"loss_gradient": TRIAL["references"](problem)["loss_gradient"]}
+    written["train_network"] = TRIAL["as_hinted"](optimiser)
+    verdicts = TRIAL["grade"](worker, problem, pool("C4")[0], written, "tests")
+    assert [verdict.outcome for verdict in verdicts] == ["right"] * 3
+
+
+@pytest.mark.parametrize(("drawn_on", "outcome"), [("ax", "right"), ("plt.Figure().subplots()", "wrong")])
+def test_a_plot_on_axes_made_outside_the_function_is_seen(worker, drawn_on, outcome):
+    problem = PROBLEMS["C4"].only({"plot": None})
+    cell = TRIAL["references"](problem)["plot_comparison"]
+    cell = "fig, ax = plt.subplots()\n" + cell.replace("_, axes = plt.subplots()", f"axes = {drawn_on}")
+    (verdict,) = TRIAL["grade"](worker, problem, pool("C4")[0], {"plot_comparison": cell}, "tests")
+    assert verdict.outcome == outcome
+
+
 def test_the_known_table_and_its_explanation():
     names = {"np": np, "uat": type("uat", (), {"sigmoid": staticmethod(sigmoid)})}
     exec(PROBLEMS["C4"].folder.solutions["bump_error"].reference, names)

@@ -164,7 +164,7 @@ problem = Problem(
     [
         Part("gradient", "The gradient", [Code("loss_gradient")]),
         Part("train", "Train a network", [Code("train_network", compare=False)]),
-        Part("width", "The narrowest success", [Code("least_width", compare=False)]),
+        Part("width", "The narrowest success", [Code("least_width")]),
         Part("plot", "(a) Neurons against tolerance", [Code("plot_comparison", compare=False)]),
         Part("exponent", "(b) An exponent by hand", [power, factor, meaning]),
         Part("fit", "(b) Fit the scaling", [Code("fit_power_law")]),

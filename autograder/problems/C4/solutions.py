@@ -62,28 +62,27 @@ def train_network(target, eps, rng):
         gradient = loss_gradient(theta, u, y)
         mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
         theta = theta - 0.02 * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)
-        if step % 500 == 0:
-            w, bias, alpha = theta[:-1].reshape(3, -1)
-            network = uat.Network.shallow(2 * w, bias - w, alpha, theta[-1])  # Since u = 2x - 1.
-            if uat.certify(network, target, 0.9 * eps):
+        if step % 20 == 0:
+            w, bias, _ = theta[:-1].reshape(3, -1)
+            # The output weights enter linearly, so damped least squares finds them at once.
+            h = np.c_[uat.sigmoid(np.outer(u, w) + bias), np.ones_like(u)]
+            *alpha, c = np.linalg.solve(h.T @ h + 1e-6 * np.eye(width + 1), h.T @ y)
+            network = uat.Network.shallow(2 * w, bias - w, alpha, c)  # Since u = 2x - 1.
+            if uat.certify(network, target, eps):
                 break
     return network
 
 
 # %% train_network: also right
 def train_network(target, eps, rng):
-    width, u = 8, np.linspace(-1, 1, 41)
-    y = target((u + 1) / 2)
-    w = rng.uniform(4, 6, width)
-    theta = np.concatenate([w, -w * np.linspace(-1, 1, width), rng.normal(0, 0.1, width), [0]])
-    for _ in range(20):
-        for _ in range(1000):  # Plain gradient descent
-            theta -= 0.2 * loss_gradient(theta, u, y)
-        w, bias, alpha = np.split(theta[:-1], 3)
-        weights = {"w": 2 * w, "bias": bias - w, "alpha": alpha, "c": theta[-1]}
-        if uat.certify(uat.Network.read(weights), target, 0.9 * eps):
-            break
-    return weights
+    x = np.linspace(0, 1, 50)
+    while True:  # A random search over hidden layers
+        w, bias = rng.normal(0, 5, (2, 10))
+        h = np.c_[uat.sigmoid(np.outer(x, w) + bias), np.ones_like(x)]
+        *alpha, c = np.linalg.solve(h.T @ h + 1e-6 * np.eye(11), h.T @ target(x))
+        weights = {"w": w, "bias": bias, "alpha": alpha, "c": c}
+        if uat.certify(uat.Network.read(weights), target, eps):
+            return weights
 
 
 # %% train_network: also right
@@ -97,7 +96,7 @@ def train_network(target, eps, rng):
 # %% least_width: solution
 def least_width(networks, target, eps):
     """Return the fewest neurons of any network whose error is below eps, or 0 if there is none."""
-    return min((f.neurons for f in networks if uat.certify(f, target, eps)), default=0)
+    return next((f.neurons for f in networks if uat.certify(f, target, eps)), 0)
 
 
 # %% least_width: also right
@@ -178,7 +177,9 @@ def plot_comparison(table):
 # %% plot_comparison: mistake semilog
 def plot_comparison(table):
     eps, built, trained = np.array(table, dtype=float).T
-    plt.semilogx(eps, built, eps, trained)
+    plt.semilogx(eps, built, "o", eps, trained, "s")
+    plt.gca().set(xlabel="eps", ylabel="neurons")
+    plt.legend(["constructed", "trained"])
 
 
 # %% fit_power_law: solution
