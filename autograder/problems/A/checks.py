@@ -1,5 +1,4 @@
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -7,10 +6,7 @@ from autograder.bank import Case, Draw, Student, as_array, check, require, requi
 from uatkit import sigmoid
 from uatkit.steps import step
 
-
-def number_or_array(draw: Draw, reach: float) -> Any:
-    values = draw.several(1, 12, lambda: draw.number(-reach, reach))
-    return draw.choice(values[0], np.array(values), np.array(values))
+from .arrays import number_or_array
 
 
 @check(
@@ -44,7 +40,11 @@ def steps(draw: Draw) -> Case:
 @check(
     "soft_step",
     inputs=steps,
-    edges=[(np.linspace(0.475, 0.525, 51), 1000.0, 0.5), (np.array([-500.0, 250.0]), -0.002, 120.0)],
+    edges=[
+        (np.linspace(0.475, 0.525, 51), 1000.0, 0.5),
+        (np.array([-500.0, 250.0]), -0.002, 120.0),
+        (np.arange(-1, 3), 1.25, 0.5),
+    ],
     own=lambda v: (np.array([v.left, v.right]), v.w, v.center),
 )
 def test_soft_step(student: Student, case: Case) -> None:

@@ -15,20 +15,16 @@ from autograder.bank import (
 )
 from uatkit import Network, sigmoid
 
+from .arrays import number_or_array
 from .stretches import stretch
 
 MOST_UNITS = 10
 REACH = 100
 
 
-def number_or_array(draw: Draw) -> Any:
-    values = draw.several(1, 12, lambda: draw.number(-8, 8))
-    return draw.choice(values[0], np.array(values), np.array(values))
-
-
 def bumps(draw: Draw) -> Case:
     w, left = draw.choice(1, 1, -1) * draw.size(0.05, 20), draw.number(-5, 3)
-    return number_or_array(draw), w, left, round(left + draw.size(0.01, 5), 12)
+    return number_or_array(draw, 8), w, left, round(left + draw.size(0.01, 5), 12)
 
 
 def require_bump(student: Student, x: Any, w: float, left: float, right: float) -> None:
@@ -37,8 +33,8 @@ def require_bump(student: Student, x: Any, w: float, left: float, right: float) 
 
 @check(
     "soft_bump",
-    inputs=lambda draw: (number_or_array(draw),),
-    edges=[(1,), (0.3,), (np.linspace(-8, 8, 33),)],
+    inputs=lambda draw: (number_or_array(draw, 8),),
+    edges=[(1,), (0.3,), (np.arange(-4, 5),), (np.linspace(-8, 8, 33),)],
     samples=4,
 )
 def test_own_bump(student: Student, v: Variant, case: Case) -> None:

@@ -132,6 +132,7 @@ def test_even_points(student: Student, case: Case) -> None:
     inputs=uneven_points,
     edges=[
         points([-2, 1], [3, -1]),
+        (np.array([-1, 2, 4, 9]), np.array([0, 1, -2, 1])),  # whole numbers
         points([-1, 0, 2, 3, 5, 6, 8], [2, 2, 2, 3, 5, 0, 0]),  # flat stretches, and three points in a line
         points([0, 1e-5, 1, 1.00001], [0, 1, -1, 2]),
         points([-5000, -1000, 3000], [1, 1.0004, 1.001]),  # slopes that are tiny, and yet matter

@@ -25,3 +25,10 @@ def unit_through(x0, p0, x1, p1):
     z0, z1 = np.log(p0 / (1 - p0)), np.log(p1 / (1 - p1))
     w = (z1 - z0) / (x1 - x0 + 1e-12)
     return w, z0 - w * x0
+
+
+# %% soft_step: wrong: shifts x in place, after asarray
+def soft_step(x, w, center):
+    z = np.array(x)
+    z -= center
+    return 0.5 * (1 + np.tanh(w * z / 2))

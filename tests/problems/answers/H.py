@@ -15,3 +15,11 @@ def broken_line_network(xs, ys):
 def broken_line_network(xs, ys):
     alpha = np.diff(np.diff(ys) / np.diff(xs), prepend=0, append=0)
     return {"w": np.ones(len(xs)), "bias": -xs, "alpha": alpha, "c": ys[0]}
+
+
+# %% broken_line_network: wrong: writes the changes of slope into zeros_like(ys)
+def broken_line_network(xs, ys):
+    slopes = np.diff(ys) / np.diff(xs)
+    alpha = np.zeros_like(ys[:-1])
+    alpha[0], alpha[1:] = slopes[0], np.diff(slopes)
+    return {"w": np.ones(len(alpha)), "bias": -xs[:-1], "alpha": alpha, "c": ys[0]}
