@@ -12,7 +12,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import Collection, PathCollection
+from matplotlib.collections import Collection, LineCollection, PathCollection
 from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
@@ -21,6 +21,7 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Patch
 
 WIDEST = 900  # pixels
+PART_OF_ANOTHER = "_nolegend_"  # the label that matplotlib gives to error bars, stems and their points
 
 
 class Figures:
@@ -94,7 +95,12 @@ def describe(returned: Any, drawn: list[Figure]) -> list[dict[str, Any]]:
 
 def _describe(axes: Axes) -> dict[str, Any]:
     dots = [each for each in axes.collections if type(each) is PathCollection]
-    series: list[Any] = [each for each in (*axes.lines, *dots) if each.get_visible()]
+    strokes = [
+        each
+        for each in axes.collections
+        if type(each) is LineCollection and each.get_label() != PART_OF_ANOTHER
+    ]
+    series: list[Any] = [each for each in (*axes.lines, *dots, *strokes) if each.get_visible()]
     entries = [
         (text.get_text(), _meant_by(handle, series))
         for legend in _legends(axes)
@@ -120,7 +126,10 @@ def _describe(axes: Axes) -> dict[str, Any]:
 
 
 def _points(series: Line2D | Collection) -> dict[str, Any]:
-    xy = series.get_xydata() if isinstance(series, Line2D) else series.get_offsets()
+    if isinstance(series, LineCollection):
+        xy: Any = np.vstack([np.empty((0, 2)), *(path.vertices for path in series.get_paths())])
+    else:
+        xy = series.get_xydata() if isinstance(series, Line2D) else series.get_offsets()
     x, y = np.ma.asarray(xy, dtype=float).filled(np.nan).T
     return {"x": x, "y": y}
 
@@ -163,8 +172,9 @@ def _meant_by(handle: Artist | None, series: list[Any]) -> list[Artist]:
         return []
     sample, likeness = _look(handle), {}
     for each in series:
-        look, same_label = _look(each), each.get_label() == handle.get_label()
-        if same_label or set(look.colours) & set(sample.colours):
+        look, same_label = _look(each), each.get_label() == handle.get_label() != PART_OF_ANOTHER
+        is_drawn = _points(each)["x"].size  # an empty line serves only to make an entry
+        if is_drawn and (same_label or set(look.colours) & set(sample.colours)):
             likeness[each] = [
                 *(ours == theirs for ours, theirs in zip(look, sample, strict=True)),
                 same_label,

@@ -121,6 +121,18 @@ def plot_comparison(table):
     ax.legend([plt.Rectangle((0, 0), 1, 1, color=c) for c in ("blue", "red")], ["trained", "constructed"])
 
 
+# %% plot_comparison: right, with empty lines for entries
+def plot_comparison(table):
+    eps, built, trained = np.array(table, dtype=float).T
+    ax = plt.subplots()[1]
+    ax.add_collection(plt.matplotlib.collections.LineCollection([np.c_[eps, built]], color="b"))
+    ax.errorbar(eps, trained, 0 * eps, fmt="r^")
+    ax.plot([], [], "b", label="A")
+    ax.plot([], [], "ro", label="B")
+    ax.set(xscale="log", yscale="log", xlabel="eps", ylabel="neurons")
+    ax.legend()
+
+
 # %% plot_comparison: right, on axes that were made outside it
 ax = plt.subplots()[1]
 plt.close()
