@@ -88,8 +88,11 @@ def _cause(error: BaseException, path: Path) -> str:
 
 
 def _load(path: Path) -> Problem:
-    shared = folder_files(BUILT_IN / SHARED) | folder_files(path.parent / SHARED)
-    files = with_shared_files(folder_files(path), shared)
+    # Our shared paragraphs serve every problem, but our shared modules serve only our own.
+    paragraphs = {
+        name: text for name, text in folder_files(BUILT_IN / SHARED).items() if name.endswith(".md")
+    }
+    files = with_shared_files(folder_files(path), paragraphs | folder_files(path.parent / SHARED))
     needed = ["problem.py", "text.md", "solutions.py"] if "checks.py" in files else ["problem.py", "text.md"]
     if missing := [name for name in needed if name not in files]:
         raise UatError(f"It has no {' and no '.join(missing)}. `uat new-problem` shows what a folder holds.")
