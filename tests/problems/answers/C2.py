@@ -88,3 +88,23 @@ def gate_separator(A, B, gap, eps):
         for corner in corners
     ]
     return uat.Network.combine(gates, signs[signs != 0])
+
+
+# %% unit_or_weights: wrong: tests triangles, and otherwise aims at the best vertex, midpoint or centroid
+def unit_or_weights(x0, B, eps):
+    from itertools import combinations
+
+    x0, B = np.array(x0, float), np.array(B, float)
+    for rows in map(list, combinations(range(len(B)), 3)):
+        M = np.vstack([B[rows].T, np.ones(3)])
+        if abs(np.linalg.det(M)) > 1e-9:
+            lam = np.linalg.solve(M, [*x0, 1])
+            if lam.min() >= -1e-9:
+                weights = np.zeros(len(B))
+                weights[rows] = lam
+                return {"weights": list(weights)}
+    ends = list(B) + [(p + q) / 2 for p, q in combinations(B, 2)] + [B.mean(0)]
+    u = max(((p - x0) / np.linalg.norm(p - x0) for p in ends), key=lambda v: ((B - x0) @ v).min())
+    gap = ((B - x0) @ u).min()
+    k = 4 * math.log(1 / eps) / gap
+    return {"w": list(k * u), "bias": -k * (u @ x0 + gap / 2)}
