@@ -98,7 +98,7 @@ def staircase_network(f, a, b, M):
 # %% staircase_network: also right
 def staircase_network(f, a, b, M):
     knots = np.linspace(a, b, 2 * M + 1)
-    w = -1e4
+    w = -500 * M / (b - a)
     return {
         "w": [w] * 2 * M,
         "bias": -w * (knots[:-1] + knots[1:]) / 2,

@@ -1,35 +1,56 @@
-from random import Random
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
-from autograder.bank import Student, Variant, Wrong, as_network, check, require_close, require_fit
+from autograder.bank import Case, Draw, Student, Variant, Wrong, as_network, check, require_close, require_fit
 from uatkit import Network, Target, sigmoid
 from uatkit.steps import logit
 
-from .problem import MAX_NEURONS, draw_target
+from .drawn_targets import interval, line, strictly, target_within, tidy
+from .problem import MAX_NEURONS
 
 
-def hidden_target(rng: Generator) -> Target:
-    return draw_target(Random(rng.random()))
+def probability(draw: Draw, wide: bool) -> Target:
+    """A target just inside the question's limits, so that rounding its numbers cannot take it outside."""
+    return target_within(draw, *interval(draw, wide), 0.051, 0.949, most_rise=3.999)
 
 
-@check("lifted_values")
-def test_lift(student: Student, v: Variant, rng: Generator) -> None:
+def targets_and_points(draw: Draw) -> Case:
+    target = probability(draw, wide=True)
+    shares = draw.several(1, 40, lambda: draw.number(0, 1))
+    x = [tidy(target.a + share * (target.b - target.a)) for share in shares]
+    return target, np.clip(x, target.a, target.b)
+
+
+def own_points(v: Variant) -> Case:
+    target = Target(**v.target)
+    return target, np.linspace(target.a, target.b, 5)
+
+
+@check(
+    "lifted_values",
+    inputs=targets_and_points,
+    edges=[(line(0.45, 0.5, -1, 1), np.array([1, -1, 0, 0, 0.001])), (line(0, 0.25), np.array([0.0, 1.0]))],
+    own=own_points,
+)
+def test_lift(student: Student, case: Case) -> None:
     """It lifts your target and others."""
-    for target in (Target(**v.target), hidden_target(rng), hidden_target(rng)):
-        x = rng.uniform(target.a, target.b, 12)
-        require_close(student(target, x), logit(target(x)))
+    target, x = case
+    require_close(student(target, x), logit(target(x)))
 
 
 def as_squashed(value: Any) -> Network:
     network = as_network(value, depth=None)
-    assert network.neurons <= MAX_NEURONS, f"The network has more than {MAX_NEURONS} neurons."
+    count = network.neurons
+    assert count <= MAX_NEURONS, f"It has {count} neurons, and may have at most {MAX_NEURONS}."
     W, b = network.layers[-1]
+    if not network.depth or W.size != 1:
+        raise Wrong("The last hidden layer should be a single unit.", "no_squash")
     # 1 − σ(−f) is σ(f) too.
-    if not network.depth or W.size != 1 or (W.item(), b.item()) not in ((1, 0), (-1, 1)):
-        raise Wrong("The output should be the value of one last sigmoid unit.", "no_squash")
+    assert (W.item(), b.item()) in ((1, 0), (-1, 1)), (
+        f"The last unit should be passed on with weight 1 and bias 0, and not {W.item()} and {b.item()}."
+    )
     return network
 
 
@@ -40,26 +61,47 @@ def wrong_lift(network: Network, target: Target, eps: float) -> str | None:
     lifts = {"sigma_lift": sigmoid(p), "log_lift": np.log(p), "reversed_logit": -logit(p), "no_lift": p}
     distance = {name: np.abs(output - sigmoid(lift)).max() for name, lift in lifts.items()}
     nearest = min(distance, key=distance.__getitem__)
-    return nearest if distance[nearest] < eps else None
+    return nearest if distance[nearest] < min(eps, np.abs(output - p).max() / 2) else None
 
 
-def require_probability_fit(student: Student, target: Target, eps: float, own: bool = False) -> None:
+def require_probability_fit(student: Student, target: Target, eps: float) -> None:
     network = as_squashed(student(target, eps))
     try:
-        require_fit(network, target, eps, own=own)
-    except Wrong as wrong:
-        raise Wrong(str(wrong), wrong_lift(network, target, eps), wrong.sketch) from None
+        require_fit(network, target, strictly(eps))
+    except Wrong as failure:
+        failure.mistake = wrong_lift(network, target, eps)
+        raise
 
 
-@check("probability_network", 2)
-def test_own_target(student: Student, v: Variant, rng: Generator) -> None:
-    """It ends in a sigmoid and fits your target, and one other."""
-    require_probability_fit(student, Target(**v.target), v.eps, own=True)
-    require_probability_fit(student, hidden_target(rng), 0.06)
+def fits(draw: Draw, wide: bool, least_eps: float, most_eps: float) -> Case:
+    return probability(draw, wide), draw.number(least_eps, most_eps)
 
 
-@check("probability_network", 2)
-def test_tight_tolerance(student: Student, rng: Generator) -> None:
+@check(
+    "probability_network",
+    2,
+    inputs=partial(fits, wide=False, least_eps=0.04, most_eps=0.06),
+    samples=3,
+    own=lambda v: (Target(**v.target), v.eps),
+)
+def test_own_target(student: Student, case: Case) -> None:
+    """It ends in a sigmoid and fits your target, and others."""
+    require_probability_fit(student, *case)
+
+
+@check(
+    "probability_network",
+    2,
+    inputs=partial(fits, wide=True, least_eps=0.02, most_eps=0.04),
+    samples=3,
+    edges=[
+        (Target("trigonometric", (0.4499, 8890, 0, 0.5), 0, 0.001), 0.02),  # at every limit at once
+        (Target("trigonometric", (0.05, 0.079, 1, 0.5), -500, 500), 0.02),  # small, but quick
+        (Target("kinked", (-1.79, 100.5, 0, 0.949), 100, 101), 0.02),
+        (Target("root", (0.25, 0.001, 0.043)), 0.02),  # steep only where it is near 0
+        (line(0, 0.9), 0.02),
+    ],
+)
+def test_tight_tolerance(student: Student, case: Case) -> None:
     """It also fits other targets at the smallest tolerances."""
-    for _ in range(2):
-        require_probability_fit(student, hidden_target(rng), rng.uniform(0.02, 0.025))
+    require_probability_fit(student, *case)

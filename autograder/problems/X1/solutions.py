@@ -59,7 +59,7 @@ def probability_network(target, eps):
 # %% probability_network: also right
 def probability_network(target, eps):
     x = np.linspace(target.a, target.b, 400)
-    centers = np.linspace(target.a - 0.1, target.b + 0.1, 60)
+    centers = np.linspace(target.a, target.b, 60)
     w = np.full(60, 1.5 / (centers[1] - centers[0]))
     units = np.column_stack([uat.sigmoid(w * (x[:, None] - centers)), np.ones(400)])
     fit = np.linalg.lstsq(units, np.log(1 / target(x) - 1), rcond=1e-4)[0]
@@ -71,7 +71,8 @@ def probability_network(target, eps):
     x = np.linspace(target.a, target.b, 150)
     p = target(x)
     z = uat.sigmoid(p)
-    return uat.Network.shallow(np.full(149, 1e3), -500 * (x[:-1] + x[1:]), np.diff(z), z[0]).squash()
+    w = np.full(149, 10 / (x[1] - x[0]))
+    return uat.Network.shallow(w, -w * (x[:-1] + x[1:]) / 2, np.diff(z), z[0]).squash()
 
 
 # %% probability_network: mistake log_lift
@@ -79,7 +80,8 @@ def probability_network(target, eps):
     x = np.linspace(target.a, target.b, 150)
     p = target(x)
     z = np.log(p)
-    return uat.Network.shallow(np.full(149, 1e3), -500 * (x[:-1] + x[1:]), np.diff(z), z[0]).squash()
+    w = np.full(149, 10 / (x[1] - x[0]))
+    return uat.Network.shallow(w, -w * (x[:-1] + x[1:]) / 2, np.diff(z), z[0]).squash()
 
 
 # %% probability_network: mistake reversed_logit
@@ -87,7 +89,8 @@ def probability_network(target, eps):
     x = np.linspace(target.a, target.b, 150)
     p = target(x)
     z = np.log((1 - p) / p)
-    return uat.Network.shallow(np.full(149, 1e3), -500 * (x[:-1] + x[1:]), np.diff(z), z[0]).squash()
+    w = np.full(149, 10 / (x[1] - x[0]))
+    return uat.Network.shallow(w, -w * (x[:-1] + x[1:]) / 2, np.diff(z), z[0]).squash()
 
 
 # %% probability_network: mistake no_lift
@@ -95,7 +98,8 @@ def probability_network(target, eps):
     x = np.linspace(target.a, target.b, 150)
     p = target(x)
     z = p
-    return uat.Network.shallow(np.full(149, 1e3), -500 * (x[:-1] + x[1:]), np.diff(z), z[0]).squash()
+    w = np.full(149, 10 / (x[1] - x[0]))
+    return uat.Network.shallow(w, -w * (x[:-1] + x[1:]) / 2, np.diff(z), z[0]).squash()
 
 
 # %% probability_network: mistake no_squash
@@ -103,4 +107,5 @@ def probability_network(target, eps):
     x = np.linspace(target.a, target.b, 150)
     p = target(x)
     z = np.log(p / (1 - p))
-    return uat.Network.shallow(np.full(149, 1e3), -500 * (x[:-1] + x[1:]), np.diff(z), z[0])
+    w = np.full(149, 10 / (x[1] - x[0]))
+    return uat.Network.shallow(w, -w * (x[:-1] + x[1:]) / 2, np.diff(z), z[0])

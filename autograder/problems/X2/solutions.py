@@ -66,11 +66,11 @@ def vector_network(targets, eps, p):
 # %% vector_network: also right
 def vector_network(targets, eps, p):
     x = np.linspace(targets[0].a, targets[0].b, 300)
-    centers = np.linspace(x[0] - 0.1, x[-1] + 0.1, 40)
+    centers = np.linspace(x[0], x[-1], 80)
     w = 1.5 / (centers[1] - centers[0])
     units = np.column_stack([uat.sigmoid(w * (x[:, None] - centers)), np.ones(300)])
     fit = np.linalg.lstsq(units, np.column_stack([target(x) for target in targets]), rcond=1e-4)[0]
-    return [([[w]] * 40, -w * centers), (fit[:-1].T, fit[-1])]
+    return [([[w]] * 80, -w * centers), (fit[:-1].T, fit[-1])]
 
 
 # %% vector_network: mistake not_shared
@@ -78,4 +78,5 @@ def vector_network(targets, eps, p):
     rise = max(uat.slope_bound(target) for target in targets) * (targets[0].b - targets[0].a)
     x = np.linspace(targets[0].a, targets[0].b, math.ceil(0.55 * rise / eps) + 1)
     heights = np.array([target(x) for target in targets])
-    return [(np.full((len(x) - 1, 1), 1e4), -5e3 * (x[:-1] + x[1:])), (np.diff(heights), heights[:, 0])]
+    w = np.full(len(x) - 1, 100 / (x[1] - x[0]))
+    return [(w[:, None], -w * (x[:-1] + x[1:]) / 2), (np.diff(heights), heights[:, 0])]

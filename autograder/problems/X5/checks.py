@@ -1,84 +1,166 @@
+import math
 from dataclasses import replace
+from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
-from autograder.bank import Student, Undecided, Variant, Wrong, as_array, as_network, check
-from autograder.bank.checks import sketch_of
+from autograder.bank import Case, Draw, Student, Undecided, Variant, Wrong, as_array, as_network, check
 from uatkit import Target
-from uatkit.certify import BUDGET, certify
+from uatkit.certify import BUDGET, certify, certify_range, worst_point
 from uatkit.network import Array
+from uatkit.sketch import Sketch
 from uatkit.training import loss_and_gradient
 
+from .drawn_targets import interval, line, target_within, tidy
 from .problem import wave
 
 
-def hidden_wave(rng: Generator, sign: int, amplitude: float = 2) -> Target:
-    A, c = sign * rng.uniform(0.3, amplitude), rng.choice([-1, 1]) * rng.uniform(1, 2)
-    return wave(A, c, rng.uniform(-2, 2), rng.uniform(0.5, 4))
+def plot(target: Target, x: Array, label: str) -> Sketch:
+    sketch = Sketch()
+    sketch.curve(target, target.a, target.b, "target", dashed=True)
+    sketch.points(x, target(x), label)
+    return sketch
 
 
-def hidden_samples(rng: Generator, target: Target, count: int) -> Array:
-    """Uneven points that include both ends, at least 0.005 apart."""
-    steps = np.cumsum(np.append(0, rng.uniform(1, 3, count - 1)))
-    return target.a + (target.b - target.a) * steps / steps[-1]
+def waves(draw: Draw) -> Case:
+    a, b = interval(draw, wide=True)
+    target = wave(draw.sign() * draw.size(1e-3, 1e3), draw.number(-100, 100), a, b - a)
+    A, omega, phase, c = target.params
+    # The sign of A alone does not say whether the wave starts by rising.
+    return (replace(target, params=(A, omega, phase + draw.choice(0, 0, math.pi) + 0.0, c)),)
 
 
-@check("defeating_points", 2)
-def test_defeating_points(student: Student, v: Variant, rng: Generator) -> None:
+@check(
+    "defeating_points",
+    2,
+    inputs=waves,
+    edges=[
+        (wave(-1, 0, 0, 1),),
+        (wave(0.001, 50, 1000, 0.5),),
+        (wave(-0.001, -50, -1000, 0.5),),
+        (Target("trigonometric", (2, 1, 0, 3), math.pi, 3 * math.pi),),
+    ],
+    own=lambda v: (Target(**v.target),),
+)
+def test_defeating_points(student: Student, case: Case) -> None:
     """No rising or falling function is close at all the points, for your wave and others."""
-    for target in (Target(**v.target), hidden_wave(rng, 1), hidden_wave(rng, -1)):
-        x = np.sort(as_array(student(target)).ravel())
-        assert 1 <= len(x) <= 4, "It should return between one and four numbers."
-        assert target.a - 1e-9 <= x[0] and x[-1] <= target.b + 1e-9, "A point is outside the interval."
-        y = target(x)
-        # The best monotone fit misses by half of the largest move against its direction.
-        moves = {"rising": np.maximum.accumulate(y) - y, "falling": y - np.minimum.accumulate(y)}
-        close = [kind for kind, move in moves.items() if move.max() / 2 < 0.45 * abs(target.params[0])]
-        if close:
-            mistake = "one_direction" if len(close) == 1 else None
-            raise Wrong(f"Some {close[0]} function is too close to the target at all your points.", mistake)
+    (target,) = case
+    a, b, size = target.a, target.b, abs(target.params[0])
+    x = np.sort(as_array(student(target)).ravel())
+    assert 1 <= len(x) <= 4, f"It should return between one and four numbers, and not {len(x)}."
+    rounding = 1e-9 * max(1, b - a)
+    assert a - rounding <= x[0] and x[-1] <= b + rounding, f"Every point must lie in [{a:g}, {b:g}]."
+    y = target(x)
+    # The best monotone fit misses by half of the largest move against its direction.
+    misses = {
+        "falls": (np.maximum.accumulate(y) - y).max() / 2,
+        "rises": (y - np.minimum.accumulate(y)).max() / 2,
+    }
+    never, needed = min(misses, key=misses.__getitem__), 0.45 * size * (1 - 1e-9)
+    if misses[never] >= needed:
+        return
+    reason = (
+        f"A function that never {never} can come within {misses[never]:.4g} of the target at all your "
+        f"points. Every monotone function must miss by at least {0.45 * size:.4g}."
+    )
+    one_direction = misses[never] < size / 100 and max(misses.values()) >= needed
+    mistake = "one_direction" if one_direction else None
+    raise Wrong(reason, mistake, detail=lambda: Wrong(reason, None, plot(target, x, "your points")))
 
 
-def require_overfit(student: Student, target: Target, xs: Array, tol: float, own: bool = False) -> None:
+def samples_at(start: float, gaps: list[float]) -> Array:
+    return np.array([tidy(x) for x in accumulate(gaps, initial=start)], dtype=float)
+
+
+def overfits(draw: Draw, dense: bool) -> Case:
+    least_gap, most_gap = (0.005, 5) if dense else (0.05, 1)
+    gaps = draw.several(6, 29 if dense else 11, lambda: draw.size(least_gap, most_gap))
+    if len(set(gaps)) == 1:
+        gaps[-1] *= 2  # The question says that they are uneven.
+    xs = samples_at(draw.number(-2, 1) * sum(gaps), gaps)
+    margin = draw.choice(0, 0, 0.25) * sum(gaps)  # The samples need not reach the ends.
+    target = target_within(draw, tidy(xs[0] - margin), tidy(xs[-1] + margin), -3.99, 3.99, math.inf)
+    return target, xs, draw.size(0.001, 0.01) if dense else draw.size(0.01, 0.2)
+
+
+def level(height: float, gaps: list[float], tol: float) -> Case:
+    """A constant target, from which a network never strays by accident."""
+    xs = samples_at(0, gaps)
+    return line(0, height, xs[0], xs[-1]), xs, tol
+
+
+def require_overfit(student: Student, target: Target, xs: Array, tol: float) -> None:
     network = as_network(student(target, xs, tol))
-    assert network.neurons <= 200, "The network has more than 200 neurons."
-    misses = np.abs(network(xs) - target(xs))
+    assert network.neurons <= 200, f"It has {network.neurons} neurons, and may have at most 200."
+    ys, between = target(xs), replace(target, a=xs[0], b=xs[-1])
+    misses = np.abs(network(xs) - ys)
 
-    def wrong(reason: str, mistake: str | None) -> Wrong:
-        sketch = sketch_of(network, target.a, target.b, xs[misses.argmax()])
-        sketch.series.pop()  # The samples say more than a worst point would.
-        sketch.curve(target, target.a, target.b, "target", dashed=True)
-        sketch.points(xs, target(xs), "samples")
-        return Wrong(reason, mistake, sketch if own else None)
+    def plotted(reason: str) -> Wrong:
+        x = np.sort([*np.linspace(xs[0], xs[-1], 400), *xs, worst_point(network, between).x])
+        sketch = plot(between, xs, "samples")
+        sketch.add(x, network(x), "your network")
+        return Wrong(reason, None, sketch)
 
-    if misses.max() > tol:
-        spike = misses.max() > 0.5 and (misses > tol).sum() <= 2
-        raise wrong(
-            "The network misses a sample by more than the tolerance.", "spike_on_sample" if spike else None
-        )
-    verdict = certify(network, replace(target, a=xs[0], b=xs[-1]), 1, 10 * BUDGET)
+    if (missed := misses > tol * (1 + 1e-9)).any():
+        found = f"The network misses the sample at x = {xs[misses.argmax()]:g} by {misses.max():.4g}."
+        reason = f"{found} It must be within {tol:g}."
+        mistake = "spike_on_sample" if misses.max() > 1 and missed.sum() <= 2 else None
+        raise Wrong(reason, mistake, detail=lambda: plotted(reason))
+    # With a little more than 1, an error of exactly 1 is not left undecided.
+    verdict = certify(network, between, 1 + 1e-9, 10 * BUDGET)
     if verdict.status == "undecided":
         raise Undecided("The certifier could neither prove nor refute an error above 1.")
     if verdict:
-        raise wrong("The error stays below 1 between the first sample and the last.", "good_fit")
+        reason = "The error must exceed 1 somewhere between the first sample and the last, and it never does."
+        has_no_spike = certify_range(network, xs[0], xs[-1], ys.min() - 0.05, ys.max() + 0.05)
+        raise Wrong(reason, "good_fit" if has_no_spike else None, detail=lambda: plotted(reason))
 
 
-@check("overfit_network", 2)
-def test_overfit_own(student: Student, v: Variant, rng: Generator) -> None:
-    """It fits the samples and strays between them, for your wave and a gentle one."""
-    require_overfit(student, Target(**v.target), np.array(v.xs), v.tol, own=True)
-    target = hidden_wave(rng, 1, amplitude=0.4)
-    require_overfit(student, target, hidden_samples(rng, target, 8), 0.02)
+@check(
+    "overfit_network",
+    2,
+    inputs=partial(overfits, dense=False),
+    samples=3,
+    edges=[level(2, [0.1, 0.2, 0.3, 0.1, 0.2, 0.4], 0.02)],
+    own=lambda v: (Target(**v.target), np.array(v.xs), v.tol),
+)
+def test_overfit_own(student: Student, case: Case) -> None:
+    """It fits the samples and strays between them, for your wave and other targets."""
+    require_overfit(student, *case)
 
 
-@check("overfit_network")
-def test_overfit_dense(student: Student, rng: Generator) -> None:
+CLOSEST = [0.005, 0.0051] * 14 + [0.005]
+
+
+@check(
+    "overfit_network",
+    inputs=partial(overfits, dense=True),
+    samples=4,
+    edges=[
+        # Neighbouring samples are as close, and their values as far apart, as the question allows.
+        (Target("trigonometric", (4, 622, math.pi / 2), 0, 0.15), samples_at(0, CLOSEST), 0.001),
+        (Target("trigonometric", (4, 622, math.pi / 2), 0, 6), samples_at(0, [*CLOSEST[:6], 5]), 0.001),
+        level(4, CLOSEST, 0.001),
+        level(-4, [0.005, 3, 0.005, 0.005, 3, 0.005], 0.001),
+        level(0, [5, 0.005, 4, 4, 0.005, 5], 0.001),
+        level(-2, CLOSEST[:6], 0.2),
+    ],
+)
+def test_overfit_dense(student: Student, case: Case) -> None:
     """It still does with many samples and the smallest tolerance."""
-    for sign in (1, -1):
-        target = hidden_wave(rng, sign)
-        require_overfit(student, target, hidden_samples(rng, target, 30), 0.001)
+    require_overfit(student, *case)
+
+
+def training_sets(draw: Draw) -> Case:
+    samples = draw.several(2, 60, lambda: (draw.number(-2, 6), draw.number(-4, 4)))
+    xs, ys = np.array(samples, dtype=float).T.copy()
+    return xs, ys, draw.count(1, 6)
+
+
+def own_samples(v: Variant) -> Case:
+    return np.array(v.xs), Target(**v.target)(v.xs), v.width
 
 
 def why_it_moves(weights: dict[str, Any], gradient: Array) -> str | None:
@@ -89,19 +171,31 @@ def why_it_moves(weights: dict[str, Any], gradient: Array) -> str | None:
     return None if weights["c"] else "zero_is_stationary"
 
 
-@check("stuck_network", 3)
-def test_stuck(student: Student, v: Variant, rng: Generator) -> None:
+@check(
+    "stuck_network",
+    3,
+    inputs=training_sets,
+    edges=[
+        # A unit that is not quite saturated shows it most at an end of the range, or at 0.
+        (np.array([-2.0, 6.0]), np.array([-4.0, 4.0]), 6),
+        (np.array([6.0, -2.0]), np.array([-4.0, 4.0]), 1),
+        (np.array([0.0, 1.0, 6.0]), np.array([4.0, -4.0, -3.0]), 2),
+        (np.array([1.0, 1.0, 2.0]), np.array([4.0, 3.0, 4.0]), 5),
+        (np.array([0.0, 1.0, 2.0]), np.array([0.1, 0.1, 0.1]), 3),
+        (np.array([0.0, 1.0, 2.0]), np.array([0.0, 0.0, 0.0001]), 4),
+    ],
+    own=own_samples,
+)
+def test_stuck(student: Student, case: Case) -> None:
     """The gradient is zero and the loss is large, on your samples and others."""
-    cases = [(Target(**v.target), np.array(v.xs), v.width)]
-    for sign, count, width in ((1, 12, 1), (-1, 25, 6)):
-        target = hidden_wave(rng, sign)
-        cases.append((target, hidden_samples(rng, target, count), width))
-    for target, xs, width in cases:
-        ys = target(xs)
-        network = as_network(student(xs, ys, width))
-        assert network.neurons == width, "The network does not have the number of neurons asked for."
-        weights = network.as_dict()
-        loss, gradient = loss_and_gradient(np.hstack(list(weights.values())), xs, ys)
-        if np.abs(gradient).max() > 1e-6:
-            raise Wrong("Some partial derivative of the loss is not zero.", why_it_moves(weights, gradient))
-        assert loss >= ys.var() / 2, "The gradient is zero, but the loss is too small."
+    xs, ys, width = case
+    network = as_network(student(xs, ys, width))
+    assert network.neurons == width, f"It should have {width} hidden neurons, and not {network.neurons}."
+    weights = network.as_dict()
+    loss, gradient = loss_and_gradient(np.hstack(list(weights.values())), xs, ys)
+    if abs(gradient[steepest := np.abs(gradient).argmax()]) > 1e-6:
+        names = [f"{name}[{j}]" for name in ("w", "bias", "alpha") for j in range(width)] + ["c"]
+        found = f"The derivative of the loss with respect to {names[steepest]} is {gradient[steepest]:.4g}."
+        raise Wrong(f"{found} It must be at most 1e-06 in size.", why_it_moves(weights, gradient))
+    least = ys.var() / 2
+    assert loss >= least * (1 - 1e-9) - 1e-20, f"The loss is {loss:.4g}, and must be at least {least:.4g}."
