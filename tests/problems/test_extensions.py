@@ -5,6 +5,7 @@ import inspect
 import math
 import re
 from collections import ChainMap
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -50,7 +51,7 @@ def run_check(problem, check, function):
 
     def student(*args):
         try:
-            answer = function(*args)
+            answer = function(*deepcopy(args))  # every student shares the inputs
         except Exception:  # only the function's own: a fault in the wire or the check must fail the test
             raise Wrong("It raised an exception.") from None
         return wire.unpack(wire.pack(answer))
