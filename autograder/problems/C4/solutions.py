@@ -58,7 +58,7 @@ def train_network(target, eps, rng):
     w = rng.uniform(4, 6, width)
     theta = np.concatenate([w, -w * np.linspace(-1, 1, width), rng.normal(0, 0.1, width), [0]])
     mean = square = 0
-    for step in range(1, 5001):  # Adam
+    for step in range(1, 401):  # Adam
         gradient = loss_gradient(theta, u, y)
         mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
         theta = theta - 0.02 * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)
@@ -76,13 +76,14 @@ def train_network(target, eps, rng):
 # %% train_network: also right
 def train_network(target, eps, rng):
     x = np.linspace(0, 1, 50)
-    while True:  # A random search over hidden layers
+    for _ in range(20):  # A random search over hidden layers
         w, bias = rng.normal(0, 5, (2, 10))
         h = np.c_[uat.sigmoid(np.outer(x, w) + bias), np.ones_like(x)]
         *alpha, c = np.linalg.solve(h.T @ h + 1e-6 * np.eye(11), h.T @ target(x))
         weights = {"w": w, "bias": bias, "alpha": alpha, "c": c}
         if uat.certify(uat.Network.read(weights), target, eps):
-            return weights
+            break
+    return weights
 
 
 # %% train_network: also right
