@@ -32,8 +32,8 @@ def require_lagging(student: Student, w: float, center: float, d: float) -> None
         return
     if lag > d - 1e-9:
         raise Wrong(f"There the step is exactly d = {d:g} from its limit. It must be strictly more.")
-    # A point that is only a little too far may well have allowed for w, and gone wrong over d.
-    mistake = "too_far" if z > 6 else None
+    # A point only a little too far may have gone wrong over d, and a very distant one over the center.
+    mistake = "too_far" if z > 6 and abs(x - center) < 0.51 else None
     raise Wrong(f"There the step is {lag:.6g} from its limit. It must be more than d = {d:g}.", mistake)
 
 

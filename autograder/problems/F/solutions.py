@@ -50,9 +50,9 @@ def budget_network(f, a, b, L, eps):
 
 # %% budget_network: also right
 def budget_network(f, a, b, L, eps):
-    n = int(0.6 * L * (b - a) / eps)
+    n = min(int(0.6 * L * (b - a) / eps), 30)
     w, centers, x = 2 * n / (b - a), np.linspace(a, b, n), np.linspace(a, b, 400)
-    columns = np.column_stack([1 / (1 + np.exp(-w * (x[:, None] - centers))), np.ones(len(x))])
+    columns = np.column_stack([(1 + np.tanh(w * (x[:, None] - centers) / 2)) / 2, np.ones(len(x))])
     *alpha, c = np.linalg.lstsq(columns, f(x), rcond=1e-4)[0]
     return {"w": [w] * n, "bias": -w * centers, "alpha": alpha, "c": c}
 

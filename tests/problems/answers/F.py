@@ -41,3 +41,8 @@ def budget_network(f, a, b, L, eps):
     h = f((e[1:] + e[:-1]) / 2)
     e[0], e[-1] = 2 * a - b, 2 * b - a
     return {"w": [w] * 2 * M, "bias": -w * np.append(e[:-1], e[1:]), "alpha": np.append(h, -h), "c": 0}
+
+
+# %% lagging_point: wrong, since it forgets the center []
+def lagging_point(w, center, d):
+    return np.log((1 - d) / d) / (2 * w)
