@@ -40,6 +40,7 @@ WAVE = Target("trigonometric", (0.5, 4, 1))
     samples=12,
     edges=[
         (np.array([1.0, -2, 0.5, 1, 3, -1, 0.5]), np.array([2.0, -1]), np.array([0.0, 1])),
+        (np.array([2, -1, 3, 1]), np.array([0, 1, 3]), np.array([1, 0, 2])),  # whole numbers
         # A close fit with a tall unit. The loss curves sharply there, so a rough difference is far out.
         (np.array([0.1, 0, 40, -20]), np.array([-1.0, 0.5, 2]), np.array([-1.0, 0.5, 2])),
     ],
@@ -243,7 +244,8 @@ def bump_error(M: int, w: float) -> float:
 @check(
     "bump_error",
     inputs=inputs.bumps,
-    edges=[(10, 40.0), (3, 25.0), (4, 80.0), (7, 300.0), (49, 600.0), (80, 320)],
+    # Steps of 1/49 fall just short of 1, and a gentle bump in a fiftieth cell would reach back.
+    edges=[(10, 40.0), (3, 25.0), (4, 80.0), (7, 300.0), (49, 10.0), (49, 600.0), (80, 320)],
 )
 def test_bump_error(student: Student, case: Case) -> None:
     """It gives the error of separate bumps, for the table's settings and for others."""

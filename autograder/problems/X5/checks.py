@@ -91,6 +91,12 @@ def level(height: float, gaps: list[float], tol: float) -> Case:
     return line(0, height, xs[0], xs[-1]), xs, tol
 
 
+def bulge(height: float) -> Case:
+    """The target rises or sinks within the first and widest gap, where it can swallow a low spike."""
+    xs = samples_at(0, [2, *[0.05, 0.06] * 3])
+    return Target("polynomial", (0, 2 * height, -height), xs[0], xs[-1]), xs, 0.02
+
+
 def require_overfit(student: Student, target: Target, xs: Array, tol: float) -> None:
     network = as_network(student(target, xs, tol))
     assert network.neurons <= 200, f"It has {network.neurons} neurons, and may have at most 200."
@@ -123,7 +129,7 @@ def require_overfit(student: Student, target: Target, xs: Array, tol: float) -> 
     2,
     inputs=partial(overfits, dense=False),
     samples=3,
-    edges=[level(2, [0.1, 0.2, 0.3, 0.1, 0.2, 0.4], 0.02)],
+    edges=[level(2, [0.1, 0.2, 0.3, 0.1, 0.2, 0.4], 0.02), bulge(0.97), bulge(-0.97)],
     own=lambda v: (Target(**v.target), np.array(v.xs), v.tol),
 )
 def test_overfit_own(student: Student, case: Case) -> None:

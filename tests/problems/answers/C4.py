@@ -226,3 +226,24 @@ def size_study(target, epsilons):
     sizes = [2 ** math.ceil(math.log2(3 / eps)) for eps in epsilons]
     networks = [stairs(target, M) for M in sizes]
     return networks, fit_power_law(epsilons, [f.neurons for f in networks])[1]
+
+
+# %% loss_gradient: wrong: exact formulas, written into zeros_like(theta)
+def loss_gradient(theta, x, y):
+    m = len(theta) // 3
+    S = uat.sigmoid(np.outer(x, theta[:m]) + theta[m : 2 * m])
+    r = 2 * (S @ theta[2 * m : 3 * m] + theta[-1] - y) / len(x)
+    D = S * (1 - S) * theta[2 * m : 3 * m]
+    g = np.zeros_like(theta)
+    g[:m], g[m : 2 * m], g[2 * m : 3 * m], g[-1] = (r * x) @ D, r @ D, r @ S, r.sum()
+    return g
+
+
+# %% bump_error: wrong: takes the cells from np.arange with a fractional step
+def bump_error(M, w):
+    x = np.linspace(0, 1, 1000)
+    S = sum(
+        np.sin(3 * np.pi * (l + 0.5 / M)) * (uat.sigmoid(w * (x - l)) - uat.sigmoid(w * (x - l - 1 / M)))
+        for l in np.arange(0, 1, 1 / M)
+    )
+    return np.abs(S - np.sin(3 * np.pi * x)).max()

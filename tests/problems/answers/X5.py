@@ -32,3 +32,12 @@ def stuck_network(xs, ys, width):
 # %% stuck_network: right, with dead units that add to the constant
 def stuck_network(xs, ys, width):
     return {"w": [0] * width, "bias": [0] * width, "alpha": [1e-9] * width, "c": np.mean(ys) - width * 5e-10}
+
+
+# %% overfit_network: wrong: a staircase through the samples, and a spike of height 1.5 in the widest gap
+def overfit_network(target, xs, tol):
+    y, gaps = target(xs), np.diff(xs)
+    j = gaps.argmax()
+    edges = np.r_[xs[:-1] + gaps / 2, xs[j] + gaps[j] * np.array([0.25, 0.75])]
+    w = 120 / gaps.min()
+    return uat.Network.shallow(np.full(len(edges), w), -w * edges, np.r_[np.diff(y), 1.5, -1.5], y[0])
