@@ -264,14 +264,14 @@ def build(target, eps):
 def build(target, eps):
     # With no lemmas at all: a bump over each interval of U+, squashed until it has three layers.
     f, trace = uat.Network.constant(0), []
-    while (E := uat.worst_point(f, target).bound) >= 0.95 * eps:
+    while (E := uat.worst_point(f, target).bound) >= eps:
         high, low = uat.level_sets(f, target, E / 4)
         H = uat.Network.constant(1 if high else 0)
         if high and low:
-            bumps = 0
+            bumps, z = 0, math.log(20 * len(high))  # The bumps leak 1/20 in all.
             for lo, hi in high:
-                w = 8 / min(max(a - hi, lo - b) for a, b in low)
-                bumps += uat.Network.shallow([w, w], [4 - w * lo, -4 - w * hi], [1, -1])
+                w = 2 * z / min(max(a - hi, lo - b) for a, b in low)
+                bumps += uat.Network.shallow([w, w], [z - w * lo, -z - w * hi], [1, -1])
             H = bumps.squash(-2, 4).squash(-3, 6)
         f -= 0.75 * E * (H - 0.5)
         trace.append([0.75 * E, H])
