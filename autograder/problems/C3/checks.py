@@ -234,11 +234,11 @@ def test_build(student: Student, v: Variant, case: Case) -> None:
         require_fit(network, target, eps)
 
 
-# In the first round on these waves, U+ or U− is empty.
-ONE_SIDED = [(wave(0.3, 3.5, 3), "coarse"), (wave(0.3, 3.5, 6.1), "coarse")]
+# On the first two, U+ or U− is empty at the start. The last is as tall and as fast as any.
+HARD_WAVES = [(wave(*params), "coarse") for params in [(0.3, 3.5, 3), (0.3, 3.5, 6.1), (0.34, 4.5, 6.28)]]
 
 
-@check("build", 3, inputs=inputs.like_wave, own=own_wave, edges=ONE_SIDED, samples=1)
+@check("build", 3, inputs=inputs.like_wave, own=own_wave, edges=HARD_WAVES, samples=1)
 def test_trace(student: Student, v: Variant, case: Case) -> None:
     """Each round of the trace is a correction of Theorem 3.4, and together they make the network."""
     target, eps = case[0], getattr(v, case[1])
