@@ -20,6 +20,7 @@ ROUNDS = 40
 INTERVALS = 10_000
 DOUBT = 0.002  # A student's own measurement of E may move a level by this share, so no mark depends on it.
 ROUNDING = 1e-13  # in the ends of an interval
+SLACK = 1e-9  # what `require_range` allows beyond a limit
 
 
 @contextmanager
@@ -45,7 +46,7 @@ def require_on(
     """Prove a range on a closed set. One enclosure of them all settles most of its intervals."""
     left, right = np.array(intervals, dtype=float).reshape(-1, 2).T
     values, _ = ErrorEnclosure(network, Target("polynomial", (0,)))(left, (left + right) / 2, right)
-    for index in np.flatnonzero(~((lo <= values.lo) & (values.hi <= hi))):
+    for index in np.flatnonzero(~((lo - SLACK < values.lo) & (values.hi < hi + SLACK))):
         require_range(network, *intervals[index], lo, hi, where=where, view=(0, 1))
 
 
