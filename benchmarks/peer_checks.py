@@ -1,6 +1,5 @@
 """Our checks in the form that stock nbgrader and Otter use: called inside the student's own kernel."""
 
-import hashlib
 import os
 import time
 import warnings
@@ -8,7 +7,6 @@ from functools import cache
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-import numpy as np
 
 from autograder.assignments.pools import stored_pools
 from autograder.bank import Code
@@ -17,6 +15,7 @@ from autograder.bank.handout import Handout
 from autograder.bank.marker import Marker
 from autograder.course.folder import Course
 from autograder.grading.sandbox import figures, wire
+from autograder.grading.sandbox.watching import watched_call
 
 
 class InProcess:
@@ -25,7 +24,8 @@ class InProcess:
     seconds = 0.0  # of CPU, spent in students' functions
 
     def __init__(self, function, uat):
-        self.function, self.uat, self.overflowed = function, uat, False
+        self.function, self.uat = function, uat
+        self.overflowed = self.used_other_chance = False
 
     def __call__(self, *args):
         return wire.unpack(wire.pack(self._call(args)))
@@ -40,15 +40,14 @@ class InProcess:
         return wire.unpack(wire.pack(figures.describe(returned, list(map(plt.figure, plt.get_fignums())))))
 
     def _call(self, args):
-        args, overflows, started = wire.unpack(wire.pack(args), vars(self.uat)), [], time.process_time()
+        args, started = wire.unpack(wire.pack(args), vars(self.uat)), time.process_time()
         try:
-            with np.errstate(over="call", invalid="call", call=lambda kind, _: overflows.append(kind)):
-                return self.function(*args)
+            returned, self.overflowed, self.used_other_chance = watched_call(self.function, args)
+            return returned
         except Exception as error:
             raise Wrong(repr(error)) from None
         finally:
             InProcess.seconds += time.process_time() - started
-            self.overflowed = bool(overflows)
 
 
 @cache
@@ -71,11 +70,11 @@ def earned(name, row, names):
             continue
         for check in problem.folder.checks_of(blank.name):
             test = getattr(problem.folder.checks_module, check.test)
-            rng = np.random.default_rng(list(hashlib.sha256(f"{seed}/{id}/{check.test}".encode()).digest()))
-            fixtures = {"student": InProcess(names.get(blank.name), names["uat"]), "v": variant, "rng": rng}
+            fixtures = {"student": InProcess(names.get(blank.name), names["uat"]), "v": variant}
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    test(*map(fixtures.get, test.__code__.co_varnames[: test.__code__.co_argcount]))
+                    for fixtures["case"] in check.cases.for_marking(seed, variant):
+                        test(*map(fixtures.get, test.__code__.co_varnames[: test.__code__.co_argcount]))
                 yield check.points
             except AssertionError:
                 yield 0

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
@@ -74,13 +74,15 @@ def check_deeply(
     most_changes: int | None = None,
     progress: Progress = SILENT,
 ) -> DeepFindings:
-    """Try the named functions or all, each with a random `most_changes` of its changes or all."""
+    """Try the named functions or all. With `most_changes`, try only so many changes of each, at random."""
     solutions = [each for each in _solutions(problem, seed) if each.function in functions or not functions]
     findings, rng = DeepFindings(), Random(seed)
     changes: dict[str, list[tuple[Solution, float, Mutant]]] = defaultdict(list)
     try:
         with ProcessPoolExecutor(jobs, get_context("spawn"), _limit_worker) as workers:
-            prepared = progress.track(workers.map(_prepare, solutions), len(solutions), "Solutions")
+            prepared = progress.track(
+                workers.map(partial(_prepare, deep=not most_changes), solutions), len(solutions), "Solutions"
+            )
             for solution, (fault, seconds, changed) in zip(solutions, prepared, strict=True):
                 if fault:
                     findings.faults.append(f"{solution.title} of {solution.function} {fault}")
@@ -115,7 +117,7 @@ def _limit_worker() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, resource.getrlimit(resource.RLIMIT_DATA)[1]))
 
 
-def _prepare(solution: Solution) -> tuple[str, float, list[Mutant]]:
+def _prepare(solution: Solution, deep: bool) -> tuple[str, float, list[Mutant]]:
     """How the solution itself fails, if it does. Otherwise, the time limit for its changes, and those."""
 
     def work(runner: CheckRunner) -> tuple[str, float, list[Mutant]]:
@@ -123,7 +125,7 @@ def _prepare(solution: Solution) -> tuple[str, float, list[Mutant]]:
         if failure := _failure(runner, function, solution.seed, deep=False):
             return f"fails marking.{failure.text}", 0, []
         calls = list(function.calls)
-        if failure := _failure(runner, function, solution.seed, deep=True):
+        if deep and (failure := _failure(runner, function, solution.seed, deep=True)):
             return f"fails the deep run.{failure.text}", 0, []
         seconds = min(max(SLOWDOWN * function.slowest, LEAST_SECONDS), function.limit)
         return "", seconds, mutants(solution.function, solution.source, calls)

@@ -31,6 +31,7 @@ from autograder.grading.checks.diagnosis import solved_names
 from autograder.grading.checks.runner import CheckRunner
 from autograder.grading.sandbox import wire
 from autograder.grading.sandbox.figures import Figures, describe
+from autograder.grading.sandbox.watching import watched_call
 from autograder.unpack import unpack
 
 T = TypeVar("T")
@@ -130,18 +131,14 @@ class LocalFunction(CheckedFunction):
             exec(source, names)
         return cls(problem, variant, name, names)
 
-    def _call(self, args: tuple[Any, ...], figure: bool) -> tuple[Any, bool]:
-        overflows: list[str] = []
+    def _call(self, args: tuple[Any, ...], figure: bool) -> tuple[Any, bool, bool]:
         copies, started = wire.unpack(wire.pack(args), vars(self.names["uat"])), time.process_time()
-        with (
-            limited(self.limit),
-            np.errstate(over="call", invalid="call", call=lambda kind, _: overflows.append(kind)),
-        ):
+        with limited(self.limit):
             with FIGURES.drawn_on() as drawn:
-                returned = self.names[self.name](*copies)
+                returned, overflowed, used_other_chance = watched_call(self.names[self.name], copies)
             packed = wire.pack(describe(returned, drawn) if figure else returned)
         self.slowest = max(self.slowest, time.process_time() - started)
-        return wire.unpack(packed), bool(overflows)
+        return wire.unpack(packed), overflowed, used_other_chance
 
 
 @cache

@@ -76,11 +76,15 @@ class Student(Protocol):
     """
 
     overflowed: bool  # whether numpy met an overflow or an invalid value in the last call
+    used_other_chance: bool  # whether that call was given a generator, and drew random numbers elsewhere
 
     def __call__(self, *args: Any) -> Any: ...
 
     def figure(self, *args: Any) -> list[dict[str, Any]]:
-        """The axes that the call drew: xscale, yscale, xlabel, ylabel, legend, and lines with x, y, label."""
+        """The axes that the call drew, as dicts of xscale, yscale, xlabel, ylabel, legend and lines.
+
+        A line has its x, y, label and look, and as `legend` the entries that stand for it.
+        """
 
 
 class Wrong(AssertionError):

@@ -25,6 +25,7 @@ class Call:
     args: tuple[Any, ...]
     returned: Any = RAISED
     overflowed: bool = False
+    used_other_chance: bool = False
     is_figure: bool = False
 
 
@@ -34,7 +35,6 @@ class CheckedFunction(ABC):
     def __init__(self, problem: Problem, variant: Variant, name: str) -> None:
         self.problem, self.variant, self.name = problem, variant, name
         self.calls: list[Call] = []
-        self.overflowed = False
         self._halted: dict[bytes, str] = {}  # why, by arguments, so that no endless loop is entered twice
 
     def __call__(self, *args: Any) -> Any:
@@ -49,17 +49,23 @@ class CheckedFunction(ABC):
             raise Unfinished("It drew no figure.")
         return drawn
 
+    @property
+    def overflowed(self) -> bool:
+        return bool(self.calls) and self.calls[-1].overflowed
+
+    @property
+    def used_other_chance(self) -> bool:
+        return bool(self.calls) and self.calls[-1].used_other_chance
+
     def _recorded(self, call: Call) -> Any:
         self.calls.append(call)
-        self.overflowed = False
         if self._halted and (reason := self._halted.get(wire.pack(call.args))):
             raise Halted(reason)
         try:
-            call.returned, call.overflowed = self._call(call.args, call.is_figure)
+            call.returned, call.overflowed, call.used_other_chance = self._call(call.args, call.is_figure)
         except Halted as halt:
             self._halted[wire.pack(call.args)] = str(halt)
             raise
-        self.overflowed = call.overflowed
         return call.returned
 
     @property
@@ -68,5 +74,5 @@ class CheckedFunction(ABC):
         """A clock of the CPU time that calls have taken."""
 
     @abstractmethod
-    def _call(self, args: tuple[Any, ...], figure: bool) -> tuple[Any, bool]:
-        """Returns the result and whether numpy overflowed, or raises `Unfinished`."""
+    def _call(self, args: tuple[Any, ...], figure: bool) -> tuple[Any, bool, bool]:
+        """Returns what `watched_call` does, or raises `Unfinished`."""

@@ -15,6 +15,7 @@ from autograder.bank.problem import Problem
 from autograder.bank.variant import Variant
 from autograder.grading.checks.calls import RAISED, Call, CheckedFunction
 from autograder.grading.sandbox import wire
+from autograder.grading.sandbox.watching import watched_call
 
 ROUNDING = 1e-9
 
@@ -64,15 +65,10 @@ def _agrees(method: Any, calls: list[Call], uat: ModuleType) -> bool:
 
 
 def _result(method: Any, call: Call, uat: ModuleType) -> tuple[Any, bool]:
-    overflows: list[str] = []
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            np.errstate(over="call", invalid="call", call=lambda kind, _: overflows.append(kind)),
-        ):
-            return wire.unpack(wire.pack(method(*wire.unpack(wire.pack(call.args), vars(uat))))), bool(
-                overflows
-            )
+        with warnings.catch_warnings(action="ignore"):
+            returned, overflowed, _ = watched_call(method, wire.unpack(wire.pack(call.args), vars(uat)))
+            return wire.unpack(wire.pack(returned)), overflowed
     except Exception:  # some mistakes are crashes
         return RAISED, False
 

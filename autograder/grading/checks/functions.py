@@ -37,7 +37,7 @@ class StudentFunction(CheckedFunction):
                     return True
         return False
 
-    def _call(self, args: tuple[Any, ...], figure: bool) -> tuple[Any, bool]:
+    def _call(self, args: tuple[Any, ...], figure: bool) -> tuple[Any, bool, bool]:
         try:
             reply = self.run.session.ask(
                 self.moment, "call", self.problem.cpu_seconds, name=self.name, args=args, figure=figure
@@ -51,7 +51,10 @@ class StudentFunction(CheckedFunction):
             raise Unfinished(self._without_inputs(failure), detail=partial(self._in_full, failure)) from None
         if not isinstance(reply, dict):
             raise Unfinished("Your code interfered with the grader.")
-        return reply.get("returned"), reply.get("overflowed") is not False
+        overflowed, used_other_chance = (
+            reply.get(key) is not False for key in ("overflowed", "used_other_chance")
+        )
+        return reply.get("returned"), overflowed, used_other_chance
 
     def _in_full(self, failure: Failure) -> Wrong:
         reason = self._without_inputs(failure)

@@ -30,6 +30,7 @@ from autograder.grading import limits
 from autograder.grading.sandbox import wire
 from autograder.grading.sandbox.figures import Figures, describe, render
 from autograder.grading.sandbox.shell import make_shell
+from autograder.grading.sandbox.watching import watched_call
 from autograder.unpack import unpack
 
 FILE_PREFIX = "<statement "
@@ -179,15 +180,18 @@ class Kernel:
         return "passes this self-check" in printed.getvalue()
 
     def call(self, name: str, args: tuple[Any, ...], figure: bool) -> dict[str, Any]:
-        function, overflows = self.names[name], []
+        function = self.names[name]
         unused_args = copy.deepcopy(args) if np.geterr()["over"] == "raise" else None
         with self.figures.drawn_on() as drawn:
-            with np.errstate(over="call", invalid="call", call=lambda kind, _: overflows.append(kind)):
-                returned = function(*args)
-            if overflows and unused_args is not None:  # the student has numpy raise, and may catch that
+            returned, overflowed, used_other_chance = watched_call(function, args)
+            if overflowed and unused_args is not None:  # the student has numpy raise, and may catch that
                 with suppress(FloatingPointError):
-                    returned, overflows = function(*unused_args), []
-        return {"returned": describe(returned, drawn) if figure else returned, "overflowed": bool(overflows)}
+                    returned, overflowed = function(*unused_args), False
+        return {
+            "returned": describe(returned, drawn) if figure else returned,
+            "overflowed": overflowed,
+            "used_other_chance": used_other_chance,
+        }
 
 
 def _awaited(coroutine: Coroutine[Any, None, Any]) -> Any:

@@ -59,7 +59,7 @@ OUTSIDE = [
     # Only a third of a degree of directions will do, and it lies between the round angles.
     *(beside_a_long_side(degrees, -0.0501, 0.01) for degrees in (45.18, 135.25, 224.75, 314.82)),
     # The nearest point of the hull is at no simple fraction of its side.
-    points_case([-6.3, -4.38], [[-11, -7], [11, 5.6], [-2, 9]], 0.1),
+    points_case([-6.3, -4.38], [[-11.0, -7.0], [11.0, 5.6], [-2.0, 9.0]], 0.1),
     points_case([0, 0], [[1, 1], [3, 3], [2, 2]], 0.2),  # on the line of a flat hull
     points_case([1, 0], [[-1, -1], [2, 2], [2, 2], [0, 0]], 0.1),
     points_case([-11.95, 3], [[12.0, 3.1], [12.0, 2.9], [-11.89, 3.0]], 0.2),  # off the tip of a needle

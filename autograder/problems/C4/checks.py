@@ -65,9 +65,13 @@ def require_trained(student: Student, target: Target, eps: float) -> None:
 
 @check("train_network", inputs=inputs.wave, samples=1)
 def test_loose(student: Student, case: Case) -> None:
-    """One of three seeds gives a network that is certified at 0.1."""
+    """One of three seeds gives a network that is certified at 0.1, and all its randomness is from `rng`."""
     (target,) = case
     require_trained(student, target, 0.1)
+    # Another generator is fine if it is seeded from `rng`, and then the same seed gives the same network.
+    if student.used_other_chance:
+        first, second = (as_network(student(target, 0.1, np.random.default_rng(0))) for _ in range(2))
+        assert first == second, "It gives another network each time. Take all random numbers from `rng`."
 
 
 @check(

@@ -247,3 +247,30 @@ def bump_error(M, w):
         for l in np.arange(0, 1, 1 / M)
     )
     return np.abs(S - np.sin(3 * np.pi * x)).max()
+
+
+# %% train_network: wrong, since it makes a generator of its own
+def train_network(target, eps, rng):
+    x, w = np.linspace(0, 1, 101), np.random.default_rng().uniform(6, 8, 10)
+    bias = -w * np.linspace(0, 1, 10)
+    *alpha, c = np.linalg.lstsq(np.c_[uat.sigmoid(np.outer(x, w) + bias), np.ones(101)], target(x))[0]
+    return uat.Network.shallow(w, bias, alpha, c)
+
+
+# %% train_network: right, since it seeds numpy from rng
+def train_network(target, eps, rng):
+    np.random.seed(rng.integers(2**32))
+    x, w = np.linspace(0, 1, 101), np.random.uniform(6, 8, 10)
+    bias = -w * np.linspace(0, 1, 10)
+    *alpha, c = np.linalg.lstsq(np.c_[uat.sigmoid(np.outer(x, w) + bias), np.ones(101)], target(x))[0]
+    return uat.Network.shallow(w, bias, alpha, c)
+
+
+# %% train_network: wrong: steepness from rng, but the centers from np.random
+def train_network(target, eps, rng):
+    x = np.linspace(0, 1, 300)
+    w = rng.uniform(4, 8, 10)
+    b = -w * (np.linspace(0, 1, 10) + 0.03 * np.random.randn(10))
+    S = np.c_[uat.sigmoid(np.outer(x, w) + b), np.ones(300)]
+    p = np.linalg.solve(S.T @ S + 1e-6 * np.eye(11), S.T @ target(x))
+    return uat.Network.shallow(w, b, p[:10], p[10])
