@@ -16,7 +16,7 @@ from autograder.errors import UatError
 def test_each_built_in_problem_passes_its_check(built, id):
     said = built.uat("check", id, "--draws", 1, "--jobs", 1)
     assert said.startswith(f"✓ {id}: ")
-    assert "also right" not in said
+    assert "  - " not in said, "no advice: its self-checks fail every mistake, and nothing can be guessed"
     assert "Not tested" not in said
     assert Bank()[id].min_variants >= (1000 if len(id) == 1 else 200)
 

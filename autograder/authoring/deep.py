@@ -80,9 +80,8 @@ def check_deeply(
     changes: dict[str, list[tuple[Solution, float, Mutant]]] = defaultdict(list)
     try:
         with ProcessPoolExecutor(jobs, get_context("spawn"), _limit_worker) as workers:
-            prepared = progress.track(
-                workers.map(partial(_prepare, deep=not most_changes), solutions), len(solutions), "Solutions"
-            )
+            preparing = workers.map(partial(_prepare, deep=not most_changes), solutions)
+            prepared = progress.track(preparing, len(solutions), "Solutions")
             for solution, (fault, seconds, changed) in zip(solutions, prepared, strict=True):
                 if fault:
                     findings.faults.append(f"{solution.title} of {solution.function} {fault}")
