@@ -1,14 +1,12 @@
 """`uat check --deep`: does any changed solution pass marking, and then fail on 100 times as many inputs?"""
 
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import chain
-from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from textwrap import shorten
@@ -16,12 +14,12 @@ from typing import Literal
 
 from autograder.authoring.local import LocalFunction, with_checks
 from autograder.authoring.mutation import Mutant, mutants
+from autograder.authoring.workers import WorkerDied, Workers
 from autograder.bank.drawing import draw_pool
 from autograder.bank.folder import load_problem
 from autograder.bank.problem import Problem
 from autograder.bank.variant import Variant
 from autograder.course.progress import SILENT, Progress
-from autograder.errors import UatError
 from autograder.grading.checks.calls import Unfinished
 from autograder.grading.checks.python_text import call_text
 from autograder.grading.checks.runner import CheckRunner
@@ -29,7 +27,6 @@ from autograder.grading.checks.runner import CheckRunner
 BATCH = 12  # changes for each task of a worker
 SLOWDOWN = 20  # a change that makes a call this much slower is taken for an endless loop
 LEAST_SECONDS = 0.5
-MEMORY_BYTES = 3 * 2**30
 LONGEST_CALL = 600  # characters
 
 # A change is caught by marking, or passes the deep run too and is harmless, or is wrong and survives.
@@ -45,6 +42,16 @@ class Solution:
     title: str
     source: str
     seed: str
+
+
+@dataclass(frozen=True)
+class Change:
+    solution: Solution
+    mutant: Mutant
+    seconds: float  # for each call in marking
+
+    def fault(self, effect: str) -> str:
+        return f"{self.solution.title} of {self.solution.function} {effect} if {self.mutant.change}."
 
 
 @dataclass(frozen=True)
@@ -77,29 +84,47 @@ def check_deeply(
     """Try the named functions or all. With `most_changes`, try only so many changes of each, at random."""
     solutions = [each for each in _solutions(problem, seed) if each.function in functions or not functions]
     findings, rng = DeepFindings(), Random(seed)
-    changes: dict[str, list[tuple[Solution, float, Mutant]]] = defaultdict(list)
-    try:
-        with ProcessPoolExecutor(jobs, get_context("spawn"), _limit_worker) as workers:
-            preparing = workers.map(partial(_prepare, deep=not most_changes), solutions)
-            prepared = progress.track(preparing, len(solutions), "Solutions")
-            for solution, (fault, seconds, changed) in zip(solutions, prepared, strict=True):
-                if fault:
-                    findings.faults.append(f"{solution.title} of {solution.function} {fault}")
-                changes[solution.function] += [(solution, seconds, each) for each in changed]
-            chosen = []
-            for own in changes.values():
-                chosen += rng.sample(own, most_changes) if most_changes and most_changes < len(own) else own
-            batches = [chosen[start : start + BATCH] for start in range(0, len(chosen), BATCH)]
-            tried = chain.from_iterable(workers.map(_try_all, batches))
-            for fate, fault in progress.track(tried, len(chosen), f"Changes to {problem.id}"):
-                findings.fates[fate] += 1
-                findings.faults += [fault] if fault else []
-    except BrokenProcessPool:
-        raise UatError(
-            f"A changed solution of problem {problem.id} ended its process, perhaps for want of memory. "
-            "Use --function to find which."
-        ) from None
+    changes: dict[str, list[Change]] = defaultdict(list)
+    with closing(Workers(jobs)) as workers, ThreadPoolExecutor(jobs) as threads:
+        prepared = threads.map(partial(_prepared, workers, not most_changes), solutions)
+        for solution, (fault, own) in zip(
+            solutions, progress.track(prepared, len(solutions), "Solutions"), strict=True
+        ):
+            if fault:
+                findings.faults.append(f"{solution.title} of {solution.function} {fault}")
+            changes[solution.function] += own
+        chosen = []
+        for own in changes.values():
+            chosen += rng.sample(own, most_changes) if most_changes and most_changes < len(own) else own
+        batches = [chosen[start : start + BATCH] for start in range(0, len(chosen), BATCH)]
+        tried = chain.from_iterable(threads.map(partial(_fates, workers), batches))
+        for fate, fault in progress.track(tried, len(chosen), f"Changes to {problem.id}"):
+            findings.fates[fate] += 1
+            findings.faults += [fault] if fault else []
     return findings
+
+
+def _prepared(workers: Workers, deep: bool, solution: Solution) -> tuple[str, list[Change]]:
+    try:
+        return workers.run(_prepare, solution, deep)
+    except WorkerDied:
+        return "hangs or crashes Python.", []
+
+
+def _fates(workers: Workers, batch: list[Change]) -> list[tuple[Fate, str]]:
+    """If a worker dies, find the change that killed it, and whether marking's inputs are enough for that."""
+    with suppress(WorkerDied):
+        return workers.run(_try_all, batch, True)
+    fates: list[tuple[Fate, str]] = []
+    for change in batch:
+        fate: tuple[Fate, str] = "caught", ""
+        with suppress(WorkerDied):
+            (fate,) = workers.run(_try_all, [change], False)
+            if fate[0] == "harmless":
+                fate = "survived", change.fault("passes marking but hangs or crashes in the deep run")
+                (fate,) = workers.run(_try_all, [change], True)
+        fates.append(fate)
+    return fates
 
 
 def _solutions(problem: Problem, seed: str) -> Iterator[Solution]:
@@ -109,49 +134,44 @@ def _solutions(problem: Problem, seed: str) -> Iterator[Solution]:
             yield Solution(problem.folder.path, code.name, f"'also right' number {number}", source, seed)
 
 
-def _limit_worker() -> None:
-    if sys.platform == "linux":  # a changed constant may ask for an enormous array
-        import resource
+def _prepare(solution: Solution, deep: bool) -> tuple[str, list[Change]]:
+    """How the solution itself fails, or else its changes."""
 
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, resource.getrlimit(resource.RLIMIT_DATA)[1]))
-
-
-def _prepare(solution: Solution, deep: bool) -> tuple[str, float, list[Mutant]]:
-    """How the solution itself fails, if it does. Otherwise, the time limit for its changes, and those."""
-
-    def work(runner: CheckRunner) -> tuple[str, float, list[Mutant]]:
+    def work(runner: CheckRunner) -> tuple[str, list[Change]]:
         function = _function(solution, solution.source)
         if failure := _failure(runner, function, solution.seed, deep=False):
-            return f"fails marking.{failure.text}", 0, []
-        calls = list(function.calls)
+            return f"fails marking.{failure.text}", []
+        changed = mutants(solution.function, solution.source, function.calls)
         if deep and (failure := _failure(runner, function, solution.seed, deep=True)):
-            return f"fails the deep run.{failure.text}", 0, []
+            return f"fails the deep run.{failure.text}", []
         seconds = min(max(SLOWDOWN * function.slowest, LEAST_SECONDS), function.limit)
-        return "", seconds, mutants(solution.function, solution.source, calls)
+        return "", [Change(solution, each, seconds) for each in changed]
 
-    return with_checks(work)
-
-
-def _try_all(batch: list[tuple[Solution, float, Mutant]]) -> list[tuple[Fate, str]]:
-    return with_checks(lambda runner: [_try(runner, *each) for each in batch])
+    return with_checks(work, exit_if_hung=True)
 
 
-def _try(runner: CheckRunner, solution: Solution, seconds: float, mutant: Mutant) -> tuple[Fate, str]:
+def _try_all(batch: list[Change], deep: bool) -> list[tuple[Fate, str]]:
+    return with_checks(lambda runner: [_try(runner, each, deep) for each in batch], exit_if_hung=True)
+
+
+def _try(runner: CheckRunner, change: Change, deep: bool) -> tuple[Fate, str]:
     """What becomes of a changed solution, and the fault that it shows, if any."""
+    seed = change.solution.seed
     try:
-        function = _function(solution, mutant.source)
+        function = _function(change.solution, change.mutant.source)
     except Unfinished:
         return "caught", ""
-    full_limit, function.limit = function.limit, seconds
-    failure = _failure(runner, function, solution.seed, deep=False)
+    full_limit, function.limit = function.limit, change.seconds
+    failure = _failure(runner, function, seed, deep=False)
     if failure and failure.outcome != "error":
         return "caught", ""
-    function.limit = full_limit
-    failure = failure or _failure(runner, function, solution.seed, deep=True)
+    if deep and not failure:
+        function.limit = full_limit
+        failure = _failure(runner, function, seed, deep=True)
     if not failure or failure.outcome == "undecided":
         return "harmless", ""
     effect = "makes a check raise an error" if failure.outcome == "error" else "is wrong but passes marking"
-    return "survived", f"{solution.title} of {solution.function} {effect} if {mutant.change}.{failure.text}"
+    return "survived", change.fault(effect) + failure.text
 
 
 def _failure(runner: CheckRunner, function: LocalFunction, seed: str, deep: bool) -> Failure | None:

@@ -4,6 +4,7 @@ Nothing here is confined, so it is never given a student's work.
 """
 
 import _thread
+import faulthandler
 import io
 import math
 import os
@@ -37,6 +38,7 @@ from autograder.unpack import unpack
 T = TypeVar("T")
 
 TICK = 0.1  # seconds between looks at the CPU clock
+HUNG_SECONDS = 15
 FIGURES = Figures()  # it takes over pyplot, so a process can have only one
 _deadline = math.inf
 
@@ -45,8 +47,11 @@ class _OutOfTime(BaseException):
     pass
 
 
-def with_checks(work: Callable[[CheckRunner], T]) -> T:
-    """Do some work inside a pytest session, where `limited` can stop an endless loop."""
+def with_checks(work: Callable[[CheckRunner], T], exit_if_hung: bool = False) -> T:
+    """Do some work inside a pytest session, where `limited` can stop an endless loop.
+
+    It cannot stop a loop inside a library's compiled code. With `exit_if_hung`, that ends the process.
+    """
     results = []
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     faults: list[Exception] = []
@@ -61,7 +66,7 @@ def with_checks(work: Callable[[CheckRunner], T]) -> T:
         tempfile.TemporaryDirectory() as folder,
         chdir(folder),
         warnings.catch_warnings(action="ignore"),
-        _watching(),
+        _watching(exit_if_hung),
     ):
         if CheckRunner(session).start(folder) == pytest.ExitCode.INTERRUPTED:
             raise KeyboardInterrupt
@@ -71,11 +76,13 @@ def with_checks(work: Callable[[CheckRunner], T]) -> T:
 
 
 @contextmanager
-def _watching() -> Iterator[None]:
+def _watching(exit_if_hung: bool) -> Iterator[None]:
     """Have the main thread look at the clock every tick. Windows has no timer signal, so a thread asks."""
-    done = threading.Event()
+    done, nowhere = threading.Event(), os.open(os.devnull, os.O_WRONLY)
 
     def look(*_: object) -> None:
+        if exit_if_hung:  # each look puts the end off again
+            faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True, file=nowhere)
         if time.process_time() > _deadline:
             raise _OutOfTime
 
@@ -84,6 +91,7 @@ def _watching() -> Iterator[None]:
             _thread.interrupt_main(signal.SIGABRT)
 
     before, ticker = signal.signal(signal.SIGABRT, look), threading.Thread(target=tick)
+    look()
     ticker.start()
     try:
         yield
@@ -91,6 +99,9 @@ def _watching() -> Iterator[None]:
         done.set()
         ticker.join()
         signal.signal(signal.SIGABRT, before)
+        if exit_if_hung:
+            faulthandler.cancel_dump_traceback_later()
+        os.close(nowhere)
 
 
 @contextmanager

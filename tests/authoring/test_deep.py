@@ -38,9 +38,9 @@ def test_gap(student, rng):
 '''
 
 
-def checked(course, checks, *options, ok):
+def checked(course, checks, *options, ok, files=None):
     (course.root / "problems/Gap").mkdir(parents=True, exist_ok=True)
-    for name, text in (FILES | {"checks.py": START + checks}).items():
+    for name, text in (FILES | {"checks.py": START + checks} | (files or {})).items():
         (course.root / "problems/Gap" / name).write_text(text)
     return course.uat("check", "Gap", "--draws", 1, "-j", 1, *options, ok=ok)
 
@@ -82,3 +82,9 @@ def test_each_kind_of_change_is_made(changed):
     source = "def f(x, y):\n    return abs(x) * 2 + y if x < 0 else 0.5"
     sources = [each.source for each in mutants("f", source, [Call((-1, 7), 9)])]
     assert f"def f(x, y):\n    {changed}" in sources and source not in sources
+
+
+def test_a_change_that_ends_its_process_costs_only_itself(course):
+    exits = "    import os\n    if a is None:\n        os._exit(1)\n    while a > b"
+    files = {"solutions.py": FILES["solutions.py"].replace("    while a > b", exits)}
+    assert "marking catches" in checked(course, WITH_INPUTS, "--deep", ok=True, files=files)
