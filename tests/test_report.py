@@ -86,6 +86,9 @@ def planted_class(root, seed=0, problems=("A", "D", "E"), size=400):
     course.uat("build")
     handout, rng = course.handout(), Random(seed)
     work = {f"s{number:03}": own_work(handout, f"s{number:03}", rng) for number in range(size)}
+    first = handout.problems[0]
+    right = right_answers(first, handout.variants("s301")[first.id])
+    work["s301"] |= {blank.name: right[blank.name] for blank in first.short_blanks}  # worth copying
     work["s011"] = {name: f"{text}  # {MARKUP}" for name, text in work["s011"].items()}
     for (source, copier), how in COPIES.items():
         work[copier] |= copied(work[source], how, rng)

@@ -86,10 +86,9 @@ def check_deeply(
     findings, rng = DeepFindings(), Random(seed)
     changes: dict[str, list[Change]] = defaultdict(list)
     with closing(Workers(jobs)) as workers, ThreadPoolExecutor(jobs) as threads:
-        prepared = threads.map(partial(_prepared, workers, not most_changes), solutions)
-        for solution, (fault, own) in zip(
-            solutions, progress.track(prepared, len(solutions), "Solutions"), strict=True
-        ):
+        preparing = threads.map(partial(_prepared, workers, not most_changes), solutions)
+        prepared = progress.track(preparing, len(solutions), "Solutions")
+        for solution, (fault, own) in zip(solutions, prepared, strict=True):
             if fault:
                 findings.faults.append(f"{solution.title} of {solution.function} {fault}")
             changes[solution.function] += own

@@ -88,17 +88,15 @@ def _cause(error: BaseException, path: Path) -> str:
 
 
 def _load(path: Path) -> Problem:
-    # Our shared paragraphs serve every problem, but our shared modules serve only our own.
-    paragraphs = {
-        name: text for name, text in folder_files(BUILT_IN / SHARED).items() if name.endswith(".md")
-    }
-    files = with_shared_files(folder_files(path), paragraphs | folder_files(path.parent / SHARED))
+    own = folder_files(path)
+    files = with_shared_files(own, _built_in_shared(own) | folder_files(path.parent / SHARED))
     needed = ["problem.py", "text.md", "solutions.py"] if "checks.py" in files else ["problem.py", "text.md"]
     if missing := [name for name in needed if name not in files]:
         raise UatError(f"It has no {' and no '.join(missing)}. `uat new-problem` shows what a folder holds.")
     # The folder becomes a package of its own, so that checks.py can import from .problem.
     package = f"uat_problem_{digest((path, files))[:16]}"
-    sys.modules.setdefault(package, ModuleType(package)).__path__ = [str(path), str(path.parent / SHARED)]
+    homes = path, path.parent / SHARED, BUILT_IN / SHARED
+    sys.modules.setdefault(package, ModuleType(package)).__path__ = list(map(str, homes))
     module = _import(f"{package}.problem")
     if not isinstance(getattr(module, "problem", None), Problem):
         raise UatError("problem.py must end with `problem = Problem(title, draw, parts, mistakes)`.")
@@ -115,6 +113,15 @@ def _load(path: Path) -> Problem:
         replace(part, blanks=[each.loaded(folder) for each in part.blanks]) for part in module.problem.parts
     ]
     return replace(module.problem, parts=parts, loaded_from=folder)
+
+
+def _built_in_shared(own: dict[str, bytes]) -> dict[str, bytes]:
+    """Our shared paragraphs, and those of our shared modules that these files import."""
+    imported = {
+        f"{name.decode()}.py" for text in own.values() for name in re.findall(rb"from \.(\w+) import", text)
+    }
+    files = folder_files(BUILT_IN / SHARED)
+    return {name: text for name, text in files.items() if name.endswith(".md") or name in imported}
 
 
 def _import(name: str) -> ModuleType:

@@ -74,7 +74,8 @@ def test_entries_that_are_not_guessed_at(cause, entries):
 def test_marks_reach_status_feedback_and_export_with_follow_through_and_diagnosis(course, rows):
     mine = Exam(course.loaded, "quiz").copies[1].questions[0].variant
     slips = {"Q1.1": 1 - float(rows["sim1"]["Q1.1"]), "Q1.2": "wrong", "Q1.3": "-"}
-    slips |= {"Q1.5": 5, "Q1.6": mine.center + 5 / mine.w}
+    doubled = 2 * float(rows["sim1"]["Q1.5"])
+    slips |= {"Q1.5": doubled, "Q1.6": mine.center + doubled / mine.w}
     said = mark(course, [rows["0012"] | {"student": "12"}, rows["sim1"] | slips, without(rows["sim2"], "Q")])
     assert "2 graded, 1 empty row" in said
     assert scores(course) == {"0012": 13, "sim1": 9}

@@ -52,6 +52,7 @@ def ramps_with(w: list[float], bias: ArrayLike, s: float, t: float, ceiling: flo
         ramps_with([0.001, -0.001, 10], [0, 0, -10], 0, 1, 20),
         ramps_with([-0.001, 0.002], [-10, 0], 0, 1, 5),
         ramps_with([-0.002, 0.001], [0, -10], 0, 1, 5),
+        (np.array([3, -2]), np.array([-7, 1]), 0, 2, 10),  # whole numbers
         ramps_with([2], 10, 10, 5, 1),  # it is above the ceiling everywhere
     ],
 )
@@ -61,7 +62,10 @@ def test_overshoot(student: Student, case: Case) -> None:
     x = as_number(student(*case))
     assert abs(x) <= 1e12, "The point should lie between −1e12 and 1e12."
     # Fractions tell a point where H only meets the ceiling from one that a search found within rounding.
-    inputs = [Fraction(slope) * Fraction(x) + Fraction(shift) for slope, shift in zip(w, bias, strict=True)]
+    inputs = [
+        Fraction(slope) * Fraction(x) + Fraction(shift)
+        for slope, shift in zip(w.tolist(), bias.tolist(), strict=True)
+    ]
     height = max(Fraction(s) + Fraction(t) * sum(z for z in inputs if z > 0), Fraction(0))
     if height == ceiling or height < ceiling - 1e-10:
         reason = f"H is {float(height):.12g} there. It must be strictly above {ceiling:.12g}."

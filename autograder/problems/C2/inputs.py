@@ -58,6 +58,7 @@ def beside_a_long_side(degrees: float, depth: float, eps: float) -> Case:
 OUTSIDE = [
     # Only a third of a degree of directions will do, and it lies between the round angles.
     *(beside_a_long_side(degrees, -0.0501, 0.01) for degrees in (45.18, 135.25, 224.75, 314.82)),
+    (np.array([0, 0]), np.array([[2, -1], [-1, 3], [2, 2]]), 0.1),  # whole numbers
     # The nearest point of the hull is at no simple fraction of its side.
     points_case([-6.3, -4.38], [[-11.0, -7.0], [11.0, 5.6], [-2.0, 9.0]], 0.1),
     points_case([0, 0], [[1, 1], [3, 3], [2, 2]], 0.2),  # on the line of a flat hull
@@ -72,6 +73,7 @@ INSIDE = [
     points_case([1, 1], [[0, 0], [2, 2], [0, 2], [2, 0]], 0.1),  # on both diagonals
     points_case([1, 1], [[1, 1], [0, 0], [3, 0], [0, 3]], 0.1),  # on a point of B
     points_case([1, 2], [[0, 0], [0, 0], [1, 0], [2, 0], [4, 0], [0, 4]], 0.01),
+    (np.array([1, 0]), np.array([[-1, -1], [4, -1], [0, 3]]), 0.1),  # whole numbers
     # The last point is needed, though it is the farthest. The first of the others is not.
     points_case([0, 0], [*([k - 5, -1 - k % 3] for k in range(11)), [1, 12]], 0.05),
     points_case([0, 0], [[5, 5], [-1, -1], [1, -1], [0, 1]], 0.05),
@@ -99,6 +101,7 @@ RINGS = [
     ring_case([-40, 25], [(3.6 * k, 4) for k in range(100)], 0.01),
     # No point has a neighbour whose unit could help it.
     *(ring_case([0, 0], [(45, 0.5), (165, 0.5), (285, 0.5)], eps) for eps in (0.01, 0.2)),
+    (np.array([0, 1]), np.array([[2, 0], [-1, 3], [-1, -1]]), 0.1),  # whole numbers
     ring_case([1, 1], [(60, 4), (180, 4), (300, 4)], 0.2),
     ring_case([0, 5], [*((k, 4) for k in range(98)), (170, 4), (240, 0.5)], 0.01),
 ]

@@ -31,7 +31,7 @@ def own_points(v: Variant) -> Case:
 @check(
     "lifted_values",
     inputs=targets_and_points,
-    edges=[(line(0.45, 0.5, -1, 1), np.array([1, -1, 0, 0, 0.001])), (line(0, 0.25), np.array([0.0, 1.0]))],
+    edges=[(line(0.45, 0.5, -1, 1), np.array([1, -1, 0, 0, 0.001])), (line(0, 0.25), np.array([0, 1]))],
     own=own_points,
 )
 def test_lift(student: Student, case: Case) -> None:

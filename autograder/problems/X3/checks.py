@@ -74,7 +74,11 @@ def lopsided(draw: Draw) -> Case:
     "power_witness",
     inputs=lopsided,
     edges=[
-        (sign, [-1, 0.99, 0.6 * side, 0.8 * side, 0.7 * side]) for sign, side in ((1, -1), (-1, 1), (-1, -1))
+        *(
+            (sign, [-1, 0.99, 0.6 * side, 0.8 * side, 0.7 * side])
+            for sign, side in ((1, -1), (-1, 1), (-1, -1))
+        ),
+        (1, [0, -1, 0.99, 0.6, 0.8]),  # exact at the point that is easiest to guess
     ],
     samples=1,
 )

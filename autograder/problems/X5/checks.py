@@ -186,7 +186,7 @@ def why_it_moves(weights: dict[str, Any], gradient: Array) -> str | None:
         (np.array([-2.0, 6.0]), np.array([-4.0, 4.0]), 6),
         (np.array([6.0, -2.0]), np.array([-4.0, 4.0]), 1),
         (np.array([0.0, 1.0, 6.0]), np.array([4.0, -4.0, -3.0]), 2),
-        (np.array([1.0, 1.0, 2.0]), np.array([4.0, 3.0, 4.0]), 5),
+        (np.array([1, 1, 2]), np.array([4, 3, 4]), 5),
         (np.array([0.0, 1.0, 2.0]), np.array([0.1, 0.1, 0.1]), 3),
         (np.array([0.0, 1.0, 2.0]), np.array([0.0, 0.0, 0.0001]), 4),
     ],

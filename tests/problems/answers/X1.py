@@ -17,3 +17,11 @@ def probability_network(target, eps):
     e = np.linspace(target.a, target.b, M + 1)
     z, w = lifted_values(target, (e[:-1] + e[1:]) / 2), np.full(M - 1, 1e4 / (e[1] - e[0]))
     return uat.Network.shallow(w, -w * e[1:-1], np.diff(z), z[0]).squash()
+
+
+# %% lifted_values: wrong: fills an array like x
+def lifted_values(target, x):
+    out = np.zeros_like(x)
+    for i, v in enumerate(target(x)):
+        out[i] = math.log(v / (1 - v))
+    return out
