@@ -140,6 +140,8 @@ def test_generous_budget(student: Student, case: Case) -> None:
         budget(line(-1, 0, 1000, 1001), 0.0877),  # 0.7Q is just under 8.
         budget(Target("kinked", (1000, 0.0005, 0, 5), 0, 0.001), 0.0167),
         budget(Target("kinked", (-0.001, 500, 0, 9), 0, 1000), 0.0834),
+        budget(Target("kinked", (1, -2.8), -3, -2), 0.0952),  # With few cells, a misplaced step shows.
+        budget(Target("trigonometric", (1, 8), -25, -20), 0.889),
         budget(Target("trigonometric", (1, 40)), 0.67),
         budget(Target("root", (1, 0.001)), 0.3),
         budget(line(0, 2), 0.1, L=1.5),
