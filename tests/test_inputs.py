@@ -130,3 +130,11 @@ def test_a_huge_result_is_cut_short():
     assert result_text([1, 2]) == "[1, 2]"
     for huge in (np.ones((2000, 2000)), [[0.5] * 1000] * 1000, "x" * 10**6):
         assert len(result_text(huge)) < 700 and result_text(huge).endswith("(the rest is not shown)")
+
+
+def test_a_large_network_is_described_and_a_small_one_is_written_out():
+    small, large = (Network.shallow(*np.ones((3, width))) for width in (1, 40))
+    assert result_text(small.as_dict()) == "{'w': [1.0], 'bias': [1.0], 'alpha': [1.0], 'c': 0.0}"
+    assert result_text(wire.unpack(wire.pack([large.as_dict(), large.squash()]))) == (
+        "[<a network with one hidden layer, of width 40>, <a network with 2 hidden layers, of width 40, 1>]"
+    )

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from autograder.grading.sandbox.wire import Opaque
-from uatkit.network import Network
+from uatkit.network import BadNetwork, Network
 
 LONGEST_RESULT = 600  # characters
+MOST_NEURONS_LISTED = 6
 
 
 def call_text(name: str, args: Sequence[Any]) -> str:
@@ -59,10 +60,30 @@ def _start_of(value: Any, left: list[int]) -> Any:
     if isinstance(value, np.ndarray):
         return value if value.size <= LONGEST_RESULT else value.ravel()[:LONGEST_RESULT]
     if isinstance(value, dict):
+        if summary := _summary(value):
+            return summary
         return {key: _start_of(item, left) for key, item in value.items() if left[0] > 0}
     if isinstance(value, list):
         return [_start_of(item, left) for item in value if left[0] > 0]
     return value
+
+
+class _Summary(str):
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+def _summary(fields: dict[Any, Any]) -> _Summary | None:
+    """Words for a network whose weights are too many to be worth reading."""
+    try:
+        network = Network.read(fields)
+    except BadNetwork:
+        return None
+    if "layers" not in fields and network.neurons <= MOST_NEURONS_LISTED:
+        return None
+    layers = "one hidden layer" if network.depth == 1 else f"{network.depth} hidden layers"
+    widths = f", of width {', '.join(map(str, network.widths))}" if network.depth else ""
+    return _Summary(f"a network with {layers}{widths}")
 
 
 def _network_text(network: Network) -> str:

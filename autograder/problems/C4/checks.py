@@ -71,7 +71,7 @@ def test_loose(student: Student, case: Case) -> None:
     # Another generator is fine if it is seeded from `rng`, and then the same seed gives the same network.
     if student.used_other_chance:
         first, second = (as_network(student(target, 0.1, np.random.default_rng(0))) for _ in range(2))
-        assert first == second, "It gives another network each time. Take all random numbers from `rng`."
+        assert first == second, "It gives another network each time. Take all random numbers from rng."
 
 
 @check(
