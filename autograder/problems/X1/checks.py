@@ -100,6 +100,8 @@ def test_own_target(student: Student, case: Case) -> None:
         (Target("kinked", (-1.79, 100.5, 0, 0.949), 100, 101), 0.02),
         (Target("root", (0.25, 0.001, 0.043)), 0.02),  # steep only where it is near 0
         (line(0, 0.9), 0.02),
+        (line(0.0002, 0.4, 0, 1000), 0.02),  # long and gentle
+        (Target("trigonometric", (0.4499, 0.00919, 0, 0.5), -3271.3, -2304.3), 0.02),  # long, and far from 0
     ],
 )
 def test_tight_tolerance(student: Student, case: Case) -> None:

@@ -150,7 +150,10 @@ def own_fit(v: Variant) -> Case:
     "vector_network",
     inputs=partial(vector_fits, wide=False, norms=(math.inf,)),
     samples=2,
-    edges=[([line(0.1, 1, -1, 1), Target("kinked", (1.5, 0, 0, -2), -1, 1)], 0.151, math.inf)],
+    edges=[
+        ([line(0.1, 1, -1, 1), Target("kinked", (1.5, 0, 0, -2), -1, 1)], 0.151, math.inf),
+        ([line(5, 12, -2.5, -2), line(-1, 0, -2.5, -2)], 0.2, math.inf),
+    ],
 )
 def test_max_norm(student: Student, case: Case) -> None:
     """It fits in the max-norm."""
