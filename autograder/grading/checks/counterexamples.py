@@ -1,22 +1,19 @@
 """Finding the simplest public input on which a function fails a check."""
 
 import time
-from collections.abc import Callable
 
 from autograder.bank.cases import Cases
 from autograder.bank.checks import Wrong
 from autograder.bank.inputs import Case
 from autograder.bank.marker import BlankVerdict, Counterexample
 from autograder.grading.checks.calls import RAISED, Call, CheckedFunction, Halted
+from autograder.grading.checks.pytest_session import Trial
 from autograder.grading.checks.python_text import call_text, result_text
 from autograder.grading.checks.shrinking import shrink
 from autograder.grading.running.displays import clean
 
 SHRINKING_FACTOR = 12  # shrinking makes at most this many times the sample's calls
 LONGEST_REASON = 1000
-
-# Runs a check on one input. It returns the function's failure, or what else the check raised, or None.
-Trial = Callable[[Case], BaseException | None]
 
 
 class Search:

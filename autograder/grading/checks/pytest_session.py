@@ -1,0 +1,130 @@
+"""The trusted pytest session. It collects each problem's checks once, and runs them for every student."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, Self
+
+import numpy as np
+import pytest
+
+from autograder.bank.checks import Check, Undecided, Wrong
+from autograder.bank.inputs import Case
+from autograder.bank.problem import Problem
+from autograder.bank.variant import Variant
+from autograder.grading.checks.calls import CheckedFunction
+from autograder.grading.running.machine import MachineFault
+
+UNUSED_PLUGINS = (
+    "terminal cacheprovider capture logging warnings faulthandler unraisableexception threadexception"
+)
+
+# Runs a check on one input. It returns the function's failure, or what else the check raised, or None.
+Trial = Callable[[Case], BaseException | None]
+
+
+class CheckSession:
+    """A pytest plugin whose test loop is `work(session)`."""
+
+    def __init__(self, work: Callable[[Self], None]) -> None:
+        self._work = work
+        self._items: dict[ModuleType | None, dict[str, list[pytest.Function]]] = {}
+        self._fixtures: dict[str, Any] = {}
+        self._visit: Callable[[Trial], object] = lambda trial: None
+        self._raised: BaseException | None = None
+
+    def start(self, root: str) -> int:
+        options = ["-c", os.devnull, "--rootdir", root, "--noconftest", "--assert=plain"]
+        return pytest.main([*options, *(f"-pno:{name}" for name in UNUSED_PLUGINS.split())], plugins=[self])
+
+    def run(self, function: CheckedFunction, check: Check, seed: str, visit: Callable[[Trial], bool]) -> None:
+        """Have pytest set up each parametrized form of a check, and `visit` it, until that returns True."""
+        problem, outcomes = function.problem, []
+        self._visit, self._raised = lambda trial: outcomes.append(visit(trial)), None
+        for item in self._collected(problem)[check.test]:
+            self._fixtures = {"student": function, "seed": f"{seed}/{problem.id}/{item.name}"}
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+            if isinstance(self._raised, AssertionError | Undecided | pytest.fail.Exception):
+                outcomes.append(visit(lambda case: _as_failure(self._raised)))  # in an author's fixture
+                self._raised = None
+            if self._raised or any(outcomes):
+                break
+        if isinstance(self._raised, MachineFault):
+            raise self._raised
+        if fault := self._raised:
+            raise RuntimeError(f"{check.test} of problem {problem.id} raised {fault!r}") from fault
+
+    def _collected(self, problem: Problem) -> dict[str, list[pytest.Function]]:
+        loaded = problem.folder.checks_module
+        if loaded not in self._items:
+            module = pytest.Module.from_parent(
+                self._session, path=problem.folder.path / "checks.py", nodeid=problem.id
+            )
+            module.obj = loaded
+            self._items[loaded] = {}
+            for item in module.collect():
+                if isinstance(item, pytest.Function):
+                    self._items[loaded].setdefault(item.originalname, []).append(item)
+        return self._items[loaded]
+
+    @pytest.fixture
+    def student(self) -> CheckedFunction:
+        return self._fixtures["student"]
+
+    @pytest.fixture
+    def v(self) -> Variant:
+        return self._fixtures["student"].variant
+
+    @pytest.fixture
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(list(hashlib.sha256(self._fixtures["seed"].encode()).digest()))
+
+    @pytest.fixture
+    def case(self) -> Case:
+        return ()  # each trial puts its own in this one's place
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
+        test, names = pyfuncitem.obj, pyfuncitem._fixtureinfo.argnames
+        arguments = {name: pyfuncitem.funcargs[name] for name in names}
+
+        def trial(case: Case) -> BaseException | None:
+            try:
+                test(**(arguments | {"case": case} if test.check.cases else arguments))
+            except MachineFault:
+                raise
+            except (pytest.skip.Exception, pytest.xfail.Exception):
+                return None
+            except (Exception, pytest.fail.Exception) as error:
+                return _as_failure(error)
+            return None
+
+        self._visit(trial)
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> bool:
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        self._session = session
+        self._work(self)
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
+        # The stock report formats a traceback of the check, which is slow and which nobody may see.
+        skipped = call.excinfo and call.excinfo.errisinstance((pytest.skip.Exception, pytest.xfail.Exception))
+        if call.excinfo and not skipped and not self._raised:
+            self._raised = call.excinfo.value
+        return pytest.TestReport(
+            item.nodeid, ("", 0, ""), {}, "failed" if call.excinfo else "passed", None, "call"
+        )
+
+
+def _as_failure(error: BaseException | None) -> BaseException | None:
+    return Wrong(str(error)) if isinstance(error, pytest.fail.Exception) else error
