@@ -74,11 +74,11 @@ def test_sizes_cover_every_power_of_ten_and_numbers_come_near_zero():
 def test_a_rejected_draw_is_replaced_and_a_hopeless_generator_is_an_error():
     def unequal(draw, possible=True):
         a, b = draw.number(0, 1), draw.number(0, 1)
-        require(possible and a != b, "they are equal")
+        require(possible and a != b)
         return a, b
 
     assert all(a != b for a, b in drawn(unequal, 30)) and replay(unequal, []) is None
-    with pytest.raises(ValueError, match="they are equal"):
+    with pytest.raises(ValueError, match="threw away"):
         drawn(lambda draw: unequal(draw, possible=False), 1)
 
 
@@ -128,7 +128,8 @@ def test_a_printed_value_is_exactly_that_value(value):
 
 def test_a_huge_result_is_cut_short():
     assert result_text([1, 2]) == "[1, 2]"
-    for huge in (np.ones((2000, 2000)), [[0.5] * 1000] * 1000, "x" * 10**6):
+    assert result_text(np.ones((2000, 2000))) == "<an array of shape (2000, 2000)>"
+    for huge in ([[0.5] * 1000] * 1000, "x" * 10**6):
         assert len(result_text(huge)) < 700 and result_text(huge).endswith("(the rest is not shown)")
 
 

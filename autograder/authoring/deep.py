@@ -16,7 +16,7 @@ from autograder.authoring.local import LocalFunction, with_checks
 from autograder.authoring.mutation import Mutant, mutants
 from autograder.authoring.workers import WorkerDied, Workers
 from autograder.bank.drawing import draw_pool
-from autograder.bank.folder import load_problem
+from autograder.bank.folder import cause_in_folder, load_problem
 from autograder.bank.problem import Problem
 from autograder.bank.variant import Variant
 from autograder.course.progress import SILENT, Progress
@@ -67,10 +67,10 @@ class DeepFindings:
 
     @property
     def summary(self) -> str:
-        return (
-            f"of {self.fates.total()} changed solutions, marking catches {self.fates['caught']}. The other "
-            f"{self.fates['harmless']} pass the deep run too."
+        others = (
+            f" The other {self.fates['harmless']} pass the deep run too." if self.fates["harmless"] else ""
         )
+        return f"of {self.fates.total()} changed solutions, marking catches {self.fates['caught']}.{others}"
 
 
 def check_deeply(
@@ -178,8 +178,10 @@ def _failure(runner: CheckRunner, function: LocalFunction, seed: str, deep: bool
         if not (verdict := runner.first_failure(function, seed, deep)):
             return None
         outcome, reason = verdict.outcome, f'{verdict.reason} ("{verdict.line}")'
-    except RuntimeError as fault:
+    except RuntimeError as fault:  # in the check itself
         outcome, reason = "error", str(fault)
+    except Exception as fault:
+        return Failure("error", f" Its inputs fail. {cause_in_folder(fault, function.problem.folder.path)}")
     call = call_text(function.name, function.calls[-1].args) if function.calls else ""
     return Failure(outcome, f"\n    {shorten(call, LONGEST_CALL, placeholder=' …')}\n    {reason}")
 

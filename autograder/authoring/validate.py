@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from textwrap import indent
 
+from autograder.authoring.generators import check_generators
 from autograder.authoring.guessing import guessing_advice
 from autograder.bank.drawing import draw_pool, identity
 from autograder.bank.faults import rendering
@@ -106,6 +107,7 @@ def _findings(problem: Problem, draws: int, jobs: int, seed: str) -> Findings:
         check_text(problem, variant, typeset=index < draws)
         _check_follow_through(problem, variant)
     check_helpers(problem)
+    check_generators(problem, pool[:draws])
     handout = sample_handout(problem, pool[:draws])
     variants = _variants_by_student(handout, problem.id)
     trials = [trial for student, variant in variants.items() for trial in _trials(problem, student, variant)]

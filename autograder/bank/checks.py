@@ -58,6 +58,8 @@ def check(
         takes_case = "case" in inspect.signature(test).parameters
         if (inputs and not takes_case) or (not inputs and (edges or own)):
             raise ValueError(f"{test.__name__} needs both inputs= in its @check and an argument named case")
+        if not all(callable(each) for each in (inputs, own) if each is not None):
+            raise ValueError(f"inputs= and own= of {test.__name__} must be functions that return a tuple")
         if samples < 1 or not all(isinstance(edge, tuple) for edge in edges):
             raise ValueError(f"{test.__name__} needs at least 1 sample, and a tuple for each edge")
         line = " ".join(inspect.cleandoc(test.__doc__).split())

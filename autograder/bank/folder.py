@@ -71,13 +71,15 @@ def load_problem(path: Path) -> Problem:
         problem = _load(path)
         faults = list(problem_faults(problem))
     except (Exception, SystemExit) as error:
-        raise UatError(f"Problem {path.name} does not load from {path}. {_cause(error, path)}") from error
+        raise UatError(
+            f"Problem {path.name} does not load from {path}. {cause_in_folder(error, path)}"
+        ) from error
     if faults:
         raise UatError(f"Problem {path.name} in {path} needs mending: {'; '.join(faults)}.")
     return problem
 
 
-def _cause(error: BaseException, path: Path) -> str:
+def cause_in_folder(error: BaseException, path: Path) -> str:
     """The error, and the last line of the author's own that it passed through."""
     if isinstance(error, UatError):
         return str(error)

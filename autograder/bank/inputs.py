@@ -116,6 +116,8 @@ class Draw:
         return self._given[index] if is_given else simplest
 
     def _count(self, low: int, high: int, replayed: float) -> int:
+        if not low <= high:
+            raise ValueError(f"the range from {low} to {high} is empty")
         if self._dealer:
             return low - 1 + round((high - low + 1) ** self._dealer.share(self._place))
         return min(max(round(replayed), low), high)
@@ -166,7 +168,7 @@ def stream(generator: Generator, seed: str) -> Iterator[Drawn]:
             try:
                 yield Drawn(generator(draw), draw.choices, style)
                 break
-            except Redraw as rejection:
-                reason = rejection
+            except Redraw:
+                continue
         else:
-            raise ValueError(f"a generator of inputs threw away {MOST_TRIES} draws in a row: {reason}")
+            raise ValueError(f"`require` threw away {MOST_TRIES} draws in a row")

@@ -68,8 +68,8 @@ class PaperMarking:
         progress.warn(self.notes)
 
     def _follow_mended_keys(self) -> None:
-        """Mark the papers of earlier sheets again, if a key has been mended since."""
-        moved = 0
+        """Mark the papers of earlier sheets again, since a key or a rule of marking may have been mended."""
+        moved = []
         for code, student in self.sat_by.items():
             record, parts = self.before[student], []
             for question in self.exam.copy(code).questions:
@@ -77,11 +77,13 @@ class PaperMarking:
                 stored = [part for part in record.result.parts if part.problem == question.problem]
                 parts += _remarked(marker, question.variant, stored)
             if parts != record.result.parts:
-                record.result.parts = parts
+                before, record.result.parts = record.result.score, parts
                 self.save(student, record)
-                moved += 1
+                if record.result.score != before:
+                    moved.append(f"{student}: {before:g} → {record.result.score:g}")
         if moved:
-            self.notes.append(f"A mended key has changed the marks of {moved} of the papers marked before.")
+            cause = "A mended key, or a new release of uatkit, has changed"
+            self.notes += [f"{cause} the marks of {len(moved)} of the papers marked before.", *moved]
 
     def _check_owner(self, script: Script) -> None:
         code, student = script.copy.code, script.student

@@ -146,8 +146,8 @@ class Grader:
     def _explain(self, run: NotebookRun, failed: list[Failed]) -> None:
         """Find counterexamples. The marks are settled, so nothing that happens here can change them."""
         run.close()  # what a child says is shown only if it has seen no hidden input
-        with suppress(Undecided):
-            for function, verdicts in failed:
+        for function, verdicts in failed:
+            with suppress(Undecided, RuntimeError):  # a limit is reached, or a generator fails on a rare draw
                 self.checks.explain(function, verdicts)
 
     def _mark_short_answers(

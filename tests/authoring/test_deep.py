@@ -46,11 +46,8 @@ def checked(course, checks, *options, ok, files=None):
 
 
 def test_good_checks_catch_every_change_that_is_wrong(course):
-    found = re.search(
-        r"of (\d+) .* catches (\d+)\. The other (\d+)", checked(course, WITH_INPUTS, "--deep", ok=True)
-    )
-    total, caught, harmless = map(int, found.groups())
-    assert total == caught + harmless and caught > 10
+    found = re.search(r"of (\d+) changed .* catches (\d+)", checked(course, WITH_INPUTS, "--deep", ok=True))
+    assert int(found[1]) >= int(found[2]) > 10
 
 
 def test_a_weak_check_without_inputs_is_shown_up(course):
@@ -88,3 +85,17 @@ def test_a_change_that_ends_its_process_costs_only_itself(course):
     exits = "    import os\n    if a is None:\n        os._exit(1)\n    while a > b"
     files = {"solutions.py": FILES["solutions.py"].replace("    while a > b", exits)}
     assert "marking catches" in checked(course, WITH_INPUTS, "--deep", ok=True, files=files)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("(draw.number(-9, 9), draw.number(-9, 9)))", "draw.number(-9, 9))", "must be a tuple"),
+        ("draw.number(-9, 9)))", "draw.count(9, 1)))", r"from 9 to 1 is empty \(checks.py, line 3\)"),
+        ("draw.number(-9, 9)))", "__import__('random').random()))", "every random value from `draw`"),
+        ("inputs=lambda", "own=(1, 2), inputs=lambda", "must be functions"),
+        (", inputs=lambda draw: (draw.number(-9, 9), draw.number(-9, 9))", "", "needs inputs="),
+    ],
+)
+def test_a_slip_in_the_inputs_is_named(course, old, new, complaint):
+    assert re.search(complaint, checked(course, WITH_INPUTS.replace(old, new), ok=False))

@@ -48,6 +48,8 @@ ANSWERS = {
     "edge": {"twice": "def twice(x):\n    return 0 if x == 777.25 else 2 * x"},
     "loop": {"thrice": "def thrice(x):\n    while True:\n        pass"},
     "tired": {"twice": "seen = []\ndef twice(x):\n    seen.append(x)\n    return x * (2 + (len(seen) > 9))"},
+    "default": {"twice": "def twice(x, out=[]):\n    out.append(2 * x)\n    return sum(out[-2:])"},
+    "singular": {"twice": "def twice(x):\n    return np.linalg.inv([[0.0]])"},
     "raises": {"twice": RECORDER, "thrice": PUBLIC_SPY + "raise ValueError(seen[::-1])"},
     "returns": {"twice": RECORDER, "thrice": PUBLIC_SPY + "return seen[::-1]"},
     "reads": {"twice": RECORDER, "thrice": PUBLIC_SPY + "return open('log').read()"},
@@ -96,6 +98,23 @@ def test_the_simplest_failing_call_is_shown_with_its_result_and_what_was_require
 def test_an_exception_comes_with_its_own_message_and_line(course):
     assert shown(course, "crash") == ["twice(1.0)"]
     assert "KeyError: 1.0, in: return y[x]" in course.feedback("crash")
+
+
+def test_a_librarys_exception_keeps_its_name(course):
+    assert "LinAlgError: Singular matrix" in course.feedback("singular")
+
+
+def test_a_call_that_fails_only_after_others_says_so(course):
+    for student, keeps_state in (("tired", True), ("default", True), ("raises", False), ("negative", False)):
+        assert ("only after other calls" in course.feedback(student)) == keeps_state
+
+
+def test_a_generator_that_fails_in_the_search_costs_only_the_counterexample(course, tmp_path):
+    course = course.copy(tmp_path / "course")
+    rare = "x = draw.number(-9000, 9000)\n    return (x + 0 / (x + 1),)"
+    course.edit("problems/T/checks.py", "return (draw.number(-9000, 9000),)", rare)
+    course.uat("grade", "hw", "--student", "negative")
+    assert "It fails on one of the hidden inputs" in course.feedback("negative")
 
 
 def test_a_message_stays_text(course):

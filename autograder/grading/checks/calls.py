@@ -68,6 +68,10 @@ class CheckedFunction(ABC):
             raise
         return call.returned
 
+    def forget_calls(self) -> bool:
+        """Start it afresh if it may keep something from one call to the next, and return whether it may."""
+        return False
+
     @property
     @abstractmethod
     def seconds(self) -> float:

@@ -14,6 +14,9 @@ from autograder.grading.running.displays import clean
 
 SHRINKING_FACTOR = 12  # shrinking makes at most this many times the sample's calls
 LONGEST_REASON = 1000
+ONLY_AFTER_OTHER_CALLS = (
+    "This happens only after other calls, because your code keeps something from one call to the next."
+)
 
 
 class Search:
@@ -21,7 +24,7 @@ class Search:
 
     def __init__(self, function: CheckedFunction, cases: Cases, trial: Trial) -> None:
         self._function, self._cases, self._trial = function, cases, trial
-        self._found: tuple[AssertionError, Call] | None = None
+        self._found: tuple[Case, AssertionError, Call] | None = None
         self._deadline = self._clock() + function.problem.cpu_seconds
 
     def explain(self, verdict: BlankVerdict) -> bool:
@@ -34,11 +37,16 @@ class Search:
             any(map(self._fails, cases.stated(self._function.variant)))
         if not self._found:
             return False
-        failure, call = self._found
+        case, failure, call = self._found
+        needs_earlier_calls = (
+            not isinstance(failure, Halted) and self._function.forget_calls() and not self._trial(case)
+        )
         if isinstance(failure, Wrong):
             failure = failure.in_detail()
             verdict.sketch = failure.sketch
         verdict.reason = clean(str(failure)[:LONGEST_REASON]) or "This result is not right."
+        if needs_earlier_calls:
+            verdict.reason += f" {ONLY_AFTER_OTHER_CALLS}"
         returned = "" if call.returned is RAISED or call.is_figure else result_text(call.returned)
         verdict.counterexample = Counterexample(call_text(self._function.name, call.args), clean(returned))
         return True
@@ -54,7 +62,7 @@ class Search:
             self._deadline = 0
             if self._found:  # a result says more than a loop that only a simpler input meets
                 return False
-        self._found = failure, self._function.calls[-1]
+        self._found = case, failure, self._function.calls[-1]
         return True
 
     def _clock(self) -> float:

@@ -29,8 +29,9 @@ def matching_mistakes(function: CheckedFunction, uat: ModuleType) -> list[str]:
     for mistake, source in function.problem.folder.solutions[function.name].mistakes:
         names = solved_names(function.problem, function.variant, uat)
         exec(_compiled(source), names)
-        if _agrees(names[function.name], calls, uat):
-            matches.append(mistake)
+        with np.errstate(all="ignore"):  # a result may be as large as floats allow
+            if _agrees(names[function.name], calls, uat):
+                matches.append(mistake)
     return list(dict.fromkeys(matches))
 
 

@@ -15,6 +15,7 @@ from autograder.grading.notebook.statements import Statement
 from autograder.grading.running.child import Failure, Stopped
 from autograder.grading.running.run import NotebookRun
 
+MUTABLE_DEFAULT = re.compile(r"def \w+\([^)]*= *(\[|\{|(dict|list|set)\()")
 CAUSES = {"EOFError": " (input() gets no answer here)", "SystemExit": " (it called exit)"}
 
 
@@ -27,6 +28,14 @@ class StudentFunction(CheckedFunction):
     @property
     def seconds(self) -> float:
         return self.run.session.seconds
+
+    def forget_calls(self) -> bool:
+        behind, _ = self.run.dependencies.behind([self.name])
+        if keeps := any(
+            step.statement.changes or MUTABLE_DEFAULT.search(step.statement.source) for step in behind
+        ):
+            self.run.close()
+        return keeps
 
     def passes(self, self_check: str) -> bool:
         """Whether it passes now, or did where the self-check stands, before later code changed it."""
@@ -60,7 +69,7 @@ class StudentFunction(CheckedFunction):
         reason = self._without_inputs(failure)
         if reason.startswith("Your code uses") or not failure.message:
             return Wrong(reason)
-        raised = f"{failure.kind}: {failure.message.rstrip('.')}{CAUSES.get(failure.kind, '')}"
+        raised = f"{failure.name[:60] or failure.kind}: {failure.message.rstrip('.')}{CAUSES.get(failure.kind, '')}"
         return Wrong(f"Your code raised {raised}{self.run.place(failure) or '.'}")
 
     def _without_inputs(self, failure: Failure) -> str:

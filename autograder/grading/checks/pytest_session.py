@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Callable
+from functools import partial
 from types import ModuleType
 from typing import Any, Self
 
@@ -30,7 +31,7 @@ class CheckSession:
     """A pytest plugin whose test loop is `work(session)`."""
 
     def __init__(self, work: Callable[[Self], None]) -> None:
-        self._work = work
+        self._work = partial(work, self)
         self._items: dict[ModuleType | None, dict[str, list[pytest.Function]]] = {}
         self._fixtures: dict[str, Any] = {}
         self._visit: Callable[[Trial], object] = lambda trial: None
@@ -83,7 +84,9 @@ class CheckSession:
         return np.random.default_rng(list(hashlib.sha256(self._fixtures["seed"].encode()).digest()))
 
     @pytest.fixture
-    def case(self) -> Case:
+    def case(self, request: pytest.FixtureRequest) -> Case:
+        if not request.function.check.cases:
+            raise TypeError("it takes a case, so its @check needs inputs=")
         return ()  # each trial puts its own in this one's place
 
     @pytest.hookimpl(tryfirst=True)
@@ -112,7 +115,7 @@ class CheckSession:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self._session = session
-        self._work(self)
+        self._work()
         return True
 
     @pytest.hookimpl(tryfirst=True)

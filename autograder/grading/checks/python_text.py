@@ -42,7 +42,7 @@ def python_text(value: Any) -> str:
         case Network():
             return _network_text(value)
         case Opaque():
-            return "<an object that is not plain data>"
+            return "<something that is not a real number, text or container>"
     if dataclasses.is_dataclass(value):
         fields = [getattr(value, each.name) for each in dataclasses.fields(value) if each.init]
         return call_text(f"uat.{type(value).__name__}", fields)
@@ -58,7 +58,7 @@ def result_text(value: Any) -> str:
 def _start_of(value: Any, left: list[int]) -> Any:
     left[0] -= 1
     if isinstance(value, np.ndarray):
-        return value if value.size <= LONGEST_RESULT else value.ravel()[:LONGEST_RESULT]
+        return value if value.size <= LONGEST_RESULT else _Summary(f"an array of shape {value.shape}")
     if isinstance(value, dict):
         if summary := _summary(value):
             return summary

@@ -34,6 +34,7 @@ class Failure(Exception):
     message: str
     statement: int
     line: int
+    name: str = ""  # of its own class, where `kind` is that of the nearest built-in one
 
 
 class Child:

@@ -231,4 +231,5 @@ def _failure(error: BaseException) -> dict[str, Any]:
     known = next(
         kind for kind in type(error).__mro__ if kind.__module__ == "builtins" or kind is wire.TooLarge
     )
-    return {"kind": known.__name__, "message": str(error)[:500], "statement": statement, "line": line}
+    names = {"kind": known.__name__, "name": type(error).__name__}
+    return {**names, "message": str(error)[:500], "statement": statement, "line": line}
