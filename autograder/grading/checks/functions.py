@@ -69,8 +69,9 @@ class StudentFunction(CheckedFunction):
         reason = self._without_inputs(failure)
         if reason.startswith("Your code uses") or not failure.message:
             return Wrong(reason)
-        raised = f"{failure.name[:60] or failure.kind}: {failure.message.rstrip('.')}{CAUSES.get(failure.kind, '')}"
-        return Wrong(f"Your code raised {raised}{self.run.place(failure) or '.'}")
+        name, cause = failure.name[:60] or failure.kind, CAUSES.get(failure.kind, "")
+        message, place = failure.message.rstrip("."), self.run.place(failure) or "."
+        return Wrong(f"Your code raised {name}: {message}{cause}{place}")
 
     def _without_inputs(self, failure: Failure) -> str:
         """Describe a failure from the student's source alone, since its message may quote a hidden input."""
