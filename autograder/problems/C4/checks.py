@@ -81,7 +81,10 @@ def test_loose(student: Student, case: Case) -> None:
     samples=1,
     own=lambda v: (target_of(v),),
     # Slow to learn. A phase near 2.55 is slower still, but there the lesson's own recipe can just miss.
-    edges=[(Target("trigonometric", (0.9, 5.5, 6)),)],
+    edges=[
+        (Target("trigonometric", wave),)
+        for wave in ((0.9, 5.5, 6), (0.9, 4, 0), (0.9, 5.5, 0.67), (0.9, 5.5, 0.4))
+    ],
 )
 def test_tight(student: Student, case: Case) -> None:
     """One of three seeds gives a network that is certified at 0.03, on your target and on others."""

@@ -90,7 +90,8 @@ def train_network(target, eps, rng):
 def train_network(target, eps, rng):
     x, w = np.linspace(0, 1, 101), rng.uniform(6, 8, 10)
     bias = -w * np.linspace(0, 1, 10)
-    *alpha, c = np.linalg.lstsq(np.c_[uat.sigmoid(np.outer(x, w) + bias), np.ones(101)], target(x))[0]
+    h = np.c_[uat.sigmoid(np.outer(x, w) + bias), np.ones(101)]
+    *alpha, c = np.linalg.lstsq(h, target(x), rcond=1e-4)[0]  # The cut-off keeps the weights small.
     return uat.Network.shallow(w, bias, alpha, c)
 
 
