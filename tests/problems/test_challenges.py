@@ -165,9 +165,9 @@ def test_junk_and_trivial_answers_are_the_students_failure(problem, check):
             return wire.unpack(wire.pack(junk))
 
         student.figure = lambda *args, student=student: [student()]
-        given = {"student": student, "v": pool(problem.id)[0], "rng": np.random.default_rng(1)}
+        given = {"student": student, "v": pool(problem.id)[0]}
         with pytest.raises(AssertionError):
-            for case in check.cases.for_marking("tests", given["v"]) if check.cases else [()]:
+            for case in check.cases.for_marking("tests", given["v"]):
                 test(**{name: (given | {"case": case})[name] for name in inspect.signature(test).parameters})
 
 

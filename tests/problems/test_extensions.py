@@ -57,8 +57,8 @@ def run_check(problem, check, function):
         return wire.unpack(wire.pack(answer))
 
     test = getattr(problem.folder.checks_module, check.test)
-    fixtures = {"student": student, "v": pool(problem.id)[0], "rng": np.random.default_rng(0)}
-    for case in check.cases.for_marking("tests", fixtures["v"]) if check.cases else [()]:
+    fixtures = {"student": student, "v": pool(problem.id)[0]}
+    for case in check.cases.for_marking("tests", fixtures["v"]):
         test(**{name: (fixtures | {"case": case})[name] for name in inspect.signature(test).parameters})
 
 
