@@ -53,7 +53,7 @@ class Cases:
 def _sample(cases: Cases, seed: str) -> list[Case]:
     """Every course gets the same draws, and its secret only nudges those that lie inside their ranges.
 
-    So no table of known answers can pass, and yet a function that fails in one course fails in all.
+    So no table of known answers can pass, and only a borderline function can be judged two ways.
     """
     rng, sample = Random(seed), []
     for drawn in islice(stream(cases.generator, "marking"), cases.samples):
