@@ -1,6 +1,7 @@
 """Authors' slips, put into words. Each fault that is yielded is part of a sentence."""
 
 import keyword
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
@@ -35,6 +36,8 @@ def type_faults(problem: Problem) -> Iterator[str]:
     for part in problem.parts:
         if not _is_list_of([part.name, part.title], str):
             yield f"the part {part.name} needs a name and a title in quotes"
+        if part.minutes is not None and not _is_positive(part.minutes):
+            yield f"`minutes` of the part {part.name} must be a number above 0"
         if part.blanks and _is_list_of(part.blanks, Blank):
             yield from (fault for blank in part.blanks for fault in blank.argument_faults())
         else:
@@ -100,6 +103,10 @@ def rendering(what: str, advice: str = "Run `uat check`.") -> Iterator[None]:
         raise
     except Exception as error:
         raise UatError(f"The text of {what} fails ({type(error).__name__}: {error}). {advice}") from error
+
+
+def _is_positive(value: object) -> bool:
+    return isinstance(value, int | float) and 0 < value < math.inf
 
 
 def _is_list_of(value: object, kind: type) -> bool:

@@ -33,6 +33,7 @@ class Part:
     blanks: Sequence[Blank]
     _: KW_ONLY
     paper: bool = True  # False where the numbers or choices cannot be found without a computer
+    minutes: float | None = None  # the time that a typical student needs, reading included
     worth: float | None = None  # set from course.toml
 
     @property
@@ -42,6 +43,11 @@ class Part:
     @property
     def points(self) -> float:
         return float(self.natural_points if self.worth is None else self.worth)
+
+    @property
+    def estimated_minutes(self) -> float:
+        """The author's estimate or, without one, the usual time for its types of answer."""
+        return sum(blank.usual_minutes for blank in self.blanks) if self.minutes is None else self.minutes
 
     def scaled(self, points: float) -> float:
         """Points of a blank or check, on the scale that the course gives this part."""
@@ -94,6 +100,11 @@ class Problem:
     @property
     def points(self) -> float:
         return sum(part.points for part in self.parts)
+
+    @property
+    def minutes(self) -> float:
+        """The estimated time for the parts that are set."""
+        return sum(part.estimated_minutes for part in self.parts)
 
     @property
     def blanks(self) -> list[Blank]:

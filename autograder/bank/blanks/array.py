@@ -29,6 +29,11 @@ class Array(Numeric):
     def sides(self) -> tuple[int, ...]:
         return tuple(self.shape) if isinstance(self.shape, Sequence) else (self.shape,)
 
+    @property
+    def usual_minutes(self) -> float:
+        """A large array is computed, not worked out entry by entry."""
+        return min(1 + math.prod(self.sides), 10)
+
     def suits(self, medium: Medium) -> bool:
         return medium == "notebook" or max(self.sides) <= LONGEST_SIDE_ON_PAPER
 

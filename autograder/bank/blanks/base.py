@@ -27,6 +27,11 @@ class Blank:
 
     is_essay: ClassVar[bool] = False
 
+    @property
+    def usual_minutes(self) -> float:
+        """The time that a blank of this type takes, for parts whose author gives none."""
+        return 2
+
     def suits(self, medium: Medium) -> bool:
         return medium == "notebook"
 

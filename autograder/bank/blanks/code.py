@@ -24,6 +24,10 @@ class Code(Blank):
     solutions: Solutions = field(default_factory=lambda: Solutions(""), repr=False, compare=False)
     check_points: tuple[float, ...] = ()
 
+    @property
+    def usual_minutes(self) -> float:
+        return 10
+
     def loaded(self, folder: "Folder") -> Self:
         points = tuple(check.points for check in folder.checks_of(self.name))
         solutions = folder.solutions.get(self.name, self.solutions)

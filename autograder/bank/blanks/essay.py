@@ -11,3 +11,7 @@ class Essay(Blank):
     points: float = 2
 
     is_essay = True
+
+    @property
+    def usual_minutes(self) -> float:
+        return 8
