@@ -6,6 +6,8 @@ import shutil
 import pytest
 from kit import ROOT, SMALL, CourseFixture
 
+pytest_plugins = ["browsers"]
+
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.pop("JUPYTERHUB_USER", None)
 
@@ -37,26 +39,6 @@ def built_with_t(tmp_path_factory):
 @pytest.fixture
 def t_course(built_with_t, tmp_path):
     return built_with_t.copy(tmp_path / "t-course")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """Headless Chromium. While it is open, Playwright's event loop runs in this thread."""
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Browser tests need Chromium on PATH.")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser
-        browser.close()
-
-
-@pytest.fixture
-def page(browser):
-    yield browser.new_page()
-    for context in browser.contexts:
-        context.close()
 
 
 def pytest_sessionstart():
