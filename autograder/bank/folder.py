@@ -40,6 +40,10 @@ class Folder:
     def is_built_in(self) -> bool:
         return self.path.parent == BUILT_IN
 
+    def helper(self, name: str) -> ModuleType:
+        """Another of the folder's modules, imported only when it is needed."""
+        return _import(f"{self.module.__package__}.{name}")
+
     def checks_of(self, name: str) -> list[Check]:
         return [check for check in self.checks if check.function == name]
 

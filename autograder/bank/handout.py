@@ -11,7 +11,9 @@ from autograder.bank.problem import Problem
 from autograder.bank.reading import variant_index
 from autograder.bank.variant import Variant
 
-Role = Literal["setup", "id", "text", "numbers", "question", "answer", "essay", "check", "picture", "total"]
+Role = Literal[
+    "setup", "id", "text", "numbers", "question", "answer", "essay", "check", "picture", "play", "total"
+]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ class Mark:
     comment: str = ""
     needs_review: bool = False
     points: float = 0
+    note: str = ""  # for the student, where staff have corrected the question for everyone
 
     @property
     def by_hand(self) -> bool:

@@ -2,7 +2,6 @@
 
 import base64
 import inspect
-import io
 import json
 import re
 import zlib
@@ -19,6 +18,7 @@ from autograder.bank.public import public_sources
 from autograder.bank.questions import QuestionText, in_points, numbers_text, question_text, tools
 from autograder.bank.text import fill
 from autograder.bank.variant import Variant
+from autograder.render.lessons import Lessons, lesson_cells
 from autograder.render.pages import template_text
 
 SETUP = """\
@@ -45,7 +45,8 @@ def notebook_cells(
 
     A notebook `issued_to` one student is an exam, so it has no lessons and asks for no id.
     """
-    body: list[Cell] = []
+    lessons = None if issued_to else Lessons(problems)
+    body = list(lessons.opening()) if lessons else []
     packed = {}
     for problem in problems:
         texts = [personal_text(problem, variant) for variant in pools[problem.id]]
@@ -54,7 +55,7 @@ def notebook_cells(
             {"numbers": variant.public(), "text": {name: each[name] for name in each if name not in fixed}}
             for variant, each in zip(pools[problem.id], texts, strict=True)
         ]
-        body += _problem_cells(problem, fixed, with_lesson=not issued_to)
+        body += _problem_cells(problem, fixed, lessons)
     context = {"title": title, "problems": problems, "issued_to": issued_to, "in_points": in_points}
     return [
         Cell("uat-welcome", "markdown", "text", fill(template_text("welcome.md"), context)),
@@ -106,15 +107,17 @@ def _question(question: QuestionText) -> str:
     return "\n".join(lines).strip()
 
 
-def _problem_cells(problem: Problem, fixed: dict[str, str], with_lesson: bool) -> Iterator[Cell]:
+def _problem_cells(problem: Problem, fixed: dict[str, str], lessons: Lessons | None) -> Iterator[Cell]:
     id = problem.id
-    lesson = _lesson(problem) if with_lesson else ""
+    lesson = lessons.introduction(problem) if lessons else ""
     heading = f"---\n\n## Problem {id}: {problem.title} ({in_points(problem.points)})"
     introduction = f"{heading}\n\n{lesson}\n\n{fixed.get(id, '')}".strip()
-    yield Cell(f"{id}--lesson", "markdown", "text", introduction, id)
+    yield from lesson_cells(f"{id}--lesson", introduction, id)
     yield Cell(f"{id}--numbers", "code", "numbers", f'{numbers_name(id)} = uat.numbers("{id}")', id)
     for part in problem.parts:
         row, number = problem.row_of(part), problem.number_of(part)
+        if lessons:
+            yield from lessons.before(problem, part)
         if number in fixed:
             yield Cell(f"{row}-ask", "markdown", "question", fixed[number], id, part.name)
         else:
@@ -152,23 +155,6 @@ def _self_checks(problem: Problem, part: Part) -> str:
 def _code(problem: Problem, section: str) -> str:
     text = fill(problem.folder.sections.get(section, ""), tools(problem))
     return re.sub(r"^```.*\n?", "", text, flags=re.MULTILINE).strip()
-
-
-def _lesson(problem: Problem) -> str:
-    from uatkit import plots  # matplotlib is slow to import, and only lessons need it
-
-    context = {**tools(problem), "plots": plots, "figure": _inline_figure}
-    return fill(problem.folder.sections["lesson"], context)
-
-
-def _inline_figure(figure: Any, description: str) -> str:
-    # Colab shows data addresses but not attachments. A palette makes the picture a third of the size.
-    from PIL import Image
-
-    full, small = io.BytesIO(), io.BytesIO()
-    figure.savefig(full, format="png", dpi=100)
-    Image.open(full).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(small, format="png")
-    return f"![{description}](data:image/png;base64,{base64.b64encode(small.getvalue()).decode()})"
 
 
 def _setup(problems: Sequence[Problem], pools: dict[str, Any], issued_to: str) -> str:

@@ -50,7 +50,7 @@ def graded_notebook(handout: Handout, result: Result) -> Json:
             cells.append(cell_json(cell, outputs=[display({"text/markdown": texts[cell.problem][name]})]))
         elif cell.role in ("question", "total"):
             cells.append(cell_json(cell))
-        elif cell.role == "text" and cell.problem:
+        elif cell.id == f"{cell.problem}--lesson":
             cells.append(cell_json(cell, f"## Problem {cell.problem}: {problems[cell.problem].title}"))
         cells += _extra_cells(own, len(cells))
     return notebook_json(handout, cells)

@@ -1,0 +1,84 @@
+"""The lessons of a notebook: its opening, and the text and figures that lead into each problem and part."""
+
+import base64
+import io
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from autograder.bank.handout import Cell
+from autograder.bank.problem import Part, Problem
+from autograder.bank.questions import tools
+from autograder.bank.text import fill
+from autograder.render.play import play_cell
+
+PLAY = re.compile(r"<!-- play (.*?) -->")
+
+
+class Lessons:
+    """Ask for the lessons in the notebook's order, since each may depend on what was said before it."""
+
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        self._problems = problems
+        self._said: set[str] = set()
+
+    def opening(self) -> Iterator[Cell]:
+        """Problems that have the same opening share it."""
+        openings = {problem.folder.sections.get("opening", "").strip(): problem for problem in self._problems}
+        texts = [self._filled(problem, "opening") for problem in openings.values()]
+        return lesson_cells("uat-opening", "\n\n".join(texts))
+
+    def introduction(self, problem: Problem) -> str:
+        return self._filled(problem, "lesson")
+
+    def before(self, problem: Problem, part: Part) -> Iterator[Cell]:
+        """A part's lesson comes after those of the parts just before it that the course leaves out."""
+        asked = [each.name for each in problem.parts]
+        written = [each.name for each in problem.folder.module.problem.parts]
+        position = asked.index(part.name)
+        first = written.index(asked[position - 1]) + 1 if position else 0
+        names = written[first : written.index(part.name) + 1]
+        texts = [self._filled(problem, f"lesson {name}") for name in names]
+        return lesson_cells(f"{problem.row_of(part)}-lesson", "\n\n".join(texts), problem.id, part.name)
+
+    def _filled(self, problem: Problem, section: str) -> str:
+        if not (text := problem.folder.sections.get(section)):
+            return ""
+        from uatkit import plots  # matplotlib is slow to import, and only lessons need it
+
+        context = {
+            **tools(problem),
+            "plots": plots,
+            "figure": _inline_figure,
+            "play": "<!-- play {} -->".format,
+            "first_time": self._first_time,
+            "assigned": [each.id for each in self._problems],
+        }
+        if "figures.py" in problem.folder.files:
+            context["figures"] = problem.folder.helper("figures")
+        return fill(text, context)
+
+    def _first_time(self, name: str) -> bool:
+        is_new = name not in self._said
+        self._said.add(name)
+        return is_new
+
+
+def lesson_cells(id: str, text: str, problem: str = "", part: str = "") -> Iterator[Cell]:
+    """Markdown cells, with a code cell wherever the text has an interactive figure."""
+    for index, piece in enumerate(PLAY.split(text)):
+        cell_id = f"{id}-{index}" if index else id
+        if index % 2:
+            yield play_cell(cell_id, piece, problem, part)
+        elif piece.strip():
+            yield Cell(cell_id, "markdown", "text", piece.strip(), problem, part)
+
+
+def _inline_figure(figure: Any, description: str) -> str:
+    # Colab shows data addresses but not attachments. A palette makes the picture a third of the size.
+    from PIL import Image
+
+    full, small = io.BytesIO(), io.BytesIO()
+    figure.savefig(full, format="png", dpi=100)
+    Image.open(full).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(small, format="png")
+    return f"![{description}](data:image/png;base64,{base64.b64encode(small.getvalue()).decode()})"
