@@ -13,6 +13,7 @@ from uatkit.study import Row
 
 SQUARE = Target("polynomial", (0, 0, 1))
 FIGURES = {
+    "growing_network": (),
     "step_bump_ramp": (),
     "step_family": (),
     "two_steps": (),
