@@ -19,7 +19,7 @@ NO_ID = "Type your id in the STUDENT_ID cell near the top, then run the notebook
 
 # Filled by the setup cell. `pools` holds, by problem, each variant's "numbers" and "text".
 _notebook = SimpleNamespace(
-    pools={}, blanks={}, student="", issued_to="", ids=[], handed_out=[], on_screen={}
+    pools={}, blanks={}, student="", issued_to="", ids=[], handed_out=[], on_screen={}, figures={}
 )
 
 
@@ -28,8 +28,11 @@ class _NoNumbers:
         raise AttributeError(NO_ID)
 
 
-def load(pools: dict[str, Any], blanks: dict[str, Any], issued_to: str = "") -> None:
+def load(
+    pools: dict[str, Any], blanks: dict[str, Any], issued_to: str = "", figures: dict[str, str] | None = None
+) -> None:
     vars(_notebook).update(pools=pools, blanks=blanks, issued_to=issued_to, student=issued_to)
+    _notebook.figures = figures or {}
 
 
 def start(student_id: object = "") -> None:
@@ -173,6 +176,17 @@ def picture(title: str = "") -> Iterator[Sketch]:
         print("The picture appears once the code above is written and passes its self-check.")
     else:
         _draw(sketch)
+
+
+def interactive_figure(name: str) -> None:
+    """Show one of the lessons' interactive figures. Marking loads none, so there it does nothing."""
+    from IPython.display import display
+
+    if name in _notebook.figures:
+        plain = f"The interactive figure '{name}'"
+        display({"text/html": _notebook.figures[name], "text/plain": plain}, raw=True)
+    elif _notebook.figures:
+        print(f"This notebook has no figure called {name!r}. It has: {', '.join(_notebook.figures)}.")
 
 
 def _draw(sketch: Sketch) -> None:

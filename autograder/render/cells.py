@@ -20,6 +20,7 @@ from autograder.bank.text import fill
 from autograder.bank.variant import Variant
 from autograder.render.lessons import Lessons, lesson_cells
 from autograder.render.pages import template_text
+from autograder.render.play import figures_of
 
 SETUP = """\
 #@title Setup: run this cell first
@@ -59,7 +60,7 @@ def notebook_cells(
     context = {"title": title, "problems": problems, "issued_to": issued_to, "in_points": in_points}
     return [
         Cell("uat-welcome", "markdown", "text", fill(template_text("welcome.md"), context)),
-        Cell("uat-setup", "code", "setup", _setup(problems, packed, issued_to)),
+        Cell("uat-setup", "code", "setup", _setup(problems, packed, issued_to, figures_of(body))),
         Cell("uat-id", "code", "id", "uat.start()" if issued_to else ID),
         *body,
         Cell("uat-farewell", "markdown", "text", fill(template_text("farewell.md"), context)),
@@ -157,10 +158,17 @@ def _code(problem: Problem, section: str) -> str:
     return re.sub(r"^```.*\n?", "", text, flags=re.MULTILINE).strip()
 
 
-def _setup(problems: Sequence[Problem], pools: dict[str, Any], issued_to: str) -> str:
+def _setup(
+    problems: Sequence[Problem], pools: dict[str, Any], issued_to: str, figures: dict[str, str]
+) -> str:
     contents = {
         "unpack": inspect.getsource(unpack),
         "code": public_sources(problems),
-        "data": {"pools": pools, "blanks": answer_forms(problems), "issued_to": issued_to},
+        "data": {
+            "pools": pools,
+            "blanks": answer_forms(problems),
+            "issued_to": issued_to,
+            "figures": figures,
+        },
     }
     return SETUP.format(packed=base64.b64encode(zlib.compress(json.dumps(contents).encode(), 9)).decode())

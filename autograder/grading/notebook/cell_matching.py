@@ -200,7 +200,8 @@ class CellMatcher:
         return strays
 
     def _move_to(self, index: int | None) -> None:
-        if index is not None:
+        # An interactive figure is useful anywhere, so it says nothing about the cells that follow it.
+        if index is not None and self.layout.cells[index].role != "play":
             self.at = index
             self.recognised.add(index)
 
