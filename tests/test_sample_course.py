@@ -40,7 +40,9 @@ def unpacked(text):
 def comparable(path):
     """Compressed bytes and pictures depend on the versions of zlib and matplotlib."""
     text = path.read_text()
-    return re.sub(r"base64,[\w+/=]+", "", PACKED.sub("", text)).splitlines(), unpacked(text)
+    contents = unpacked(text)
+    contents["data"]["figures"] = list(contents["data"]["figures"])
+    return re.sub(r"base64,[\w+/=]+", "", PACKED.sub("", text)).splitlines(), contents
 
 
 def test_the_sample_is_the_starter_course_with_a_fixed_seed():

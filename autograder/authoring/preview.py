@@ -20,6 +20,8 @@ from autograder.render.cells import personal_text
 from autograder.render.notebook import Json, notebook_json, solved
 from autograder.render.pages import TEMPLATES, render_page
 from autograder.render.paper import Cover, paper_and_key
+from autograder.render.play import figure_name, figure_named
+from autograder.render.play.browser import figure_element
 from autograder.render.typeset import to_pdf, typst_sources
 
 DETAILS = re.compile(r"<details>\s*<summary>(.*?)</summary>(.*?)</details>", re.DOTALL)
@@ -29,7 +31,7 @@ DETAILS = re.compile(r"<details>\s*<summary>(.*?)</summary>(.*?)</details>", re.
 class Block:
     """A notebook cell, or a piece of one."""
 
-    kind: str  # markdown or code
+    kind: str  # markdown, code, or play for the HTML of an interactive figure
     text: str
     summary: str = ""  # set where the text is folded away under this line
 
@@ -69,6 +71,9 @@ def _blocks(notebook: Json, left_out: set[str]) -> list[Block]:
         if cell["id"] in left_out:
             continue
         source = "".join(cell["source"]).removeprefix("---\n")
+        if cell["metadata"].get("uat", {}).get("role") == "play":
+            blocks.append(Block("play", figure_element(figure_named(figure_name(source)))))
+            continue
         if cell["cell_type"] == "code":
             blocks.append(Block("code", source))
             continue

@@ -19,6 +19,7 @@ from autograder.bank.folder import BUILT_IN, folder_digest
 from autograder.bank.shared import SHARED
 from autograder.errors import UatError
 from autograder.render.pages import render_page
+from autograder.render.play.browser import figure_script
 
 LONGEST_SECONDS = 60
 MOST_DRAWS = 999
@@ -64,7 +65,15 @@ class PreviewServer(ThreadingHTTPServer):
         except (UatError, OSError) as fault:
             views = {"fault": str(fault)}
         nonce = secrets.token_urlsafe()
-        return render_page("preview.html", id=self.id, draw=draw, version=version, nonce=nonce, **views)
+        return render_page(
+            "preview.html",
+            id=self.id,
+            draw=draw,
+            version=version,
+            nonce=nonce,
+            figure_script=figure_script(),
+            **views,
+        )
 
     def server_close(self) -> None:
         super().server_close()

@@ -10,7 +10,7 @@ from autograder.bank.handout import Cell
 from autograder.bank.problem import Part, Problem
 from autograder.bank.questions import tools
 from autograder.bank.text import fill
-from autograder.render.play import play_cell
+from autograder.render.play import figure_named, play_cell
 
 PLAY = re.compile(r"<!-- play (.*?) -->")
 
@@ -50,7 +50,7 @@ class Lessons:
             **tools(problem),
             "plots": plots,
             "figure": _inline_figure,
-            "play": "<!-- play {} -->".format,
+            "play": _play,
             "first_time": self._first_time,
             "assigned": [each.id for each in self._problems],
         }
@@ -67,11 +67,19 @@ class Lessons:
 def lesson_cells(id: str, text: str, problem: str = "", part: str = "") -> Iterator[Cell]:
     """Markdown cells, with a code cell wherever the text has an interactive figure."""
     for index, piece in enumerate(PLAY.split(text)):
-        cell_id = f"{id}-{index}" if index else id
+        cell_id = f"{id[:60]}-{index}" if index else id  # an id holds at most 64 characters
         if index % 2:
             yield play_cell(cell_id, piece, problem, part)
         elif piece.strip():
             yield Cell(cell_id, "markdown", "text", piece.strip(), problem, part)
+
+
+def _play(name: str) -> str:
+    """A mark where the figure's cell goes, then the still picture, which the figure hides once it runs."""
+    from autograder.render.play.still import still_picture
+
+    figure = figure_named(name)
+    return f"<!-- play {name} -->\n\n{_inline_figure(still_picture(figure), figure.description)}\n"
 
 
 def _inline_figure(figure: Any, description: str) -> str:
