@@ -102,9 +102,9 @@ class Problem:
         return sum(part.points for part in self.parts)
 
     @property
-    def minutes(self) -> float:
-        """The estimated time for the parts that are set."""
-        return sum(part.estimated_minutes for part in self.parts)
+    def minutes(self) -> int:
+        """The estimated time for the parts that are set. It is whole, so that printed times add up."""
+        return max(1, round(sum(part.estimated_minutes for part in self.parts)))
 
     @property
     def blanks(self) -> list[Blank]:

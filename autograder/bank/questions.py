@@ -78,3 +78,9 @@ def tools(problem: Problem) -> dict[str, Any]:
 
 def in_points(points: float) -> str:
     return f"{round(points, 2):g} point{'' if points == 1 else 's'}"
+
+
+def in_minutes(minutes: int) -> str:
+    """A length of time, such as "45 min" or "2 h 10 min"."""
+    hours, rest = divmod(minutes, 60)
+    return " ".join(f"{amount} {unit}" for amount, unit in ((hours, "h"), (rest, "min")) if amount)

@@ -110,16 +110,24 @@ def preview(id: str, draw: int, port: int, no_browser: bool, out: Path | None) -
 @click.command("problems")
 @click.argument("ids", nargs=-1, metavar="[PROBLEM]...")
 def list_problems(ids: tuple[str, ...]) -> None:
-    """List the problems, with the part names that course.toml uses."""
+    """List the problems, with their times and the part names that course.toml uses."""
+    from autograder.bank.questions import in_minutes
+
     bank = _bank()
-    for problem in (bank[id] for id in ids or bank.paths):
-        click.secho(f"{problem.id}: {problem.title} ({problem.points:g} points)", bold=True)
+    problems = [bank[id] for id in ids or bank.paths]
+    for problem in problems:
+        size = f"{problem.points:g} points, about {in_minutes(problem.minutes)}"
+        click.secho(f"{problem.id}: {problem.title} ({size})", bold=True)
         for part in problem.parts:
             medium = "paper or notebook" if part.suits_paper else "notebook"
             kind = "essay" if part.is_essay else medium
             click.echo(
-                f"  {problem.number_of(part):<6} {part.name:<14} {part.points:>4g}  {kind:<18} {part.title}"
+                f"  {problem.number_of(part):<6} {part.name:<14} {part.points:>4g} "
+                f"{part.estimated_minutes:>4g} min  {kind:<18} {part.title}"
             )
+    if len(problems) > 1:
+        points, minutes = sum(each.points for each in problems), sum(each.minutes for each in problems)
+        click.secho(f"In all: {points:g} points, about {in_minutes(minutes)}", bold=True)
 
 
 def _own_problems() -> Path:

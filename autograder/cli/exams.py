@@ -32,19 +32,23 @@ def exam() -> None:
 def build(name: str, **choices: Any) -> None:
     """Write an exam's copies to exams/NAME/."""
     from autograder.exams.building import BuildOptions, build_exam
+    from autograder.exams.timing import Duration
 
     course = options.course()
     name = course.exam_name(name)
-    built = build_exam(course, name, BuildOptions(**choices), options.TERMINAL)
+    chosen = BuildOptions(**choices)
+    built = build_exam(course, name, chosen, options.TERMINAL)
+    if chosen.format != "html":
+        click.echo(f"Estimated time: {Duration.of(built.exam, chosen.medium)}.")
     folder = os.path.relpath(built.exam.folder)
     file = os.path.relpath(built.file) if built.file else ""
-    if choices["format"] == "pdf":
+    if chosen.format == "pdf":
         papers = options.count(len(built.copies), "paper")
         click.echo(f"Wrote {papers} of {sum(built.exam.rows.values()):g} points to {folder}/.")
         click.echo("Print all-papers.pdf, on one side or both. keys/ and keys.csv are for staff.")
         if file:
             click.echo(f"After the exam, fill in the answer sheet and run `uat exam mark {name} {file}`.")
-    elif choices["format"] == "notebook":
+    elif chosen.format == "notebook":
         notebooks = options.count(len(built.copies), "notebook")
         click.echo(f"Wrote {notebooks} to {folder}/notebooks/ and notebooks.zip.")
         click.echo(f"Send each student only their own. Then `uat collect {name}` and `uat grade {name}`.")

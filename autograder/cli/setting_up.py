@@ -62,13 +62,15 @@ def init(folder: Path) -> None:
 def build(name: str | None, redraw: bool) -> None:
     """Make the notebooks, worked solutions and gradebook."""
     from autograder.assignments.building import build as build_assignment
+    from autograder.bank.questions import in_minutes
 
     course = options.course()
     for each in [course.name(name)] if name else course.settings.assignments:
         handout, notes = build_assignment(course, each, redraw)
         points = sum(problem.points for problem in handout.problems)
         problems = options.count(len(handout.problems), "problem")
-        click.echo(f"Built release/{each}/{each}.ipynb: {problems}, {points:g} points.")
+        time = in_minutes(sum(problem.minutes for problem in handout.problems))
+        click.echo(f"Built release/{each}/{each}.ipynb: {problems}, {points:g} points, about {time}.")
         options.warn(notes)
 
 

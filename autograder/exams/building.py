@@ -4,6 +4,7 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autograder.bank.blanks.base import Medium
 from autograder.bank.faults import rendering
 from autograder.course.folder import Course
 from autograder.course.progress import Progress
@@ -14,6 +15,7 @@ from autograder.exams.papers import PaperBuilder
 from autograder.exams.practice import write_practice
 from autograder.exams.quizzes import write_canvas, write_moodle
 from autograder.exams.sheet_writing import Sheets
+from autograder.exams.timing import Duration, length_notes
 from autograder.gradebook.database import Gradebook
 
 POOL_WRITERS = {"moodle": write_moodle, "canvas": write_canvas, "html": write_practice}
@@ -30,6 +32,10 @@ class BuildOptions:
     spares: int = 0
     redraw: bool = False
     jobs: int = 1
+
+    @property
+    def medium(self) -> Medium:
+        return "notebook" if self.format == "notebook" else "paper"
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,8 @@ def build_exam(course: Course, name: str, options: BuildOptions, progress: Progr
             )
         progress.warn(exam.notes())
         if options.format != "html":
-            progress.warn(exam.require_parts("notebook" if options.format == "notebook" else "paper"))
+            progress.warn(exam.require_parts(options.medium))
+            progress.warn(length_notes(exam, Duration.of(exam, options.medium)))
         copies = [] if options.format in POOL_WRITERS else _draw_copies(exam, options.copies, options.spares)
         if options.redraw:
             exam.register()

@@ -15,7 +15,7 @@ from autograder import unpack
 from autograder.bank.handout import Cell, answer_forms, answer_marker, numbers_name
 from autograder.bank.problem import Part, Problem
 from autograder.bank.public import public_sources
-from autograder.bank.questions import QuestionText, in_points, numbers_text, question_text, tools
+from autograder.bank.questions import QuestionText, in_minutes, in_points, numbers_text, question_text, tools
 from autograder.bank.text import fill
 from autograder.bank.variant import Variant
 from autograder.render.lessons import Lessons, lesson_cells
@@ -57,7 +57,7 @@ def notebook_cells(
             for variant, each in zip(pools[problem.id], texts, strict=True)
         ]
         body += _problem_cells(problem, fixed, lessons)
-    context = {"title": title, "problems": problems, "issued_to": issued_to, "in_points": in_points}
+    context = {"title": title, "problems": problems, "issued_to": issued_to, "in_minutes": in_minutes}
     return [
         Cell("uat-welcome", "markdown", "text", fill(template_text("welcome.md"), context)),
         Cell("uat-setup", "code", "setup", _setup(problems, packed, issued_to, figures_of(body))),
@@ -111,7 +111,8 @@ def _question(question: QuestionText) -> str:
 def _problem_cells(problem: Problem, fixed: dict[str, str], lessons: Lessons | None) -> Iterator[Cell]:
     id = problem.id
     lesson = lessons.introduction(problem) if lessons else ""
-    heading = f"---\n\n## Problem {id}: {problem.title} ({in_points(problem.points)})"
+    size = f"{in_points(problem.points)}, about {in_minutes(problem.minutes)}"
+    heading = f"---\n\n## Problem {id}: {problem.title} ({size})"
     introduction = f"{heading}\n\n{lesson}\n\n{fixed.get(id, '')}".strip()
     yield from lesson_cells(f"{id}--lesson", introduction, id)
     yield Cell(f"{id}--numbers", "code", "numbers", f'{numbers_name(id)} = uat.numbers("{id}")', id)
