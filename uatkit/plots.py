@@ -90,8 +90,23 @@ def _network_diagram(axes: Axes, size: int) -> None:
     axes.set_axis_off()
 
 
+def step_bump_staircase() -> Figure:
+    """The three stages of the argument for one input, side by side."""
+    figure, (first, second, third) = panels(3, height=1.6, sharey=True)
+    x = np.linspace(0, 1, 601)
+    hill = Target("trigonometric", (1, 2.6))
+    curve(first, steps.step(20, 0.5), x)
+    curve(second, steps.bump(50, 0.3, 0.7), x)
+    curve(third, staircases.staircase(hill, 7, 250), x)
+    curve(third, hill, x, color="black", linestyle="--", linewidth=1)
+    for axes, title in zip(figure.axes, ("1. a step", "2. a bump", "3. a staircase"), strict=True):
+        axes.set_title(title, fontsize="medium")
+        axes.set(xticks=[], yticks=[], xlabel="")
+    return figure
+
+
 def step_bump_ramp() -> Figure:
-    """The three building blocks, side by side."""
+    """A sigmoid step, a sigmoid bump and a ReLU ramp, one above the other."""
     figure, column = panels(rows=3, height=4.2, sharex=True)
     shapes = {
         "Step: one sigmoid": steps.step(4, 2),
@@ -137,7 +152,7 @@ def staircase_fit(target: Target, M: int = 4, w: float | None = None, separate: 
     network = (staircases.separate_bumps if separate else staircases.staircase)(target, M, w)
     x = np.linspace(target.a, target.b, 1601)
     axes.plot(x, target(x), "--", color=GREY, label=f"${target.latex}$")
-    curve(axes, network, x, label=f"{network.neurons} neurons")
+    curve(axes, network, x, label=f"{network.neurons} units")
     middles = staircases.midpoints(target, M)
     axes.plot(middles, target(middles), "o", color=ORANGE, markeredgecolor="black", label="midpoint heights")
     legend(figure)

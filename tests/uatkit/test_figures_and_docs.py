@@ -14,6 +14,7 @@ from uatkit.study import Row
 SQUARE = Target("polynomial", (0, 0, 1))
 FIGURES = {
     "growing_network": (),
+    "step_bump_staircase": (),
     "step_bump_ramp": (),
     "step_family": (),
     "two_steps": (),

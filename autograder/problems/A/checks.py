@@ -86,5 +86,5 @@ def test_rising(student: Student, case: Case) -> None:
     edges=[(1.0, 0.3, -2.0, 0.3), (-1, 0.8, 2, 0.5), (3, 0.25, 0, 0.75), (4000.0, 0.4001, -1000.0, 0.4)],
 )
 def test_any_order(student: Student, case: Case) -> None:
-    """It also does when they fall, or come in the other order."""
+    """The same holds when the points fall, or come in the other order."""
     require_through(student, *case)

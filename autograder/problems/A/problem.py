@@ -56,7 +56,7 @@ mistakes = {
     ),
     "straight_line": Mistake(
         "A straight line through the heights",
-        r"It is $wx + \text{bias}$ that is a straight line. Undo $\sigma$ at both points first.",
+        r"The straight line is $wx + \text{bias}$, inside $\sigma$. First find its value at each point.",
     ),
     "w_moves": Mistake(
         "Steepness confused with position", r"At $x = \text{center}$, does $w$ matter at all?"
@@ -134,13 +134,13 @@ problem = Problem(
     "Reading one soft step",
     draw,
     [
-        Part("values", "Two values", [value_at("left"), value_at("right")]),
-        Part("forms", "Center and bias", [bias, center]),
-        Part("solve", "Reading it backwards", [z, x]),
-        Part("sigmoid", "A sigmoid that cannot overflow", [Code("sigmoid")]),
-        Part("step", "The soft step in code", [Code("soft_step")]),
-        Part("through", "A unit through two points", [Code("unit_through")]),
-        Part("recall", "Recall", [recall]),
+        Part("values", "Two values", [value_at("left"), value_at("right")], minutes=8),
+        Part("forms", "Center and bias", [bias, center], minutes=3),
+        Part("solve", "From a height back to x", [z, x], minutes=4),
+        Part("sigmoid", "A sigmoid that cannot overflow", [Code("sigmoid")], minutes=10),
+        Part("step", "The soft step in code", [Code("soft_step")], minutes=4),
+        Part("through", "A unit through two points", [Code("unit_through")], minutes=8),
+        Part("recall", "Recall", [recall], minutes=1),
     ],
     mistakes,
     withheld=["activations"],

@@ -30,7 +30,7 @@ def require_turned(student: Student, net: Net) -> None:
 
 @check("without_negative_w", inputs=one_falling_unit, samples=4)
 def test_one_unit(student: Student, case: Case) -> None:
-    """It turns one falling unit round and keeps the function."""
+    """It rewrites one unit with a negative w and keeps the function."""
     require_turned(student, *case)
 
 
@@ -106,5 +106,5 @@ def test_falls(student: Student, case: Case) -> None:
     ],
 )
 def test_falls_sharply(student: Student, case: Case) -> None:
-    """It also is when the points are close and eps is small."""
+    """The same holds when the points are close and eps is small."""
     require_falls(student, *case)

@@ -39,10 +39,10 @@ mistakes = {
     ),
     "center_added": Mistake(
         r"The center added, $\sigma(w(x + \text{center}))$",
-        "Mirroring a step does not move it. The center is still subtracted from $x$.",
+        "A negative $w$ does not move the center. It is still subtracted from $x$.",
     ),
     "no_brackets": Mistake(
-        r"Missing brackets, $\sigma(wx - \text{center})$", "$w$ multiplies the center too, sign and all."
+        r"Missing brackets, $\sigma(wx - \text{center})$", "$w$, with its sign, multiplies the center too."
     ),
     "one_sign": Mistake(
         "Only one of the two signs considered",
@@ -53,7 +53,8 @@ mistakes = {
         "The sign of $w$ changed, but not that of the bias", r"$-z$ negates all of $z = wx + \text{bias}$."
     ),
     "alpha_kept": Mistake(
-        r"$\alpha$ kept its sign", "If the unit turns round, something else must turn it back."
+        r"$\alpha$ kept its sign",
+        r"Replacing $-z$ by $z$ reverses the direction of the step. The output weight must undo that.",
     ),
     "lost_alpha": Mistake(
         r"$\alpha$ lost from the new constant",
@@ -157,12 +158,12 @@ problem = Problem(
     "A negative w mirrors the step",
     draw,
     [
-        Part("values", "Values and direction", [value_at("left"), value_at("right"), direction]),
-        Part("complement", "The complementary unit", [partner_w, partner_bias]),
-        Part("rewrite", "Turning a unit round", [new_alpha, new_c]),
-        Part("rising", "Turning a whole network round", [Code("without_negative_w")]),
-        Part("falling", "A falling step to order", [Code("falling_step")]),
-        Part("recall", "Recall", [recall]),
+        Part("values", "Values and direction", [value_at("left"), value_at("right"), direction], minutes=9),
+        Part("complement", "The complementary unit", [partner_w, partner_bias], minutes=3),
+        Part("rewrite", "Rewriting a unit", [new_alpha, new_c], minutes=4),
+        Part("rising", "Removing every negative w", [Code("without_negative_w")], minutes=12),
+        Part("falling", "Designing a falling step", [Code("falling_step")], minutes=12),
+        Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
     withheld=["activations", "network", "steps"],

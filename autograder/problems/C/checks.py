@@ -48,7 +48,7 @@ def test_positive_level(student: Student, case: Case) -> None:
     samples=6,
 )
 def test_negative_level(student: Student, case: Case) -> None:
-    """It also does when alpha is negative."""
+    """The same holds when alpha is negative."""
     require_level(student, *case)
 
 

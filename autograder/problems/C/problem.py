@@ -30,13 +30,15 @@ mistakes = {
         r"$\alpha/2$, as if $z$ were $0$",
         r"$w = 0$ removes $x$ from $z = wx + \text{bias}$, but not the bias.",
     ),
-    "zero": Mistake("A dead unit taken to be $0$", r"It ignores $x$, but $\sigma$ is never $0$."),
+    "zero": Mistake(
+        "A dead unit taken to be $0$", r"The unit does not depend on $x$, but $\sigma$ is never $0$."
+    ),
     "no_sigmoid": Mistake(r"$\sigma$ left out", r"The bias still passes through $\sigma$."),
     "mirrored": Mistake(
         r"$\sigma(-\text{bias})$ for $\sigma(\text{bias})$",
-        "A bias is added. It is a center that is subtracted.",
+        "A bias is added to $wx$, so it keeps its sign. Only a center is subtracted.",
     ),
-    "no_alpha": Mistake(r"$\alpha$ left out", "The output weight scales whatever the unit gives."),
+    "no_alpha": Mistake(r"$\alpha$ left out", r"Multiply the value of $\sigma$ by the output weight."),
     "alpha_inside": Mistake(
         r"$\alpha$ inside $\sigma$", r"Apply $\sigma$ first, and multiply by $\alpha$ afterwards."
     ),
@@ -130,13 +132,13 @@ problem = Problem(
     "A zero w leaves a constant",
     draw,
     [
-        Part("value", "The value of a dead unit", [value]),
-        Part("solve", "A constant to order", [share, bias]),
-        Part("fold", "Folding by hand", [dead_sum, folded]),
-        Part("unit", "A dead unit in code", [Code("dead_unit")]),
-        Part("level", "The bias in code", [Code("bias_for_level")]),
-        Part("tidy", "Folding in code", [Code("fold_dead_units")]),
-        Part("recall", "Recall", [recall]),
+        Part("value", "The value of a dead unit", [value], minutes=6),
+        Part("solve", "Choosing the constant", [share, bias], minutes=4),
+        Part("fold", "Folding by hand", [dead_sum, folded], minutes=5),
+        Part("unit", "A dead unit in code", [Code("dead_unit")], minutes=3),
+        Part("level", "The bias in code", [Code("bias_for_level")], minutes=4),
+        Part("tidy", "Folding in code", [Code("fold_dead_units")], minutes=10),
+        Part("recall", "Recall", [recall], minutes=1),
     ],
     mistakes,
     withheld=["activations", "network", "steps"],

@@ -123,7 +123,7 @@ def test_window(student: Student, case: Case) -> None:
 
 @check("window_network", inputs=short_windows, edges=[(0.0, 0.01, 1.0, 0.2)], samples=4)
 def test_short_window(student: Student, case: Case) -> None:
-    """It also is when the interval is much shorter than the margins."""
+    """The same holds when the interval is much shorter than the margins."""
     require_window(student, *case)
 
 
@@ -139,5 +139,5 @@ def test_short_window(student: Student, case: Case) -> None:
     samples=4,
 )
 def test_sharp_window(student: Student, case: Case) -> None:
-    """It also is when the margin is thin and eps is small."""
+    """The same holds when the margin is thin and eps is small."""
     require_window(student, *case)

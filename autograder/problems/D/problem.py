@@ -27,7 +27,8 @@ def draw(rng: Random) -> Variant:
 
 mistakes = {
     "indicator": Mistake(
-        "A hard box", "With a finite $w$ the edges are soft: the bump is neither $1$ inside nor $0$ outside."
+        "The bump taken to be exactly $0$ or $1$",
+        "With a finite $w$ the edges are soft: the bump is neither $1$ inside nor $0$ outside.",
     ),
     "sum": Mistake(
         "The steps added", "Two rising steps add up to $2$ on the right. A bump has to come back down."
@@ -44,10 +45,11 @@ mistakes = {
     ),
     "one_step": Mistake(
         "Only the first step counted",
-        "At the middle, the second step has already begun to pull the bump down.",
+        "At the middle, the second step is already above $0$, and it has to be subtracted.",
     ),
     "half_width": Mistake(
-        "A factor of two in the width", "The middle is half a width from each edge. Follow that half through."
+        "A factor of two in the width",
+        "The middle is only half a width from each edge. Check that your formula uses that distance.",
     ),
     "edges_on_ends": Mistake(
         "The steps centered on the ends of the interval",
@@ -55,7 +57,7 @@ mistakes = {
     ),
     "too_gentle": Mistake(
         "The right shape, but not steep enough",
-        r"Work out $w$ from the margin and $\varepsilon$, and remember that both steps lose a little.",
+        r"Work out $w$ from the margin and $\varepsilon$. Each of the two steps adds some error.",
     ),
 }
 
@@ -139,12 +141,12 @@ problem = Problem(
     "Two steps make a bump",
     draw,
     [
-        Part("values", "Inside and outside", [value_at("inside"), value_at("outside")]),
-        Part("peak", "The peak", [top, peak]),
-        Part("steepness", "Steep enough", [least_w]),
-        Part("bump", "The bump in code", [Code("soft_bump")]),
-        Part("window", "A window to order", [Code("window_network")]),
-        Part("recall", "Recall", [recall]),
+        Part("values", "Inside and outside", [value_at("inside"), value_at("outside")], minutes=10),
+        Part("peak", "The peak", [top, peak], minutes=5),
+        Part("steepness", "Steep enough", [least_w], minutes=3),
+        Part("bump", "The bump in code", [Code("soft_bump")], minutes=4),
+        Part("window", "Designing a window", [Code("window_network")], minutes=20),
+        Part("recall", "Recall", [recall], minutes=1),
     ],
     mistakes,
     withheld=["activations", "network", "steps", "bounds", "certify"],

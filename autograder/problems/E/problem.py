@@ -36,8 +36,12 @@ def draw(rng: Random) -> Variant:
 
 
 mistakes = {
-    "left_ends": Mistake("The left ends of the cells", "A midpoint lies half a cell further on."),
-    "right_ends": Mistake("The right ends of the cells", "A midpoint lies half a cell further back."),
+    "left_ends": Mistake(
+        "The left ends of the cells", "A midpoint lies half a cell to the right of the left end."
+    ),
+    "right_ends": Mistake(
+        "The right ends of the cells", "A midpoint lies half a cell to the left of the right end."
+    ),
     "mean_of_ends": Mistake(
         "The mean of $f$ at the two ends", "Average the two ends first, and apply $f$ afterwards."
     ),
@@ -45,7 +49,7 @@ mistakes = {
         "The average of $f$ over the cell", "No integral is needed: the height is one value of $f$."
     ),
     "unit_interval": Mistake(
-        "The interval taken to be $[0, 1]$", "The cells start at $a$ and share $b - a$."
+        "The interval taken to be $[0, 1]$", "The cells start at $a$, and their widths add up to $b - a$."
     ),
     "linspace": Mistake(
         "$M$ points spread from $a$ to $b$", "Those include $a$ and $b$, which are not midpoints of any cell."
@@ -53,23 +57,26 @@ mistakes = {
     "other_layout": Mistake(
         "The count for another layout", "Draw three cells, and mark each place where this layout puts a step."
     ),
-    "one_per_cell": Mistake("One unit a cell", "Units belong to edges, not to cells. Count the edges."),
+    "one_per_cell": Mistake(
+        "One unit for each cell", "Each unit is a step at the edge of a cell. Count the steps."
+    ),
     "full_height": Mistake(
-        "A bump taken to be at full height on its edge", "What is a step worth at its own center?"
+        "A bump taken to be at full height on its edge", "What is the value of a step at its own center?"
     ),
     "half_at_ends": Mistake(
         "Only half height at $a$ and $b$",
-        "At an inner edge two bumps each give a half. At $a$ and $b$ there is no neighbour to help.",
+        "Where two cells meet, each bump gives half its height. At $a$ and $b$ there is only one bump.",
     ),
     "no_differences": Mistake(
         "Heights in place of their differences",
         "A step stays up once it has risen, so each one should add only what is still missing.",
     ),
     "one_end": Mistake(
-        "An end where the target is small", "Half of a small value is nearly right. Compare the two ends."
+        "An end where the target is small",
+        r"Where $\lvert f\rvert$ is small, the bumps miss it by only a little. Compare the two ends.",
     ),
     "inner_edge": Mistake(
-        "A point in the middle of the interval", "Draw the bumps' sum. Where does a bump lack a neighbour?"
+        "A point in the middle of the interval", "Draw the bumps' sum. Where is it furthest from the target?"
     ),
 }
 
@@ -160,13 +167,13 @@ problem = Problem(
     "Fitting a staircase",
     draw,
     [
-        Part("cell", "One cell", [midpoint, height]),
-        Part("counts", "Counting units", counts),
-        Part("end", "At the very end", [end]),
-        Part("heights", "The heights in code", [Code("midpoint_heights")]),
-        Part("failure", "Catch the bumps out", [Code("bump_failure")]),
-        Part("staircase", "A staircase that holds to the ends", [Code("staircase_network")]),
-        Part("recall", "Recall", [recall]),
+        Part("cell", "One cell", [midpoint, height], minutes=10),
+        Part("counts", "Counting units", counts, minutes=4),
+        Part("end", "At the very end", [end], minutes=4),
+        Part("heights", "The heights in code", [Code("midpoint_heights")], minutes=5),
+        Part("failure", "Where separate bumps fail", [Code("bump_failure")], minutes=7),
+        Part("staircase", "A staircase that fits at the ends too", [Code("staircase_network")], minutes=20),
+        Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
     public=["targets"],

@@ -67,7 +67,7 @@ def any_steps(draw: Draw) -> Case:
     ],
 )
 def test_lagging_steep(student: Student, case: Case) -> None:
-    """It also is for very steep steps of either sign, and for d close to 1/2."""
+    """The same holds for very steep steps of either sign, and for d close to 1/2."""
     require_lagging(student, *case)
 
 

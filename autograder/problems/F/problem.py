@@ -87,7 +87,7 @@ mistakes = {
     ),
     "half_at_ends": Mistake(
         "Only half height at $a$ and $b$",
-        "A step centered on an end has climbed only halfway there. The output bias can do its job.",
+        "A step centered on an end has climbed only halfway there. Use the output bias in its place.",
     ),
 }
 
@@ -177,12 +177,17 @@ problem = Problem(
     "Taking limits",
     draw,
     [
-        Part("limits", "Ever steeper", [limit(index, sign) for sign in (1, -1) for index in range(3)]),
-        Part("steepness", "How steep is enough?", [steepness]),
-        Part("uniform", "Never close everywhere", [Code("lagging_point")]),
-        Part("count", "Ever finer", [bound, cells, units]),
-        Part("budget", "A fit on a budget", [Code("budget_network")]),
-        Part("recall", "Recall", [recall]),
+        Part(
+            "limits",
+            "The limit of a step",
+            [limit(index, sign) for sign in (1, -1) for index in range(3)],
+            minutes=9,
+        ),
+        Part("steepness", "How steep is enough?", [steepness], minutes=4),
+        Part("uniform", "A point far from the limit", [Code("lagging_point")], minutes=10),
+        Part("count", "Counting cells and units", [bound, cells, units], minutes=8),
+        Part("budget", "A fit with few units", [Code("budget_network")], minutes=22),
+        Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
     public=["targets"],

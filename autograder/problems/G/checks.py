@@ -105,7 +105,7 @@ def test_reciprocal(student: Student, case: Case) -> None:
 
 @check("reciprocal_witness", **ANY_EPS)
 def test_reciprocal_large_eps(student: Student, case: Case) -> None:
-    """It also does when eps is large, and when the output bias is far below zero."""
+    """The same holds when eps is large, and when the output bias is far below zero."""
     require_witnesses(student, RECIPROCAL, *case)
 
 
@@ -117,5 +117,5 @@ def test_square(student: Student, case: Case) -> None:
 
 @check("square_witness", **ANY_EPS)
 def test_square_large_eps(student: Student, case: Case) -> None:
-    """It also does when eps is large, and when the output bias is far below zero."""
+    """The same holds when eps is large, and when the output bias is far below zero."""
     require_witnesses(student, SQUARE, *case)

@@ -71,32 +71,36 @@ def draw(rng: Random) -> Variant:
 mistakes = {
     "signed_sum": Mistake(
         r"$\sum \alpha_j$, with its signs",
-        "Units can be on or off separately, so their weights need not cancel.",
+        "One unit can be near $1$ while another is near $0$, so their weights need not cancel.",
     ),
     "size_of_sum": Mistake(
         r"$\lvert\sum \alpha_j\rvert$ for $\sum \lvert\alpha_j\rvert$",
-        "Take the sizes first, and add them afterwards.",
+        "Take the absolute values first, and add them afterwards.",
     ),
-    "no_bias": Mistake("The output bias left out", "The constant $c$ lifts the whole network."),
+    "no_bias": Mistake(
+        "The output bias left out", "The constant $c$ is part of the network's value, so it counts too."
+    ),
     "fixed_eps": Mistake(
         r"$C + 2$ whatever $\varepsilon$ is",
         r"That suits $\varepsilon = 1$. A larger $\varepsilon$ needs a larger gap.",
     ),
     "no_gap": Mistake(
         "The target only reaches the ceiling",
-        r"The network may be up there too. Go more than $\varepsilon$ higher.",
+        r"The network may be near its ceiling too. The target must be more than $\varepsilon$ above it.",
     ),
     "zero": Mistake("The point $x = 0$", "$1/x$ has no value there, and $0$ is not in $(0, 1]$."),
     "whole_jump": Mistake(
-        "The whole jump or swing", "The network need not side with either extreme. Where is it best placed?"
+        "The whole distance between the target's extremes",
+        "The network need not equal the highest or the lowest value. Which value is closest to both?",
     ),
     "not_compact": Mistake(
         "A failed hypothesis taken for a failed conclusion",
-        "The theorem is silent here, not against. Does the target settle down towards the missing ends?",
+        "The theorem does not apply here, but approximation may still succeed. "
+        "Does the target have a finite limit at each end of its domain?",
     ),
     "continuous_enough": Mistake(
         "Only one hypothesis checked",
-        "The target must be continuous, *and* the interval must be bounded and hold both its ends.",
+        "The target must be continuous, *and* the interval must be bounded and include both its ends.",
     ),
 }
 
@@ -196,12 +200,12 @@ problem = Problem(
     "When the hypotheses fail",
     draw,
     [
-        Part("ceiling", "Above the ceiling", [top, near, far]),
-        Part("reciprocal", "A witness near zero", [Code("reciprocal_witness")]),
-        Part("square", "A witness far away", [Code("square_witness")]),
-        Part("least", "The least possible error", least_errors),
-        Part("classify", "Which can be approximated?", [verdict(index) for index in range(4)]),
-        Part("recall", "Recall", [recall]),
+        Part("ceiling", "Above the ceiling", [top, near, far], minutes=9),
+        Part("reciprocal", "A witness near zero", [Code("reciprocal_witness")], minutes=8),
+        Part("square", "A witness far away", [Code("square_witness")], minutes=4),
+        Part("least", "The least possible error", least_errors, minutes=9),
+        Part("classify", "Which can be approximated?", [verdict(index) for index in range(4)], minutes=8),
+        Part("recall", "Recall", [recall], minutes=1),
     ],
     mistakes,
     withheld=["activations", "network", "witnesses"],

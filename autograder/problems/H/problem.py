@@ -43,15 +43,17 @@ def draw(rng: Random) -> Variant:
 mistakes = {
     "back_to_zero": Mistake(
         "The ramp taken for a bump",
-        "Two sigmoids level off at the same height and cancel. Two ReLUs climb on, side by side.",
+        "Two sigmoids level off at the same height and cancel. Two ReLUs keep climbing, one above the other.",
     ),
     "plateau_one": Mistake(
-        "A climb of $1$", r"Unlike $\sigma$, $\rho$ has no built-in top. Subtract and see."
+        "A climb of $1$",
+        r"Unlike $\sigma$, $\rho$ does not level off at $1$. Subtract the two units for a large $x$.",
     ),
     "no_k": Mistake("The slope $k$ left out", r"The ramp climbs for a distance $\delta$, but how fast?"),
     "one_unit": Mistake("The second unit ignored", "Once its input is positive, the second unit counts too."),
     "plus_delta": Mistake(
-        r"$+\delta$ for $-\delta$", r"The second unit switches on later, at $a + \delta$. Mind the brackets."
+        r"$+\delta$ for $-\delta$",
+        r"The second unit starts to climb later, at $a + \delta$. Mind the brackets.",
     ),
     "no_relu": Mistake(r"$\rho$ left out", r"$\rho$ turns every negative input into $0$."),
     "only_flattens": Mistake(
@@ -60,10 +62,10 @@ mistakes = {
     ),
     "slopes": Mistake(
         "Slopes in place of changes of slope",
-        "The earlier units are still on. A new unit adds to the slope that they already give.",
+        "The earlier units are still climbing or falling. A new unit adds to their slope.",
     ),
     "no_start": Mistake(
-        "The first height lost", "Before any unit is on, the network is just its output bias."
+        "The first height lost", "To the left of every corner, the network is just its output bias."
     ),
     "floor": Mistake(
         "Rounded down", r"With fewer cells, each is wider. Is the bound still at most $\varepsilon$?"
@@ -188,13 +190,13 @@ problem = Problem(
     "ReLU gives ramps",
     draw,
     [
-        Part("values", "Along the ramp", values),
-        Part("weights", "A hat by hand", weights),
-        Part("hat", "A hat in code", [Code("hat_network")]),
-        Part("trapezoid", "A trapezoid", [Code("trapezoid_network")]),
-        Part("line", "Join the dots", [Code("broken_line_network")]),
-        Part("count", "Counting units", [count]),
-        Part("recall", "Recall", [recall]),
+        Part("values", "Along the ramp", values, minutes=9),
+        Part("weights", "A hat by hand", weights, minutes=6),
+        Part("hat", "A hat in code", [Code("hat_network")], minutes=9),
+        Part("trapezoid", "A trapezoid", [Code("trapezoid_network")], minutes=7),
+        Part("line", "A broken line through given points", [Code("broken_line_network")], minutes=14),
+        Part("count", "Counting units", [count], minutes=4),
+        Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
     withheld=["activations", "network", "ramps", "counts"],

@@ -1,0 +1,118 @@
+"""The lessons of the built-in problems, as a notebook has them when they are set alone and together."""
+
+import re
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from autograder.bank.finding import Bank
+from autograder.render.lessons import Lessons
+from uatkit import Network, plots
+
+PROBLEMS = {id: Bank()[id] for id in "ABCDEFGH"}
+FIGURE = re.compile(r"!\[([^\]]*)\]\(data:image/[^)]+\)")
+LOGIT = "is called the **logit**"
+
+
+def lessons_of(problems):
+    """The text of each problem's lessons, by its id."""
+    lessons = Lessons(problems)
+    return {
+        problem.id: "\n\n".join(
+            [lessons.introduction(problem)]
+            + [cell.source for part in problem.parts for cell in lessons.before(problem, part)]
+        )
+        for problem in problems
+    }
+
+
+@cache
+def alone(id):
+    return lessons_of([PROBLEMS[id]])[id]
+
+
+@cache
+def together():
+    return lessons_of(list(PROBLEMS.values()))
+
+
+def references(text, own_id):
+    """The words that point to material which a course may not have set."""
+    prose = re.sub(r"\$[^$]*\$", "", FIGURE.sub(r"\1", text))
+    others = "|".join(id for id in PROBLEMS if id != own_id)
+    named = rf"\b[Pp]roblems? (?:{others})\b|\b(?:{others})\.\d|\b(?!{own_id})[CX]\d\b"
+    unnamed = r"(?i:this chapter|these \w+ problems|(?:previous|next|last|earlier|later) problems?)"
+    return re.findall(f"{named}|{unnamed}", prose)
+
+
+@pytest.mark.parametrize("id", PROBLEMS)
+def test_each_problem_has_a_described_figure(id):
+    for text in (alone(id), together()[id]):
+        descriptions = FIGURE.findall(text)
+        assert descriptions
+        assert len(descriptions) == text.count("data:image/")
+        assert all(len(description.split()) >= 12 for description in descriptions), descriptions
+
+
+def test_no_figure_is_shown_twice():
+    descriptions = FIGURE.findall("\n".join(together().values()))
+    assert len(descriptions) == len(set(descriptions))
+
+
+@pytest.mark.parametrize("id", PROBLEMS)
+def test_a_problem_set_alone_refers_to_no_other(id):
+    assert references(alone(id), id) == []
+
+
+def test_references_to_other_problems_are_recognised():
+    text = "These five problems follow Problem B and C2, as D.3 and this chapter say. Problem A is here."
+    assert references(text, "A") == ["These five problems", "Problem B", "C2", "D.3", "this chapter"]
+
+
+def test_the_theorem_opens_the_notebook_once():
+    assert len({problem.folder.sections["opening"].strip() for problem in PROBLEMS.values()}) == 1
+    (opening,) = Lessons(list(PROBLEMS.values())).opening()
+    assert opening.source.count("**Theorem.**") == 1
+    assert len(FIGURE.findall(opening.source)) == 1
+
+
+def test_the_logit_is_explained_once_to_whoever_needs_it():
+    assert [id for id in "ABCDEFGH" if LOGIT in alone(id)] == list("ABCDF")
+    assert [id for id in "ABCDEFGH" if LOGIT in together()[id]] == ["A"]
+
+
+def test_a_part_set_alone_keeps_the_definitions_from_earlier_parts():
+    problem = PROBLEMS["F"]
+    only_budget = replace(problem, parts=[part for part in problem.parts if part.name == "budget"])
+    text = lessons_of([only_budget])["F"]
+    assert text.index("**hard stairs**") < text.index("From hard stairs to the theorem")
+
+
+@pytest.mark.parametrize("id", PROBLEMS)
+def test_each_part_has_its_own_estimate_of_time(id):
+    assert [part.name for part in PROBLEMS[id].parts if part.minutes is None] == []
+
+
+def test_only_the_largest_network_of_the_opening_stays_in_the_band():
+    fits = plots.growing_network().axes[1::2]
+    errors = [np.abs(axes.lines[0].get_ydata() - axes.lines[1].get_ydata()).max() for axes in fits]
+    assert errors[0] > errors[1] > 0.15 > errors[2]
+    assert [axes.get_title() for axes in fits] == [f"error {error:.2f}" for error in errors]
+
+
+def test_the_bump_that_is_said_to_fail_enters_all_three_regions():
+    (axes,) = PROBLEMS["D"].folder.helper("figures").window().axes
+    entered = [
+        region.get_paths()[0].contains_points(axes.lines[0].get_xydata()).any() for region in axes.collections
+    ]
+    assert entered == [True, True, True]
+
+
+def test_the_band_of_the_ceiling_holds_the_network_and_not_the_target():
+    network = Network.shallow([-8, 3], [2, -1], [3, -1], 1)
+    (axes,) = PROBLEMS["G"].folder.helper("figures").above_the_ceiling(network, 7).axes
+    network_values, target_values = (line.get_ydata() for line in axes.lines)
+    assert axes.get_yticks().tolist() == [-5, 0, 5]
+    assert np.abs(network_values).max() < 5 < target_values.max()
