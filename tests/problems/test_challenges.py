@@ -270,5 +270,5 @@ def test_the_four_make_one_assignment():
     for problem in problems:
         assert len(pool(problem.id)) == 200
         for name, text in problem.folder.sections.items():
-            assert name == "lesson" or "<details>" not in text
+            assert name.startswith("lesson") or "<details>" not in text
             assert "layer_budget" not in text

@@ -40,9 +40,7 @@ mistakes = {
     "still_capped": Mistake(
         "ReLU treated as if it levelled off", r"Sketch $\rho$ next to $\sigma$, and look far to the right."
     ),
-    "one_term": Mistake(
-        "A term of the sum left out", "Check which of the ReLUs are switched on at this $x$."
-    ),
+    "one_term": Mistake("A term of the sum left out", "Check which of the ReLUs are positive at this $x$."),
     "no_shift": Mistake("The shift $s$ left out", r"The last unit receives $s + t\,h$, not $t\,h$."),
     "one_way": Mistake(
         "Looking only to the right", "A ReLU with a negative weight grows as $x$ moves to the left."
@@ -53,21 +51,21 @@ mistakes = {
     ),
     "unit_mirrored": Mistake(
         r"The second unit reversed, as in $\rho(z) - \rho(1 - z)$",
-        "To cancel a climb, the second unit must be switched on for large $z$.",
+        "To cancel a climb, the second unit must be positive for large $z$.",
     ),
     "no_floor": Mistake(
         "The lower limit not added", "Far to the left both units are $0$. What should the clip give there?"
     ),
     "sum_unclipped": Mistake(
         "The sum is not clipped",
-        "Even if every term is at most $1$, two that are switched on at the same point add up to more.",
+        "Even if every term is at most $1$, two that are positive at the same point can add up to more.",
     ),
     "clip_forbidden": Mistake(
         "A clip rejected as not being ReLU", "Sketch a difference of two ReLUs whose kinks are apart."
     ),
     "flip_missed": Mistake(
         "The repair with a single unit missed",
-        r"ReLU has a floor. If $u \ge 0$, which values can $\rho(1 - u)$ take?",
+        r"ReLU is never negative. If $u \ge 0$, which values can $\rho(1 - u)$ take?",
     ),
     "blames_kink": Mistake("Blaming the kink", "Does any step of the proof take a derivative?"),
 }
@@ -155,14 +153,14 @@ problem = Problem(
     "ReLU in Lemma 3.3 ★",
     draw,
     [
-        Part("steps", "(a) Which steps survive?", [steps]),
-        Part("values", "(a) A ReLU separator by hand", [height, crossing]),
-        Part("overshoot", "(a) No ceiling", [Code("overshoot")]),
-        Part("repairs", "(b) Choose a repair", [repairs]),
-        Part("weights", "(b) A clip by hand", [floor, kink]),
-        Part("clip", "(b) A clip as weights", [Code("clip_network")]),
-        Part("separator", "(b) The repaired separator", [Code("relu_separator", compare=False)]),
-        Part("blame", "(c) Recall: what is to blame?", [blame]),
+        Part("steps", "(a) Which steps survive?", [steps], minutes=20),
+        Part("values", "(a) A ReLU separator by hand", [height, crossing], minutes=4),
+        Part("overshoot", "(a) No ceiling", [Code("overshoot")], minutes=10),
+        Part("repairs", "(b) Choose a repair", [repairs], minutes=15),
+        Part("weights", "(b) A clip by hand", [floor, kink], minutes=4),
+        Part("clip", "(b) A clip as weights", [Code("clip_network")], minutes=8),
+        Part("separator", "(b) The repaired separator", [Code("relu_separator", compare=False)], minutes=35),
+        Part("blame", "(c) Recall: what is to blame?", [blame], minutes=1),
     ],
     mistakes,
     public=["activations", "network", "targets", "bounds", "certify", "levels"],

@@ -65,8 +65,8 @@ def mix(v: Variant, values: list[float]) -> float:
 
 mistakes = {
     "two_for_lemma": Mistake(
-        "Lemma 3.2 charged two layers",
-        r"Count how often $\sigma$ is applied on the way from $x$ to the output. A sum applies it no times.",
+        "Two layers counted for Lemma 3.2",
+        r"Count how often $\sigma$ is applied on the way from $x$ to the output. A sum does not apply it.",
     ),
     "at_sharpening": Mistake(
         "The third layer placed at the sharpening",
@@ -74,14 +74,16 @@ mistakes = {
     ),
     "blames_sigma": Mistake(
         r"A condition on $\sigma$",
-        r"Whatever $\sigma$ is, a unit is constant wherever $w \cdot x + b$ is. Think about the sets.",
+        r"Whatever $\sigma$ is, a unit has the same value at all points where $w \cdot x$ is the same. "
+        "Think about where $B$ lies in relation to $x_0$.",
     ),
     "axes_only": Mistake(
-        "Only the axes tried", "A unit sees every coordinate at once, so its edge can have any direction."
+        "Only the axes tried",
+        "A unit uses all the coordinates together, so it can rise in any direction, not only along an axis.",
     ),
     "centroid": Mistake(
         "The centroid taken to stand for the set",
-        "Every point of $B$ must be on the far side, and the mean of the points does not tell you that.",
+        "The unit must be high at every point of $B$. Being high at their mean is not enough.",
     ),
     "always_one": Mistake(
         "One unit taken to be enough",
@@ -96,22 +98,23 @@ mistakes = {
     ),
     "leaks_add": Mistake(
         r"$\varepsilon$ in place of $\varepsilon/N$",
-        r"Every unit leaks a little at $x_0$, and the leaks add up.",
+        r"Every unit is a little above $0$ at $x_0$, and those small values add up.",
     ),
     "or_gate": Mistake(
-        "A gate that opens when only some sides agree",
-        "Just beyond one side of the box, the other three still say yes. Set the threshold for that case.",
+        "A gate that is high when only some conditions hold",
+        "Beyond one side of the box, the other three conditions still hold. The gate must be low there.",
     ),
     "piled_up": Mistake(
-        "Gates that pile up",
-        "Where many gates are open at once, their sum is large. Choose gates that cannot overlap much.",
+        "Too many gates that overlap",
+        "Where many gates are high at once, their sum is large. Choose gates that cannot overlap much.",
     ),
     "three_needed": Mistake(
         "The third layer taken to be necessary",
         "A proof that uses three layers does not show that two fail. What else could keep a sum bounded?",
     ),
     "thought_open": Mistake(
-        "Two layers taken to be an open question", "Look again at what a grid of gates achieves."
+        "Two layers taken to be an open question",
+        "How large can a sum of gates be, if each has its own cell of a grid?",
     ),
 }
 
@@ -242,18 +245,20 @@ problem = Problem(
     "Two hidden layers ★★",
     draw,
     [
-        Part("classes", "(a) The class of each object", classes),
-        Part("third", "(a) Where the third layer enters", [third]),
-        Part("margin", "(b) One unit by hand", [margin, steepness]),
-        Part("weights", "(b) A point among the others", weights),
-        Part("when", "(b) When is one unit enough?", [when, which]),
-        Part("decide", "(b) A unit, or a proof that there is none", [Code("unit_or_weights")]),
-        Part("always", "(c) Can the sigmoid always do it?", [trapped, always]),
-        Part("proof", "(c) A short proof", [Essay("c2_proof", points=3)]),
-        Part("ring", "(c) A surrounded point", [Code("ring_separator", compare=False)]),
-        Part("gate", "An AND gate", [Code("and_gate", compare=False)]),
-        Part("grid", "A bounded separator with two layers", [Code("gate_separator", compare=False)]),
-        Part("recall", "Recall", [recall]),
+        Part("classes", "(a) The class of each object", classes, minutes=15),
+        Part("third", "(a) Where the third layer enters", [third], minutes=2),
+        Part("margin", "(b) One unit by hand", [margin, steepness], minutes=10),
+        Part("weights", "(b) A point among the others", weights, minutes=8),
+        Part("when", "(b) When is one unit enough?", [when, which], minutes=8),
+        Part("decide", "(b) A unit, or a proof that there is none", [Code("unit_or_weights")], minutes=35),
+        Part("always", "(c) Can the sigmoid always do it?", [trapped, always], minutes=5),
+        Part("proof", "(c) A short proof", [Essay("c2_proof", points=3)], minutes=12),
+        Part("ring", "(c) A surrounded point", [Code("ring_separator", compare=False)], minutes=20),
+        Part("gate", "An AND gate", [Code("and_gate", compare=False)], minutes=25),
+        Part(
+            "grid", "A bounded separator with two layers", [Code("gate_separator", compare=False)], minutes=35
+        ),
+        Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
     public=["activations", "network", "targets", "bounds", "certify", "levels"],

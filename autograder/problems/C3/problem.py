@@ -43,22 +43,24 @@ mistakes = {
     ),
     "always_rising": Mistake("A unit that always rises", "If $x_1$ is left of $x_0$, the unit has to fall."),
     "leaks_add": Mistake(
-        r"$\varepsilon$ in place of $\varepsilon/N$", "Every term leaks a little, and the leaks add up."
+        r"$\varepsilon$ in place of $\varepsilon/N$",
+        "Every term is a little above $0$ where it should be low, and those small values add up.",
     ),
     "h_for_H": Mistake(
         "$h$ in place of $H$", "Where pieces of the cover overlap, their terms add up to more than $1$."
     ),
     "empty_set": Mistake(
         "No answer for an empty set",
-        "If a set is empty, only the other one makes any demand. What is the simplest network that meets it?",
+        "An empty set puts no condition on the network. What is the simplest network that meets the rest?",
     ),
     "swapped": Mistake("$U_+$ and $U_-$ swapped", "$U_+$ is where the network is too high."),
     "fixed_grid": Mistake(
         "Level sets read off a grid",
-        "Steep separators leave features that are narrower than any fixed grid. Use a tool that proves.",
+        "Steep separators leave features that are narrower than a grid's spacing. Check whole intervals.",
     ),
     "alpha_is_E": Mistake(
-        r"$\alpha = E$", r"The theorem starts from an error of at most $4\alpha/3$. Use all of that room."
+        r"$\alpha = E$",
+        r"A round works whenever $E \le 4\alpha/3$. What is the smallest $\alpha$ that this allows?",
     ),
     "sign_of_H": Mistake(
         "$H$ with the wrong sign", "$H$ is near $1$ where the network is too high. Which way should it move?"
@@ -69,7 +71,7 @@ mistakes = {
     "rounded_down": Mistake("Rounding down", "Check whether that many rounds really reach the tolerance."),
     "padded_staircase": Mistake(
         "A network that its rounds do not build",
-        "A staircase padded to three layers can fit, but it is not this proof. Record each correction made.",
+        "The network must be the sum of the corrections in the trace. Record each one as you make it.",
     ),
 }
 
@@ -110,10 +112,10 @@ count = Number(
 )
 recall = Choice(
     "c3_recall",
-    r"A program finds $U_+$, $U_-$ and the error on 2001 even points, and stops when that is below $0.1$. "
-    "What do you know about the true error?",
+    r"A program finds $U_+$, $U_-$ and the error on 2001 evenly spaced points, and stops when that error "
+    "is below $0.1$. What do you know about the true error?",
     {
-        "nothing": "It may be well above $0.1$, because steep units can act between the points.",
+        "nothing": "It may be well above $0.1$, because the network can change sharply between the points.",
         "below": "It is below $0.1$, because the network is continuous.",
         "slope": "It is below $0.1$ plus the target's greatest change between two neighbouring points.",
         "smaller": "It is at most the error on the points.",
@@ -130,16 +132,16 @@ problem = Problem(
     "Follow the proof in code ★★",
     draw,
     [
-        Part("steepness", "Sharpening by hand", [steepness, share]),
-        Part("points", "(a) Two points", [Code("sharpen")]),
-        Part("point_set", "(b) A point and a set", [Code("point_set", compare=False)]),
-        Part("set_set", "(c) Two sets", [Code("set_set", compare=False)]),
-        Part("round", "One round by hand", [alpha, after, count]),
-        Part("sets", "(d) Where the error is large", [Code("trouble_sets", compare=False)]),
-        Part("correct", "(d) One correction", [Code("correct")]),
-        Part("report", "(e) Round after round", [Code("run_rounds", compare=False)]),
-        Part("build", "(e) The whole proof", [Code("build", compare=False)]),
-        Part("recall", "Recall", [recall]),
+        Part("steepness", "Sharpening by hand", [steepness, share], minutes=10),
+        Part("points", "(a) Two points", [Code("sharpen")], minutes=8),
+        Part("point_set", "(b) A point and a set", [Code("point_set", compare=False)], minutes=20),
+        Part("set_set", "(c) Two sets", [Code("set_set", compare=False)], minutes=35),
+        Part("round", "One round by hand", [alpha, after, count], minutes=15),
+        Part("sets", "(d) Where the error is large", [Code("trouble_sets", compare=False)], minutes=8),
+        Part("correct", "(d) One correction", [Code("correct")], minutes=5),
+        Part("report", "(e) Round after round", [Code("run_rounds", compare=False)], minutes=12),
+        Part("build", "(e) The whole proof", [Code("build", compare=False)], minutes=35),
+        Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
     public=["activations", "network", "targets", "bounds", "certify", "levels"],

@@ -80,7 +80,7 @@ def test_loose(student: Student, case: Case) -> None:
     inputs=inputs.wave,
     samples=1,
     own=lambda v: (target_of(v),),
-    # Slow to learn. A phase near 2.55 is slower still, but there the lesson's own recipe can just miss.
+    # Slow to learn. A phase near 2.55 is slower still, but there Adam with 8 units can just miss.
     edges=[
         (Target("trigonometric", wave),)
         for wave in ((0.9, 5.5, 6), (0.9, 4, 0), (0.9, 5.5, 0.67), (0.9, 5.5, 0.4))

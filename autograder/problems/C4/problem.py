@@ -58,7 +58,7 @@ mistakes = {
         "A logarithm on one axis only", "A power law is a straight line only when both axes are logarithmic."
     ),
     "inverse_square": Mistake(
-        "The exponent taken to belong to the proof",
+        "The exponent taken to be fixed by the proof",
         "The proof does not say how to choose covers or steepness. Measure the exponent from the counts.",
     ),
     "expects_crossover": Mistake(
@@ -70,7 +70,7 @@ mistakes = {
         "Training shows what one optimiser found from a few starts. Does that limit what exists?",
     ),
     "more_bumps": Mistake(
-        "More bumps taken to be the cure", "Compare the width of one bump with the width of its soft edges."
+        "More bumps taken to be enough", "Compare the width of one bump with the width of its soft edges."
     ),
 }
 
@@ -145,7 +145,7 @@ stall = Choice(
     "c4_stall",
     "Why does the error level off?",
     {
-        "steepness": "The edges keep their width as the bumps narrow.",
+        "steepness": "The sloping sides of the bumps stay just as wide when the bumps get narrower.",
         "slow": "It only seems to: with enough bumps of this steepness it would go to $0$.",
         "rounding": "Rounding errors grow with the number of bumps.",
         "depth": "One hidden layer cannot do better on this target.",
@@ -162,18 +162,18 @@ problem = Problem(
     "Construction against training ★★★",
     draw,
     [
-        Part("gradient", "The gradient", [Code("loss_gradient")]),
-        Part("train", "Train a network", [Code("train_network", compare=False)]),
-        Part("width", "The narrowest success", [Code("least_width")]),
-        Part("plot", "(a) Neurons against tolerance", [Code("plot_comparison", compare=False)]),
-        Part("exponent", "(b) An exponent by hand", [power, factor, meaning]),
-        Part("fit", "(b) Fit the scaling", [Code("fit_power_law")]),
-        Part("study", "(b) Your own exponent", [Code("size_study", compare=False)]),
-        Part("winner", "(c) Where training wins", [winner, failure]),
-        Part("crossover", "(c) Is there a crossover?", [Code("crossover")]),
-        Part("why", "(d) Why?", [Essay("c4_why", points=3)]),
-        Part("bumps", "A table to reproduce", [Code("bump_error")]),
-        Part("stall", "Recall: explain the table", [stall]),
+        Part("gradient", "The gradient", [Code("loss_gradient")], minutes=25),
+        Part("train", "Train a network", [Code("train_network", compare=False)], minutes=35),
+        Part("width", "The narrowest success", [Code("least_width")], minutes=8),
+        Part("plot", "(a) Neurons against tolerance", [Code("plot_comparison", compare=False)], minutes=15),
+        Part("exponent", "(b) An exponent by hand", [power, factor, meaning], minutes=6),
+        Part("fit", "(b) Fit the scaling", [Code("fit_power_law")], minutes=7),
+        Part("study", "(b) Your own exponent", [Code("size_study", compare=False)], minutes=25),
+        Part("winner", "(c) Where training wins", [winner, failure], minutes=3),
+        Part("crossover", "(c) Is there a crossover?", [Code("crossover")], minutes=10),
+        Part("why", "(d) Why?", [Essay("c4_why", points=3)], minutes=12),
+        Part("bumps", "A table to reproduce", [Code("bump_error")], minutes=12),
+        Part("stall", "Recall: explain the table", [stall], minutes=3),
     ],
     mistakes,
     public=["activations", "network", "targets", "bounds", "certify", "levels"],
