@@ -104,7 +104,7 @@ def test_it_leaves_out_code_and_fixed_answers(course):
     assert set(re.findall(r"<h3>(.*?)</h3>", text)) == {
         "Two values",
         "Center and bias",
-        "Reading it backwards",
+        "From a height back to x",
     }
     assert "def " not in text and "twice as steep" not in text
     course.edit("course.toml", "questions", 'parts.A = ["recall", "sigmoid"]\nquestions')
