@@ -103,7 +103,7 @@ def test_a_ta_autogrades_and_marks_an_essay(essays, page):
     assert not errors
     assert (essays.status()["ann"]["score"], essays.status()["ann"]["flags"]) == (3.5, [])
     feedback = essays.feedback("ann")
-    assert "3.5 / 4" in feedback and "Say <em>why</em>." in feedback
+    assert "3.5 / 4" in feedback and "Say *why*." in feedback
     assert "parabola" not in feedback and "halfway" not in feedback
 
 

@@ -39,6 +39,9 @@ class BlankVerdict:
     mistakes: list[str] = field(default_factory=list)
     sketch: Sketch | None = None
     counterexample: Counterexample | None = None  # then the reason and the sketch are about this call
+    # These two are set only where marks were lost.
+    uses: list[str] = field(default_factory=list)  # the other answers that its code relies on
+    failed_statement: str = ""  # the error in a statement that its code relies on
 
     @property
     def score(self) -> float:
@@ -118,8 +121,10 @@ def _verdict(box: AnswerBox, variant: Variant, answer: Any) -> BlankVerdict:
         given = box.read(answer)
     except ValueError as error:
         return BlankVerdict(box.name, box.points, "wrong", reason=f"You gave {error}.")
-    outcome = "right" if box.accepts(given, box.key_for(variant)) else "wrong"
-    return BlankVerdict(box.name, box.points, outcome, given=show_answer(given))
+    shown = show_answer(given)
+    if box.accepts(given, box.key_for(variant)):
+        return BlankVerdict(box.name, box.points, "right", given=shown)
+    return BlankVerdict(box.name, box.points, "wrong", given=shown, reason=box.unshown_fault(given))
 
 
 def _diagnose(
@@ -155,7 +160,7 @@ def _diagnose(
     first.mistakes = names
     if not names:
         for box in rounded:
-            verdicts[box.name].reason = f"This looks rounded too coarsely. Give it {box.demand}."
+            verdicts[box.name].reason = "It looks rounded too coarsely, so keep more digits."
     elif may_be_rounding:
         first.reason = "This may only be rounded too coarsely, but a known mistake gives it too."
     elif len(names) > 1:

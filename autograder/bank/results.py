@@ -23,7 +23,7 @@ class Work:
 
     at: str
     kind: Literal["code", "prose", "picture"]
-    source: str
+    source: str  # for the plot that a marked function draws, the call that drew it
     outputs: list[Output] = field(default_factory=list)
 
 
@@ -52,6 +52,11 @@ class PartResult:
     def id(self) -> str:
         return f"{self.problem}-{self.part}"
 
+    @property
+    def is_unanswered(self) -> bool:
+        """An essay is scored automatically only when nothing is written."""
+        return self.score == 0 and all(verdict.outcome == "blank" for verdict in self.verdicts)
+
 
 @dataclass
 class Result:
@@ -70,6 +75,10 @@ class Result:
             return self
         flag = f"The notebook uses the id '{self.other_id}', and so does a classmate. One may be a copy."
         return replace(self, state="held", flags=[*self.flags, flag])
+
+    @property
+    def has_no_answers(self) -> bool:
+        return all(part.is_unanswered for part in self.parts)
 
     @property
     def score(self) -> float:

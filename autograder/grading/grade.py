@@ -12,9 +12,11 @@ from autograder.bank.handout import Handout
 from autograder.bank.marker import BlankVerdict, Marker
 from autograder.bank.problem import Part, Problem
 from autograder.bank.reading import is_blank
-from autograder.bank.results import PartResult, Result
+from autograder.bank.results import PartResult, Result, Work
+from autograder.grading.checks.causes import trace_causes
 from autograder.grading.checks.doubts import Doubts
 from autograder.grading.checks.functions import StudentFunction, earlier_moments
+from autograder.grading.checks.python_text import call_text
 from autograder.grading.checks.runner import CheckRunner
 from autograder.grading.identity import settle_id
 from autograder.grading.jobs import Job, our_fault
@@ -30,7 +32,7 @@ from autograder.grading.running.run import NotebookRun
 MOST_NOTEBOOKS = 20
 ENOUGH_TO_FLAG = 4  # wrong numbers that are right for another variant; a slip or two can be by chance
 
-Failed = tuple[StudentFunction, list[BlankVerdict]]
+Judged = tuple[StudentFunction, list[BlankVerdict]]
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,7 @@ class Grader:
     def _mark(self, run: NotebookRun, doubts: Doubts) -> Result:
         result = Result("graded", numbers_for=run.student, work=run.work)
         unfinished = ""
-        failed: list[Failed] = []
+        to_explain: list[Judged] = []
         try:
             run.run_cells()
         except Undecided as cause:
@@ -133,22 +135,38 @@ class Grader:
             if all(blank.name in run.values for blank in (*problem.short_blanks, *problem.code_blanks)):
                 verdicts = self._mark_short_answers(run, doubts, problem, result)
                 verdicts |= {
-                    code.name: self._mark_code(run, doubts, problem, code, failed)
+                    code.name: self._mark_code(run, doubts, problem, code, to_explain)
                     for code in problem.code_blanks
                 }
             else:
                 verdicts = {blank.name: [_undecided(blank, unfinished)] for blank in problem.blanks}
+            for name, own in verdicts.items():
+                if _lost(own):
+                    trace_causes(run, problem, name, own)
             result.parts += [_total(run, problem, part, verdicts) for part in problem.parts]
         result.flags += [*run.flags, *doubts.flags]
-        self._explain(run, failed)
+        self._explain(run, to_explain)
         return result
 
-    def _explain(self, run: NotebookRun, failed: list[Failed]) -> None:
-        """Find counterexamples. The marks are settled, so nothing that happens here can change them."""
+    def _explain(self, run: NotebookRun, functions: list[Judged]) -> None:
+        """Find counterexamples and draw plots. The marks are settled, so nothing here can change them."""
         run.close()  # what a child says is shown only if it has seen no hidden input
-        for function, verdicts in failed:
+        for function, verdicts in functions:
             with suppress(Undecided, RuntimeError):  # a limit is reached, or a generator fails on a rare draw
                 self.checks.explain(function, verdicts)
+                if function.has_drawn:
+                    run.work += self._plot(function)
+
+    def _plot(self, function: StudentFunction) -> list[Work]:
+        """The plot that a function draws for a public input, to stand at its answer cell."""
+        call = self.checks.public_drawing(function)
+        if not call or not (pictures := function.pictures(call.args)):
+            return []
+        problem = function.problem
+        part = next(part for part in problem.parts if any(code.name == function.name for code in part.blanks))
+        place = "answer", problem.id, part.name
+        cell = next(cell for cell in self.handout.cells if (cell.role, cell.problem, cell.part) == place)
+        return [Work(cell.id, "picture", call_text(function.name, call.args), pictures)]
 
     def _mark_short_answers(
         self, run: NotebookRun, doubts: Doubts, problem: Problem, result: Result
@@ -180,9 +198,9 @@ class Grader:
         return verdicts
 
     def _mark_code(
-        self, run: NotebookRun, doubts: Doubts, problem: Problem, code: Code, failed: list[Failed]
+        self, run: NotebookRun, doubts: Doubts, problem: Problem, code: Code, to_explain: list[Judged]
     ) -> list[BlankVerdict]:
-        """A function that loses marks is added to `failed`."""
+        """A function that loses marks or draws a plot is added to `to_explain`."""
         function = best = None
         verdicts = [_missing(run, problem, code)]
         try:
@@ -197,8 +215,8 @@ class Grader:
                 _hold(verdicts, doubts.about(problem.id, code.name, function))
         except Undecided as cause:
             return [_undecided(code, str(cause))]
-        if best and _lost(verdicts):
-            failed.append((best, verdicts))
+        if best and (_lost(verdicts) or best.has_drawn):
+            to_explain.append((best, verdicts))
         if run.dependencies.has_side_effects(code.name):  # our calls must not reach the next function
             run.close()
         return verdicts

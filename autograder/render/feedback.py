@@ -1,53 +1,141 @@
 """A student's feedback page. Its context holds their own work and verdicts, and no key, check or rubric."""
 
 from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+
+from markupsafe import Markup
 
 from autograder.bank.handout import Handout
+from autograder.bank.problem import Problem
 from autograder.bank.questions import numbers_text, question_text
 from autograder.bank.reading import plain_id
-from autograder.bank.results import Result, Work
+from autograder.bank.results import PartResult, Result, Work
+from autograder.bank.variant import Variant
 from autograder.gradebook.marks import Mark, Marks
-from autograder.render.lines import feedback_lines
+from autograder.render.comments import comment_html, with_code_names
+from autograder.render.lines import NO_ANSWERS, Explainer, FeedbackLine
 from autograder.render.pages import render_page
+from autograder.render.paper import boxes
+
+ROUNDING = 1e-4  # points
+
+
+@dataclass(frozen=True)
+class MarkedPart:
+    number: str
+    title: str
+    text: str
+    mark: Mark
+    found: PartResult
+    lines: list[FeedbackLine]
+    work: list[Work]
+    is_lost: bool
+    is_waiting: bool
+
+
+@dataclass(frozen=True)
+class MarkedProblem:
+    id: str
+    title: str
+    numbers: str
+    work: list[Work]  # which belongs to no part
+    parts: list[MarkedPart]
+    mark: Mark | None  # in an exam, where the gradebook has one row for the whole question
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [self.mark] if self.mark else [part.mark for part in self.parts]
+
+    @property
+    def score(self) -> float:
+        return sum(mark.score or 0 for mark in self.marks)
+
+    @property
+    def points(self) -> float:
+        return sum(mark.points for mark in self.marks)
+
+    @property
+    def waiting(self) -> float:
+        return sum(mark.points for mark in self.marks if mark.score is None)
+
+    @property
+    def lost_parts(self) -> list[MarkedPart]:
+        return [part for part in self.parts if part.is_lost]
+
+    @property
+    def is_lost_by_hand(self) -> bool:
+        """Whether a marker gave an exam's question less than full marks, which its parts cannot explain."""
+        mark = self.mark
+        return mark is not None and mark.manual not in (None, mark.auto) and _falls_short(mark)
 
 
 def feedback_page(handout: Handout, student: str, result: Result, marks: Marks) -> str:
+    is_paper = not handout.cells
+    box_labels = {box.blank.name: box.label for box in boxes(handout)} if is_paper else None
+    reader = _ResultReader(handout, result, marks, Explainer(handout, result, box_labels))
     variants = handout.variants(result.numbers_for)
-    cells = {cell.id: cell for cell in handout.cells}
-    work: dict[tuple[str, str], list[Work]] = defaultdict(list)
-    for piece in result.work:
-        work[cells[piece.at].problem, cells[piece.at].part].append(piece)
-    marked = {part.id: part for part in result.parts}
-    problems = []
-    for problem in handout.problems:
-        variant = variants[problem.id]
-        question = marks.rows.get(handout.questions.get(problem.id, ""))
-        parts = []
-        for part in problem.parts:
-            asked, found = question_text(problem, part, variant), marked[problem.row_of(part)]
-            mark = Mark(found.score) if question else marks.rows[found.id]
-            lines = feedback_lines(problem, part, found.verdicts, asked.prompts)
-            heading = {key: getattr(asked, key) for key in ("number", "title", "points", "text")}
-            parts.append({**heading, "lines": lines, "mark": mark, "work": work[problem.id, part.name]})
-        rows = [question] if question else [part["mark"] for part in parts]
-        problems.append(
-            {
-                "id": problem.id,
-                "title": problem.title,
-                "points": problem.points,
-                "mark": question,
-                "score": sum(mark.score or 0 for mark in rows),
-                "numbers": numbers_text(problem, variant),
-                "work": work[problem.id, ""],
-                "parts": parts,
-            }
-        )
     return render_page(
         "feedback.html",
         title=handout.title,
         student=student,
         other_id="" if result.numbers_for == plain_id(student) else result.numbers_for,
         marks=marks,
-        opening_work=[piece for piece in work["", ""] if any(out.kind == "error" for out in piece.outputs)],
-        problems=problems,
+        is_paper=is_paper,
+        box_labels=box_labels,
+        no_answers=NO_ANSWERS if result.has_no_answers else "",
+        opening_work=[
+            each for each in reader.work["", ""] if any(out.kind == "error" for out in each.outputs)
+        ],
+        problems=[reader.problem(problem, variants[problem.id]) for problem in handout.problems],
+        score=_score,
+        error_text=reader.explainer.error_text,
+        comment_html=comment_html,
+        with_code_names=with_code_names,
     )
+
+
+class _ResultReader:
+    """Puts a result, its marks and the questions together."""
+
+    def __init__(self, handout: Handout, result: Result, marks: Marks, explainer: Explainer) -> None:
+        self.handout, self.marks, self.explainer = handout, marks, explainer
+        self.found = {part.id: part for part in result.parts}
+        cells = {cell.id: cell for cell in handout.cells}
+        self.work: dict[tuple[str, str], list[Work]] = defaultdict(list)
+        for piece in result.work:
+            self.work[cells[piece.at].problem, cells[piece.at].part].append(piece)
+
+    def problem(self, problem: Problem, variant: Variant) -> MarkedProblem:
+        question = self.marks.rows.get(self.handout.questions.get(problem.id, ""))
+        parts = []
+        for part in problem.parts:
+            asked, found = question_text(problem, part, variant), self.found[problem.row_of(part)]
+            mark = Mark(found.score, points=part.points) if question else self.marks.rows[found.id]
+            row = question or mark
+            parts.append(
+                MarkedPart(
+                    asked.number,
+                    asked.title,
+                    asked.text,
+                    mark,
+                    found,
+                    lines=self.explainer.lines(problem, part, asked.prompts),
+                    work=self.work[problem.id, part.name],
+                    is_lost=_falls_short(mark) and (row.score is None or _falls_short(row)),
+                    is_waiting=mark.score is None and row.score is None and row.points > 0,
+                )
+            )
+        numbers = numbers_text(problem, variant)
+        return MarkedProblem(problem.id, problem.title, numbers, self.work[problem.id, ""], parts, question)
+
+
+@lru_cache(maxsize=1000)
+def _score(earned: float, points: float) -> Markup:
+    """A page has hundreds of these, which would be slow as a macro."""
+    return Markup(f'<span class="score">{round(earned, 2):g} / {round(points, 2):g}</span>')
+
+
+def _falls_short(mark: Mark) -> bool:
+    """Whether it has a score below its maximum. Extra credit mends nothing, so it does not count."""
+    return mark.score is not None and mark.score - mark.extra < mark.points - ROUNDING

@@ -10,7 +10,7 @@ from autograder.bank.results import Output, PartResult, Result, Work
 from autograder.bank.variant import Variant
 from autograder.render.cells import personal_text
 from autograder.render.essay import essay_html
-from autograder.render.lines import feedback_lines
+from autograder.render.lines import Explainer
 from autograder.render.markup import to_html
 from autograder.render.notebook import Json, asked_by, cell_json, display, notebook_json, plain_cell
 from autograder.render.svg import to_svg
@@ -21,6 +21,7 @@ def graded_notebook(handout: Handout, result: Result) -> Json:
     problems = {problem.id: problem for problem in handout.problems}
     texts = {id: personal_text(problem, variants[id]) for id, problem in problems.items()}
     parts = {part.id: part for part in result.parts}
+    explainer = Explainer(handout, result)
     work = defaultdict(list)
     for piece in result.work:
         work[piece.at].append(piece)
@@ -41,7 +42,9 @@ def graded_notebook(handout: Handout, result: Result) -> Json:
             ]
             own = []
         elif cell.role == "check":
-            cells.append(cell_json(cell, outputs=_verdicts(parts[cell.id], problems[cell.problem])))
+            cells.append(
+                cell_json(cell, outputs=_verdicts(parts[cell.id], problems[cell.problem], explainer))
+            )
         elif cell.role == "picture":
             drawn = [_output(each) for piece in own if piece.kind == "picture" for each in piece.outputs]
             cells.append(cell_json(cell, outputs=drawn))
@@ -92,9 +95,9 @@ def _rubric(cell: Cell, problem: Problem, variant: Variant) -> Json:
     return plain_cell(f"{cell.id}-rubric", "markdown", _inert(text, "staff-only"))
 
 
-def _verdicts(part: PartResult, problem: Problem) -> list[Json]:
+def _verdicts(part: PartResult, problem: Problem, explainer: Explainer) -> list[Json]:
     asked = next(each for each in problem.parts if each.name == part.part)
-    lines = [line.as_text() for line in feedback_lines(problem, asked, part.verdicts)]
+    lines = [line.as_text() for line in explainer.lines(problem, asked)]
     # nbgrader gives full marks to anything but one plain float, so an undecided part shows 0.0 here.
     score = {"text/plain": repr(float(part.score or 0))}
     return [

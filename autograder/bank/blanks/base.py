@@ -202,6 +202,14 @@ class AnswerBox(ShortAnswer):
     def varies(self, pool: Sequence[Variant]) -> bool:
         """Whether these variants have different keys."""
 
+    def why_wrong(self, given: str) -> str:
+        """What a student is told of a wrong answer, as it was stored. It tells nothing about the key."""
+        return "This is not the right answer."
+
+    def unshown_fault(self, given: Any) -> str:
+        """A sentence about what is wrong with an answer, if it cannot be seen once the answer is stored."""
+        return ""
+
     def is_rounded_key(self, given: Any, variant: Variant) -> bool:
         """Whether a wrong answer looks like the key with too few digits."""
         return False

@@ -112,6 +112,11 @@ class Choice(AnswerBox):
             return "Chose a letter that was not offered", ""
         return "Chose:", " and ".join(sorted(options[letter] for letter in letters)) or "none"
 
+    def why_wrong(self, given: str) -> str:
+        if self.multiple:
+            return "This is not the right set. It must hold every option that applies, and no other."
+        return "This is not the right option."
+
     def varies(self, pool: Sequence[Variant]) -> bool:
         return len({self.names(self.key, variant) for variant in pool}) > 1  # shuffling is no change
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from autograder.bank.blanks.base import AnswerBox, Blank, ShortAnswer
-from autograder.bank.reading import is_within, read_number
+from autograder.bank.reading import is_within, read_number, show_answer
 from autograder.bank.text import show
 from autograder.bank.variant import Variant, require
 from autograder.errors import nearest
@@ -125,6 +125,18 @@ class Number(Numeric, AnswerBox):
     def varies(self, pool: Sequence[Variant]) -> bool:
         first = self.key_for(pool[0])
         return not all(self.accepts(self.key_for(variant), first) for variant in pool)
+
+    def why_wrong(self, given: str) -> str:
+        if self.tolerance:
+            return f"This is not within ±{show(self.tolerance)} of the right value."
+        if float(given).is_integer():
+            return "This is not the right number. The question asks for it exactly."
+        return "The question asks for a whole number, and this is not one."
+
+    def unshown_fault(self, given: float) -> str:
+        if self.tolerance or given.is_integer() or not float(show_answer(given)).is_integer():
+            return ""
+        return f"With all its digits it is {given!r}, which is not a whole number."
 
     def is_rounded_key(self, given: float, variant: Variant) -> bool:
         key = self.key_for(variant)

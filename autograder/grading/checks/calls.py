@@ -35,6 +35,7 @@ class CheckedFunction(ABC):
     def __init__(self, problem: Problem, variant: Variant, name: str) -> None:
         self.problem, self.variant, self.name = problem, variant, name
         self.calls: list[Call] = []
+        self.counterexamples: list[Call] = []  # the public calls on which it was shown to fail
         self._halted: dict[bytes, str] = {}  # why, by arguments, so that no endless loop is entered twice
 
     def __call__(self, *args: Any) -> Any:
@@ -48,6 +49,12 @@ class CheckedFunction(ABC):
         if not isinstance(drawn, list) or not drawn:
             raise Unfinished("It drew no figure.")
         return drawn
+
+    @property
+    def has_drawn(self) -> bool:
+        return any(
+            call.is_figure and isinstance(call.returned, list) and call.returned for call in self.calls
+        )
 
     @property
     def overflowed(self) -> bool:

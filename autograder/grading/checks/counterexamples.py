@@ -49,6 +49,7 @@ class Search:
             verdict.reason += f" {ONLY_AFTER_OTHER_CALLS}"
         returned = "" if call.returned is RAISED or call.is_figure else result_text(call.returned)
         verdict.counterexample = Counterexample(call_text(self._function.name, call.args), clean(returned))
+        self._function.counterexamples.append(call)
         return True
 
     def _fails(self, case: Case) -> bool:

@@ -9,14 +9,18 @@ from typing import Any
 
 from autograder.bank.checks import Wrong
 from autograder.bank.problem import Problem
+from autograder.bank.results import Output
+from autograder.grading import limits
 from autograder.grading.checks.calls import CheckedFunction, Halted, Unfinished
 from autograder.grading.notebook.program import Dependencies
 from autograder.grading.notebook.statements import Statement
 from autograder.grading.running.child import Failure, Stopped
+from autograder.grading.running.displays import read_outputs
 from autograder.grading.running.run import NotebookRun
 
 MUTABLE_DEFAULT = re.compile(r"def \w+\([^)]*= *(\[|\{|(dict|list|set)\()")
 CAUSES = {"EOFError": " (input() gets no answer here)", "SystemExit": " (it called exit)"}
+MOST_PICTURES = 3  # of one call
 
 
 class StudentFunction(CheckedFunction):
@@ -45,6 +49,17 @@ class StudentFunction(CheckedFunction):
                 if session.ask(moment, "passes", self.problem.cpu_seconds, source=self_check) is True:
                     return True
         return False
+
+    def pictures(self, args: tuple[Any, ...]) -> list[Output]:
+        """What a call draws. Students see it, so the child must have seen no hidden input."""
+        try:
+            self.figure(*args)
+            reply = self.run.session.ask(
+                self.moment, "end_cell", limits.PICTURE_SECONDS, images=MOST_PICTURES
+            )
+        except (Wrong, Failure, Stopped):  # a figure that will not draw costs only itself
+            return []
+        return [output for output in read_outputs(reply, MOST_PICTURES) if output.kind == "image"]
 
     def _call(self, args: tuple[Any, ...], figure: bool) -> tuple[Any, bool, bool]:
         try:
@@ -77,8 +92,7 @@ class StudentFunction(CheckedFunction):
         """Describe a failure from the student's source alone, since its message may quote a hidden input."""
         named = re.match(r"name '(\w+)' is not defined", failure.message)
         if named and any(named[1] in step.statement.needs for step in self.run.program.steps):
-            cause = self.run.trouble_with(named[1], self.problem.id)
-            return f"Your code uses {named[1]}, which is not defined. {cause}".strip()
+            return f"Your code uses {named[1]}, which is not defined."
         return (
             f"Your code raised {failure.kind}{CAUSES.get(failure.kind, '')}{self.run.place(failure) or '.'}"
         )

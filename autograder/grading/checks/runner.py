@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import islice
 from types import ModuleType
 
 from autograder.bank.blanks.code import Code
@@ -12,7 +13,7 @@ from autograder.bank.cases import DEEP_FACTOR, Cases
 from autograder.bank.checks import Check, Undecided, Wrong
 from autograder.bank.inputs import Case
 from autograder.bank.marker import BlankVerdict
-from autograder.grading.checks.calls import CheckedFunction, Halted, Unfinished
+from autograder.grading.checks.calls import Call, CheckedFunction, Halted, Unfinished
 from autograder.grading.checks.counterexamples import Search
 from autograder.grading.checks.diagnosis import matching_mistakes
 from autograder.grading.checks.pytest_session import CheckSession, Trial
@@ -41,6 +42,22 @@ class CheckRunner(CheckSession):
         for check, verdict in zip(_checks_of(function), verdicts, strict=True):
             if (cases := check.cases) and verdict.outcome == "wrong":
                 self.run(function, check, "public", partial(_explain, function, cases, verdict))
+
+    def public_drawing(self, function: CheckedFunction) -> Call | None:
+        """A call that shows the function's plot: its counterexample, or else a stated case of a check."""
+        if failing := [call for call in function.counterexamples if call.is_figure]:
+            return failing[0]
+        for check in _checks_of(function):
+            if not check.cases:
+                continue
+            cases = check.cases.stated(function.variant) or [
+                each.case for each in islice(check.cases.public, 1)
+            ]
+            before = len(function.calls)
+            self._failures(function, check, "public", cases[:1], all_of_them=False)
+            if drawings := [call for call in function.calls[before:] if call.is_figure]:
+                return drawings[0]
+        return None
 
     def first_failure(self, function: CheckedFunction, seed: str, deep: bool) -> BlankVerdict | None:
         """The first check that does not pass, in marking or in the deep run. Own cases are left out."""

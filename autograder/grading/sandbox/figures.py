@@ -28,6 +28,7 @@ class Figures:
     def __init__(self) -> None:
         self.finished: list[Figure] = []
         self._alive = _track_figures()
+        self._of_last_call: list[Figure] = []
         plt.switch_backend("agg")
         vars(plt).update(show=self.finish, pause=self.finish)
         # Fonts and caches load once, here, and every child inherits them.
@@ -46,13 +47,16 @@ class Figures:
             self.finished = [*self.finished[-9:], figure]
 
     def take(self) -> list[Figure]:
+        """The figures that a cell has finished or, straight after `drawn_on`, those of that block."""
         self.finish()
-        taken, self.finished = self.finished, []
+        taken = self.finished or self._of_last_call
+        self.finished, self._of_last_call = [], []
         return taken
 
     @contextmanager
     def drawn_on(self) -> Iterator[list[Figure]]:
         """Fills a list with the figures that the block finishes, and the earlier ones that it changes."""
+        self._of_last_call = []
         earlier = list(self._alive)
         drawn: list[Figure] = []
         for figure in earlier:
@@ -62,6 +66,9 @@ class Figures:
         finally:
             drawn += self.take()
             drawn += [figure for figure in earlier if figure.stale and figure not in drawn]
+            # A function may also return a figure that pyplot never knew of.
+            made = [figure for figure in self._alive if figure not in earlier]
+            self._of_last_call = [figure for figure in drawn or made if figure.axes]
 
 
 def _track_figures() -> WeakKeyDictionary[Figure, None]:

@@ -13,7 +13,7 @@ from autograder.bank.questions import numbers_text, question_text, staff_text
 from autograder.bank.results import Result
 from autograder.bank.variant import Variant
 from autograder.integrations.gradescope.bundle import NO_GRADE
-from autograder.render.lines import feedback_lines
+from autograder.render.lines import NO_ANSWERS, Explainer
 
 Json = dict[str, Any]
 
@@ -45,7 +45,10 @@ def outcome_of(handout: Handout, result: Result, show: str) -> Outcome:
     is_foreign = bool(result.other_id) and (result.state == "held" or not result.hub_id_trusted)
     if is_foreign:
         receipt += f" It uses the id '{result.other_id}', which is not yours. Mend that and hand it in again."
-    tests = [_test("Submission", receipt, "visible", status="failed" if is_foreign else "passed")]
+    if result.has_no_answers:
+        receipt += f" {NO_ANSWERS}"
+    status = "failed" if is_foreign or result.has_no_answers else "passed"
+    tests = [_test("Submission", receipt, "visible", status=status)]
     parts, guides = list(_part_tests(handout, result, show)), list(_marking_guides(handout, result))
     undecided = [part.id for part in result.parts if part.score is None and not part.essay]
     if result.state != "held" and not undecided:
@@ -87,12 +90,13 @@ def _asked(handout: Handout, result: Result) -> list[tuple[Problem, Part, Varian
 
 def _part_tests(handout: Handout, result: Result, visibility: str) -> Iterator[Json]:
     marked = {part.id: part for part in result.parts}
+    explainer = Explainer(handout, result)
     for problem, part, variant in _asked(handout, result):
         if part.is_essay:
             continue
         name, found = f"{problem.number_of(part)} {part.title}", marked[problem.row_of(part)]
         prompts = question_text(problem, part, variant).prompts
-        text = "\n".join(line.as_text() for line in feedback_lines(problem, part, found.verdicts, prompts))
+        text = "\n".join(line.as_text() for line in explainer.lines(problem, part, prompts))
         if found.score is None:
             yield _test(name, text, visibility, status="failed")
         else:
