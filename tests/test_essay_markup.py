@@ -7,7 +7,6 @@ from bs4 import BeautifulSoup
 from essays import picture
 
 from autograder.render.essay import essay_html
-from autograder.render.markup import mathml
 
 ROWS = "a &= b \\\\\n+ c &= d"
 # A formula, and the text in each cell of its table.
@@ -33,7 +32,7 @@ def shown(markdown):
 
 
 def squeezed(element):
-    return "".join(element.text.split())
+    return "".join(element.text.replace("\u2063", "").split())
 
 
 def placed(formula):
@@ -50,7 +49,7 @@ def test_an_environment_is_set_whatever_surrounds_it(latex, cells):
         page = shown(markdown)
         rows = ["|".join(map(squeezed, row("mtd"))) for row in page("mtr")]
         assert "/".join(rows) == cells, markdown
-        page.math.decompose()
+        page.select_one(".formula").decompose()
         assert squeezed(page) == "Beforeafter", markdown
 
 
@@ -75,7 +74,8 @@ def test_an_environment_is_set_whatever_surrounds_it(latex, cells):
 )
 def test_formulas_and_the_words_around_them(markdown, formulas, rest):
     page = shown(markdown)
-    assert [squeezed(each.extract()).replace("∗", "*") for each in page("math")] == formulas
+    typeset = page.select(".formula:has(math)")
+    assert [squeezed(each.extract()).replace("∗", "*") for each in typeset] == formulas
     assert " ".join(page.text.split()) == rest
 
 
@@ -109,11 +109,3 @@ def test_unclosed_delimiters_take_little_time(piece):
     start = time.process_time()
     assert shown(piece * 1000).text.strip()
     assert time.process_time() - start < 2
-
-
-@pytest.mark.parametrize(
-    ("latex", "spaced_names", "signs"),
-    [(r"\ln p - \sin 2x", 2, 0), (r"\sin(x) - (a) - b", 0, 0), ("z = [-1, -2] - 3", 0, 2)],
-)
-def test_function_names_and_signs_are_spaced_as_in_print(latex, spaced_names, signs):
-    assert (mathml(latex).count("rspace"), mathml(latex).count('form="prefix"')) == (spaced_names, signs)

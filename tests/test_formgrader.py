@@ -118,7 +118,7 @@ def test_a_students_markup_stays_text(essays, page):
         open_submission(page, address)
         assert_only_text(page, TAG, "#notebook")
         assert f"'{typed_id}'" in page.inner_text("#notebook")
-        assert page.locator("svg text", has_text=TAG).count() == 2
+        assert page.locator(".plot :is(figcaption, .legend)", has_text=TAG).count() == 2
         assert TAG in page.text_content("a.name-shown")
     essays.uat("report", "hw")
     for path, text in (("feedback/eve/hw/hw.html", TAG), ("reports/hw.html", typed_id)):

@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from autograder.render.latex import LONGEST_FORMULA, Macros, expand_macros
-from autograder.render.markup import mathml
+from autograder.render.formulas import as_typed, formula_html
+from autograder.render.macros import LONGEST_FORMULA, Macros, expand_macros
 
 IN_PARAGRAPH = r"(?!\n[ \t>]*\n)"
 LIFTED = re.compile(
@@ -97,11 +97,12 @@ class _Essay:
         line = found.string[found.string.rfind("\n", 0, found.start()) + 1 : found.start()]
         if line.lstrip().startswith(">"):
             latex = re.sub(r"\n[ \t]*(> ?)+", "\n", latex)
+        block = any(map(found.group, DISPLAYED))
         try:
             expanded = expand_macros(latex, self.macros)
         except ValueError:
-            return f'<code class="latex">{html.escape(latex)}</code>'
-        return mathml(expanded, any(map(found.group, DISPLAYED))) if expanded.strip() else ""
+            return as_typed(latex, block)
+        return formula_html(expanded, block) if expanded.strip() else ""
 
     def _picture(self, address: str, description: str) -> str:
         description = html.escape(description)

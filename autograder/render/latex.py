@@ -1,98 +1,166 @@
-"""LaTeX as MathJax takes it, rewritten into the part of it that latex2mathml sets rightly."""
+"""LaTeX as JupyterLab's MathJax takes it, rewritten into the part of it that math-core sets rightly."""
 
 import re
+from itertools import accumulate
 
-LONGEST_FORMULA = 10_000
-MOST_EXPANSIONS = 500
+from PIL import ImageColor
 
-Macros = dict[str, tuple[int, str]]  # the number of arguments and the body, by command
+from autograder.render.macros import COMMAND, GROUP, Macros, expand_macros
 
+# math-core's parser is recursive, and a formula that overflowed its stack would end our process.
+MOST_COMMANDS, DEEPEST_GROUP = 1000, 50
 
-def _group(depth: int) -> str:
-    """A pattern for braces and their contents, with groups nested this deep."""
-    nested = f"|{_group(depth - 1)}" if depth else ""
-    return rf"\{{(?:[^{{}}\\]|\\[\s\S]{nested})*+\}}"
+# What stands for each command that math-core lacks.
+SUBSTITUTES = {
+    "": "nonumber notag allowbreak nobreak goodbreak badbreak hfill hfil Tiny tiny scriptsize footnotesize "
+    "small normalsize large Large LARGE huge Huge",
+    "{#1}": "smash mathclap mathllap mathrlap crampedclap vcenter mathnormal mathmbox mathmakebox",
+    "{#2}": "href class style cssId",
+    r"\text{#1}": "mbox hbox textnormal textup clap ref",
+    r"\text{(#1)}": "eqref",
+    r"\fbox{#1}": "framebox",
+    r"\fbox{#2}": "colorbox",
+    r"\fbox{#3}": "fcolorbox",
+    r"\cancel{#2}^{#1}": "cancelto",
+    r"{\color{#1}#2}": "textcolor",
+    r"\boldsymbol{#1}": "pmb mathbfit symbfit",
+    r"\mathbf{#1}": "mathbfup symbfup",
+    r"\mathrm{#1}": "mathup symup symrm",
+    r"\mathbb{#1}": "mathds mathbbm symbb",
+    r"\mathcal{#1}": "symcal",
+    r"\begin{subarray}{c}#1\end{subarray}": "substack crampedsubstack",
+    r"\begin{matrix}#1\end{matrix}": "matrix array",
+    r"\begin{pmatrix}#1\end{pmatrix}": "pmatrix",
+    r"\begin{aligned}#1\end{aligned}": "eqalign",
+    r"\begin{gathered}#1\end{gathered}": "displaylines",
+    r"\mathbin{\overset{#1}{#2}}": "stackbin",
+    r"\mathop{\overline{\lim}}": "varlimsup",
+    r"\mathop{\underline{\lim}}": "varliminf",
+    r"\\": "cr newline",
+    r"\not": "centernot",
+    r"\mathstrut": "strut",
+    r"\ldots": "dotsc dotso",
+    r"\cdots": "dotsb dotsm dotsi",
+    r"\cdot": "centerdot",
+    r"\setminus": "smallsetminus",
+    r"\sim": "thicksim",
+    r"\approx": "thickapprox",
+    r"\propto": "varpropto",
+    r"\mid": "shortmid",
+    r"\nmid": "nshortmid",
+    r"\parallel": "shortparallel",
+    r"\nparallel": "nshortparallel",
+    r"\smile": "smallsmile",
+    r"\frown": "smallfrown",
+    r"\int": "intop smallint",
+    r"\xrightarrow": "xlongrightarrow",
+    r"\xleftarrow": "xlongleftarrow",
+    r"\xRightarrow": "xLongrightarrow",
+    r"\xLeftarrow": "xLongleftarrow",
+    r"\mathrel{:}": "vcentercolon",
+    r"\text{°}": "textdegree",
+    r"\text{°C}": "celsius textcelsius",
+    r"\text{µ}": "micro textmu",
+    r"\text{Ω}": "ohm textohm",
+    r"\text{‰}": "perthousand textperthousand",
+    r"\text{TeX}": "TeX",
+    r"\text{LaTeX}": "LaTeX",
+}
+MISSING_COMMANDS: Macros = {
+    rf"\{name}": (max(map(int, re.findall(r"#(\d)", body)), default=0), body)
+    for body, names in SUBSTITUTES.items()
+    for name in names.split()
+}
 
-
-GROUP = _group(6)
-ARGUMENT = re.compile(rf"\s*({GROUP}|\\[a-zA-Z]+|\S)")
-DEFINITION = re.compile(
-    r"\\(?P<how>(?:re)?newcommand|def|DeclareMathOperator)\*?\s*\{?(?P<name>\\[a-zA-Z]+)\}?\s*"
-    rf"(?:\[(?P<count>\d)\]|(?:#(?P<last>\d))*)\s*(?P<body>{GROUP})"
-)
-ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{([a-zA-Z]+)\*?\}(\s*\[[tbc]\])?(\s*\{(?:\d|[lcr| ]+)\})?")
-MATRICES = ("matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix", "smallmatrix", "cases")
+ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{([a-zA-Z]+)\*?\}(\s*\[[tbclr]\])?(\s*\{(?:\d|[lcr|: ]+)\})?")
+MATRICES = ("matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix")
+CASES = ("cases", "dcases", "rcases", "drcases")
 ALIGNED = ("align", "aligned", "alignat", "alignedat", "flalign", "split")
 CENTRED = ("gather", "gathered", "multline", "multlined")
-# What stands for each environment's beginning and end. The empty group keeps a first entry such as {c}
-# or [0, 1] from being read as the columns' alignment.
+# What stands for each environment's beginning and end. JupyterLab numbers no equation by itself.
 ENVIRONMENTS = {
-    **{name: (rf"\begin{{{name}}}{{}}", rf"\end{{{name}}}") for name in MATRICES},
-    **dict.fromkeys(ALIGNED, (r"\begin{align*}{}", r"\end{align*}")),
-    **dict.fromkeys(CENTRED, (r"\begin{array}{c}", r"\end{array}")),
-    **dict.fromkeys(("array", "subarray"), (r"\begin{array}", r"\end{array}")),
-    **dict.fromkeys(("equation", "displaymath", "math"), ("", "")),
-    "eqnarray": (r"\begin{array}{rcl}", r"\end{array}"),
-    "dcases": (r"\begin{cases}{}", r"\end{cases}"),
-    "rcases": (r"\left.\begin{array}{ll}", r"\end{array}\right\}"),
+    **{name: (rf"\begin{{{name}}}", rf"\end{{{name}}}") for name in (*MATRICES, *CASES, "array", "subarray")},
+    **dict.fromkeys(ALIGNED, (r"\begin{aligned}", r"\end{aligned}")),
+    **dict.fromkeys(CENTRED, (r"\begin{gathered}", r"\end{gathered}")),
+    **dict.fromkeys(("equation", "displaymath", "math"), (" ", " ")),
+    "eqnarray": (r"\begin{darray}{rcl}", r"\end{darray}"),
+    "smallmatrix": (r"{\scriptstyle\begin{matrix}", r"\end{matrix}}"),
+    "psmallmatrix": (r"{\scriptstyle\begin{pmatrix}", r"\end{pmatrix}}"),
+    "bsmallmatrix": (r"{\scriptstyle\begin{bmatrix}", r"\end{bmatrix}}"),
 }
+DELIMITER_SIZE = r"\\(?:left|right|middle|[bB]igg?[lrm]?)\s*"
 REWRITES = [
     (r"(?<!\\)%", r"\\%"),  # 50% would hide the rest of its line
     (r"\\\\\*?\[\s*-?[\d.]+\s*[a-z]{2}\s*\]", r"\\\\"),  # the gap after a row
-    (r"\\(?:label|color)\s*\{[^{}]*\}|\\(?:nonumber|notag)\b", ""),
-    (r"\\tag\b", r"\\qquad\\tag"),  # else "x (1)" would read as a value of x
-    (r"\\not\s*=", r"\\neq "),
-    (r"\\(?:implies|iff)\b", r"\\;\g<0>\\;"),
-    (r"\\(math(?:bb|cal|bf|frak|scr))\s+([a-zA-Z])", r"\\\1{\2}"),
+    (r"\\(?:label|require)\s*\{[^{}]*\}|@\{\}", ""),
+    (rf"\\tag\*\s*({GROUP})", r"\\qquad\\text\1"),
+    (rf"\\tag\s*({GROUP})", r"\\qquad\\text{(\1)}"),
+    (r"\\bbox\s*(\[[^]]*\])?", r"\\boxed "),
+    (r"\\smash\s*\[[tb]\]", r"\\smash "),
+    (r"\\up(?!arrow|downarrow|harpoon|uparrows|lus|silon)([a-z]+)", r"\\mathrm{\\\1}"),  # \upalpha
+    (rf"({DELIMITER_SIZE})(?:<|\\lt\b)", r"\1\\langle "),
+    (rf"({DELIMITER_SIZE})(?:>|\\gt\b)", r"\1\\rangle "),
 ]
-
-
-def expand_macros(latex: str, macros: Macros) -> str:
-    """Add the formula's definitions to `macros`, and expand them all. Raises ValueError if one runs away."""
-
-    def define(found: re.Match[str]) -> str:
-        is_operator = found["how"] == "DeclareMathOperator"
-        body = rf"\operatorname{found['body']}" if is_operator else found["body"][1:-1]
-        macros[found["name"]] = int(found["count"] or found["last"] or 0), body
-        return ""
-
-    latex = DEFINITION.sub(define, latex)
-    for _ in range(MOST_EXPANSIONS):
-        if len(latex) > LONGEST_FORMULA:
-            break
-        use = next((each for each in re.finditer(r"\\(?:[a-zA-Z]+|.)", latex) if each[0] in macros), None)
-        if not use:
-            return latex
-        (count, body), end = macros[use[0]], use.end()
-        for number in range(1, count + 1):
-            if not (argument := ARGUMENT.match(latex, end)):
-                raise ValueError(f"{use[0]} lacks an argument")
-            body, end = body.replace(f"#{number}", argument[1])[:LONGEST_FORMULA], argument.end()
-        latex = f"{latex[: use.start()]} {body} {latex[end:]}"
-    raise ValueError("The formula is too long")
+# Characters that math-core takes only by name.
+SYMBOLS = {
+    "√": "surd",
+    "∅": "emptyset",
+    "∠": "angle",
+    "∴": "therefore",
+    "∵": "because",
+    "⊤": "top",
+    "⊥": "bot",
+}
+TEXT_OR_SYMBOL = re.compile(rf"(\\(?:text(?:rm|bf|it|tt|sf)?|emph|fbox))\s*({GROUP})|[{''.join(SYMBOLS)}]")
+SIGN_IN_TEXT = re.compile(r"\\([_&#%${}])|([_&#^])")
+TEXT_ESCAPES = {"^": r"\textasciicircum{}", **{sign: rf"\{sign}{{}}" for sign in "_&#%${}"}}
 
 
 def simplified(latex: str) -> str:
-    """Rewrite a formula for latex2mathml. Raises ValueError if it holds something that cannot be set."""
+    """Rewrite a formula for math-core. Raises ValueError if it holds something that cannot be set."""
     latex = expand_macros(latex, {})
-    if re.search(r"\\(def|newcommand|newenvironment|DeclareMathOperator)\b", latex):
+    if re.search(r"\\([gex]?def|let|futurelet|\w*(?:new|provide)(?:command|environment))\b", latex):
         raise ValueError("A definition could not be read")
+    latex = re.sub(r"\\verb([^a-zA-Z\s])([^\\{}$]*?)\1", r"\\texttt{\2}", latex)
+    latex = re.sub(r"\\unicode\s*\{x([\da-fA-F]{3,4})\}", lambda found: chr(int(found[1], 16)), latex)
+    latex = re.sub(rf"\\cases\s*({GROUP})", _plain_tex_cases, latex)
     for pattern, replacement in REWRITES:
         latex = re.sub(pattern, replacement, latex)
-    latex = re.sub(rf"(\\text(?:rm|bf|it)?|\\mbox)\s*({GROUP})", _text_with_formulas, latex)
-    return ENVIRONMENT.sub(_environment, latex)
+    latex = expand_macros(latex, dict(MISSING_COMMANDS))
+    latex = re.sub(r"\\color\s*\{([^{}]*)\}", _colour, latex)
+    latex = ENVIRONMENT.sub(_environment, _with_plain_text(latex))
+    _check_size(latex)
+    return _with_lines(latex)
+
+
+def _plain_tex_cases(found: re.Match[str]) -> str:
+    r"""In \cases{1 & if $x$}, the second column is text."""
+    rows = re.sub(r"(?s)&\s*(?!\s|\\text)(.*?)(?=\\cr\b|\\\\|$)", r"&\\text{\1}", found[1][1:-1])
+    return rf"\begin{{cases}}{rows}\end{{cases}}"
+
+
+def _colour(found: re.Match[str]) -> str:
+    """MathJax takes any colour of CSS, and ignores other names."""
+    try:
+        red, green, blue, *_ = ImageColor.getrgb(found[1].strip())
+    except ValueError:
+        return " "
+    return rf"\color[RGB]{{{red},{green},{blue}}}"
+
+
+def _with_plain_text(latex: str) -> str:
+    return TEXT_OR_SYMBOL.sub(
+        lambda found: _text_with_formulas(found) if found[1] else rf"\{SYMBOLS[found[0]]} ", latex
+    )
 
 
 def _text_with_formulas(found: re.Match[str]) -> str:
     r"""\text{if $x > 0$} becomes \text{if }x > 0."""
     pieces = re.split(r"(?<!\\)\$|\\[()]", found[2][1:-1])
-    words = [re.sub(r"\\([%&#_$])", r"\1", piece) for piece in pieces]
-    text = "".join(
-        pieces[index] if index % 2 else rf"{found[1]}{{{words[index]}}}"
-        for index in range(len(pieces))
-        if pieces[index]
-    )
-    return f"{{{text}}}"
+    texts = (SIGN_IN_TEXT.sub(lambda sign: TEXT_ESCAPES[sign[1] or sign[2]], text) for text in pieces[::2])
+    pieces[::2] = [text and rf"{found[1]}{{{text}}}" for text in texts]
+    pieces[1::2] = map(_with_plain_text, pieces[1::2])
+    return f"{{{''.join(pieces)}}}"
 
 
 def _environment(found: re.Match[str]) -> str:
@@ -100,7 +168,30 @@ def _environment(found: re.Match[str]) -> str:
     if name not in ENVIRONMENTS:
         raise ValueError(f"There is no environment {name}")
     opening, closing = ENVIRONMENTS[name]
-    # In braces, so that a power after a matrix applies to the whole of it.
     if side == "end":
-        return f"{closing}}}{position}{argument}"
-    return f"{{{opening}" + ("" if name.startswith(("alignat", "alignedat")) else argument)
+        return closing + position + argument
+    return opening + ("" if name in ("alignat", "alignedat") else argument)
+
+
+def _check_size(latex: str) -> None:
+    bare, commands = COMMAND.subn("", latex)
+    depths = accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", bare))
+    if commands > MOST_COMMANDS or max(depths, default=0) > DEEPEST_GROUP:
+        raise ValueError("The formula is too long")
+
+
+def _with_lines(latex: str) -> str:
+    r"""math-core runs lines together unless each \\ stands directly in a table."""
+    latex = re.sub(r"(?<!\\)\\\\\s*(?=\\end\b|$)", "", latex)
+    around: list[str] = []
+    has_lines = False
+    for token in re.findall(rf"{COMMAND.pattern}|[{{}}]", latex):
+        if token in (r"\begin", r"\left", "{"):
+            around.append(token)
+        elif token in (r"\end", r"\right", "}"):
+            del around[-1:]
+        elif token == r"\\" and not around:
+            has_lines = True
+        elif token == r"\\" and around[-1] != r"\begin":
+            raise ValueError("A line ends inside a group")
+    return rf"\begin{{gathered}}{latex}\end{{gathered}}" if has_lines else latex

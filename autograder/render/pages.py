@@ -21,6 +21,7 @@ def render_page(template: str, /, **context: Any) -> str:
 def _environment() -> jinja2.Environment:
     from autograder.render.essay import essay_html
     from autograder.render.markup import to_html
+    from autograder.render.math_font import math_font_css
     from autograder.render.svg import to_svg
 
     environment = jinja2.Environment(
@@ -34,6 +35,7 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(
         markdown=to_html, essay=essay_html, inline=partial(to_html, inline=True), svg=to_svg, points=_points
     )
+    environment.filters.update(math_font=math_font_css)
     return environment
 
 

@@ -6,11 +6,13 @@ from functools import partial
 from typing import Any
 from xml.etree import ElementTree
 
-from autograder.render.markup import markdown_renderer, mathml
+from autograder.render.markup import markdown_renderer
+from autograder.render.mathml import APPLY_FUNCTION, to_mathml
 
 RELATIONS = set("=<>≤≥≠≈→∈")
 SUMS = set("+−±×·⋅")
 OPENINGS = set("([{,")
+INVISIBLE = "[\u2063\ufe00\ufe01]"  # MathML's separator, and the selectors of a style of script letters
 # What a MathML element looks like around its children, in order.
 FORMS = {
     "msub": "{}<sub>{}</sub>",
@@ -24,13 +26,18 @@ FORMS = {
 
 
 def _formula(latex: str, _: dict[str, Any]) -> str:
-    return re.sub(" +", " ", _plain(ElementTree.fromstring(mathml(latex)))).strip()
+    try:
+        return re.sub(" +", " ", _plain(to_mathml(latex))).strip()
+    except ValueError:
+        return html.escape(latex, quote=False)
 
 
 def _plain(element: ElementTree.Element) -> str:
-    tag = element.tag.rpartition("}")[2]
-    if not len(element):
-        return " " if tag == "mspace" else html.escape(element.text or "", quote=False)
+    tag = element.tag
+    if tag in ("mspace", "mphantom") or element.text == APPLY_FUNCTION:
+        return " " if element.get("width") or element.get("lspace") else ""
+    if tag == "mtext" or not len(element):
+        return html.escape(re.sub(INVISIBLE, "", "".join(element.itertext())), quote=False)
     if tag == "mfrac":
         return "/".join(_bracketed(_plain(child)) for child in element)
     if tag in FORMS and FORMS[tag].count("{") == len(element):
@@ -42,18 +49,16 @@ def _plain(element: ElementTree.Element) -> str:
 
 
 def _row(elements: list[ElementTree.Element]) -> str:
-    """Join elements with the spaces that a typesetter puts round operators and after a word such as ln."""
+    """Join elements with the spaces that a typesetter puts round operators."""
     text, before = "", "("
     for element in elements:
         sign, piece = element.text or "", _plain(element)
         if sign in RELATIONS or (sign in SUMS and before not in RELATIONS | OPENINGS):
             piece = f" {piece} "
-        elif element.tag.endswith("mfrac") and len(elements) > 1:
+        elif element.tag == "mfrac" and len(elements) > 1:
             piece = f"({piece})"
         elif sign == ",":
             piece += " "
-        elif len(before) > 1 and before.isalpha() and sign not in OPENINGS and piece[:1].isalnum():
-            piece = f" {piece}"
         text, before = text + piece, sign
     return text
 

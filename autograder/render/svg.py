@@ -1,4 +1,7 @@
-"""A sketch as SVG, in about a hundredth of the time that matplotlib takes."""
+"""A sketch as SVG, in about a hundredth of the time that matplotlib takes.
+
+Only the curves stretch with the page. Text and pens keep their size, and the title and legend wrap.
+"""
 
 import math
 from html import escape
@@ -8,8 +11,8 @@ from markupsafe import Markup
 
 from uatkit.sketch import COLOURS, Series, Sketch
 
-WIDTH, LEFT, RIGHT, TOP, BOTTOM = 600, 58, 585, 26, 216
-LETTER_WIDTH = 6.6
+SIDE = 500  # of the square that the curves are drawn in
+LETTERS_ACROSS_A_PHONE = 36
 
 
 class Axis:
@@ -30,45 +33,60 @@ class Axis:
         values = [
             count * step for count in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
         ]
-        return list(zip(self.place(values), (f"{value:g}" for value in values), strict=True))
+        # Enough digits to tell one tick from the next.
+        digits = max(6, math.ceil(math.log10(max(abs(self.low), abs(self.high)) / unit)))
+        return list(zip(self.place(values), (f"{value:.{digits}g}" for value in values), strict=True))
 
 
 def to_svg(sketch: Sketch) -> Markup:
-    across = Axis([x for series in sketch.series for x in series.x], LEFT, RIGHT)
-    up = Axis([y for series in sketch.series for y in series.y], BOTTOM, TOP)
-    marks = [
-        f'<text x="{WIDTH / 2}" y="16" text-anchor="middle" font-size="14">{escape(sketch.title)}</text>'
+    """Returns a `figure`, which plot.css lays out."""
+    across = Axis([x for series in sketch.series for x in series.x], 0, SIDE)
+    up = Axis([y for series in sketch.series for y in series.y], SIDE, 0)
+    grid, labels = [], []
+    for x, label in _spaced(_ticks(across)):
+        grid.append(f"M{x} 0V{SIDE}")
+        labels.append(f'<text x="{x / SIDE:.2%}" y="100%" dy="1.6em" text-anchor="middle">{label}</text>')
+    heights = _ticks(up)
+    for y, label in heights:
+        grid.append(f"M0 {y}H{SIDE}")
+        labels.append(f'<text x="-6" y="{y / SIDE:.2%}" dy=".35em" text-anchor="end">{label}</text>')
+    paths = [
+        f'<path class="grid" d="{"".join(grid)}" stroke="#e6e6e6"/>',
+        f'<path class="axes" d="M0 0V{SIDE}H{SIDE}" stroke="#777"/>',
     ]
-    for x, label in across.ticks():
-        marks.append(f'<path d="M{x} {TOP}V{BOTTOM}" stroke="#e6e6e6"/>')
-        marks.append(f'<text x="{x}" y="{BOTTOM + 15}" text-anchor="middle">{label}</text>')
-    for y, label in up.ticks():
-        marks.append(f'<path d="M{LEFT} {y}H{RIGHT}" stroke="#e6e6e6"/>')
-        marks.append(f'<text x="{LEFT - 5}" y="{y}" dy="4" text-anchor="end">{label}</text>')
-    marks.append(f'<path d="M{LEFT} {TOP}V{BOTTOM}H{RIGHT}" stroke="#777" fill="none"/>')
-    x, y = LEFT, BOTTOM + 36
+    legend = []
     for index, series in enumerate(sketch.series):
-        colour = COLOURS[index % len(COLOURS)]
-        marks.append(_path(series, colour, across.place(series.x), up.place(series.y)))
+        number = index % len(COLOURS)
+        pen = f'class="{series.style}" style="color:var(--series-{number + 1},{COLOURS[number]})"'
+        shape = _shape(series, across.place(series.x), up.place(series.y))
+        paths.append(f'<path d="{shape}" {pen} stroke="currentColor"/>')
         if series.label:
-            width = 44 + LETTER_WIDTH * len(series.label)
-            x, y = (LEFT, y + 18) if x + width > WIDTH else (x, y)
-            sample = [x + 12.0] if series.style == "dots" else [x, x + 24.0]
-            marks.append(_path(series, colour, sample, [y - 4.0] * len(sample)))
-            marks.append(f'<text x="{x + 29}" y="{y}">{escape(series.label)}</text>')
-            x += width
-    described = escape(sketch.title or ", ".join(series.label for series in sketch.series))
+            legend.append(f"<span><i {pen}></i>{escape(series.label)}</span>")
+    caption = f"<figcaption>{escape(sketch.title)}</figcaption>" if sketch.title else ""
+    described = sketch.title or ", ".join(series.label for series in sketch.series if series.label)
+    longest = max(len(label) for _, label in heights)
     return Markup(
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {y + 10}" width="{WIDTH}" role="img" '
-        f'aria-label="{described}" font-family="sans-serif" font-size="12" fill="#222">{"".join(marks)}</svg>'
+        f'<figure class="plot" style="--label-length:{longest}">{caption}'
+        f'<svg role="img" aria-label="{escape(described or "A plot")}">{"".join(labels)}'
+        f'<svg viewBox="0 0 {SIDE} {SIDE}" preserveAspectRatio="none" fill="none">{"".join(paths)}</svg>'
+        f'</svg><div class="legend">{"".join(legend)}</div></figure>'
     )
 
 
-def _path(series: Series, colour: str, xs: list[float], ys: list[float]) -> str:
-    points = [f"{x} {y}" for x, y in zip(xs, ys, strict=True)]
-    if series.style == "dots":
-        shape, pen = "".join(f"M{point}h0" for point in points), 'stroke-width="9" stroke-linecap="round"'
-    else:
-        shape = f"M{' '.join(points)}" if points else ""
-        pen = 'stroke-width="2"' + (' stroke-dasharray="6 4"' if series.style == "dashed" else "")
-    return f'<path d="{shape}" stroke="{colour}" fill="none" {pen}/>'
+def _ticks(axis: Axis) -> list[tuple[float, str]]:
+    return [(place, label.replace("-", "−")) for place, label in axis.ticks()]
+
+
+def _spaced(ticks: list[tuple[float, str]]) -> list[tuple[float, str]]:
+    """Every tick, or as many as have room for their labels on a phone. Zero is kept."""
+    labels = [label for _, label in ticks]
+    letters = (max(map(len, labels)) + 1) * (len(labels) + 1)
+    stride = math.ceil(letters / LETTERS_ACROSS_A_PHONE)
+    return ticks[labels.index("0") % stride if "0" in labels else 0 :: stride]
+
+
+def _shape(series: Series, xs: list[float], ys: list[float]) -> str:
+    points = [f"{x:g} {y:g}" for x, y in zip(xs, ys, strict=True)]
+    if series.style == "dots":  # a very short line with round ends, which stays round when the plot stretches
+        return "".join(f"M{point}h.01" for point in points)
+    return f"M{' '.join(points)}" if points else ""

@@ -11,6 +11,7 @@ from autograder.course.folder import Course
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.hand_marks import read_boxes
 from autograder.render.graded import typeset
+from autograder.render.math_font import math_font_css
 from autograder.render.pages import TEMPLATES, template_text
 
 
@@ -26,6 +27,7 @@ class MarkingPage(HTMLExporter):
             resources["comments"] = read_boxes(gradebook, "comment", resources["submission_id"])
         if "uat" in nb.metadata:
             typeset(nb)  # here, which spares grading the cost of the maths
+        resources["math_font"] = math_font_css("".join(cell.source for cell in nb.cells))
         return super().from_notebook_node(nb, resources, **options)
 
 
