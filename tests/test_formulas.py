@@ -6,6 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from autograder.render.formulas import formula_html
+from autograder.render.markup import to_html
 
 
 def parsed(latex, block=False):
@@ -31,6 +32,8 @@ def letters(element):
         (r"\DeclareMathOperator*{\best}{best} \best_x \upalpha \uparrow", "bestxα↑"),
         (r"α ≤ ∅ ∴ \text{∴} \unicode{x3b2} \verb|a_b|", "α≤∅∴∴βa_b"),
         (r"\mathbb R \mathcal{N} \mathbf w \boldsymbol\alpha", "ℝ𝒩𝐰𝜶"),
+        (r"\big{(} a \not\implies b \Big{\}} f\colon X", "(a⇏b}f:X"),
+        (r"\mathop{\rm ess}\limits_x \text{\color{red} no} \text{\textcolor{red}{not}}", "essxnonot"),
         (r"\href{https://example.org}{x} \eqref{y} \text{<b>}", "x(y)<b>"),
     ],
 )
@@ -76,3 +79,8 @@ def test_a_formula_that_cannot_be_set_is_shown_as_typed(latex):
 )
 def test_a_long_formula_may_break_where_a_person_would_break_it(latex, pieces):
     assert [letters(each) for each in parsed(latex)("math")] == pieces
+
+
+def test_a_problems_environment_needs_no_dollars():
+    page = BeautifulSoup(to_html("Then\n\\begin{align}\na &= b \\\\\n+ c &= d\n\\end{align}"), "html.parser")
+    assert [letters(row) for row in page.select(".displayed mtr")] == ["a=b", "+c=d"]

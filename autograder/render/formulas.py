@@ -26,6 +26,7 @@ from autograder.render.mathml import (
 )
 
 WIDEST_PIECE = 13  # in em; a list or a table on a phone leaves about this much
+DEEPEST_BREAK = 3  # in groups or brackets
 EMS = {"em": 1, "rem": 1, "ex": 0.5, "pt": 0.1, "px": 0.07}
 LENGTH = re.compile(rf"([\d.]+)({'|'.join(EMS)})")
 
@@ -59,20 +60,20 @@ def _piece_html(row: Row, block: bool) -> str:
     return f'<span class="wide" tabindex="0" style="--width:{width:.0f}">{text}</span>'
 
 
-def _opened(row: Row) -> Iterator[Element]:
+def _opened(row: Row, depth: int = 0) -> Iterator[Element]:
     """The elements of a row, with its wide groups and long texts taken apart."""
     for element in row:
-        if _width(element) <= WIDEST_PIECE:
+        if depth > DEEPEST_BREAK or _width(element) <= WIDEST_PIECE:
             yield element
         elif element.tag == "mtext":
             yield from _words(element)
         elif element.tag != "mrow" or element.get("class") or any(map(is_growing_bracket, element)):
             yield element  # a bracket grows to fit only what is in the same piece
         elif element.attrib:  # a colour or a size, which each piece must keep
-            for piece in _pieces(list(_opened(list(element)))):
+            for piece in _pieces(list(_opened(list(element), depth + 1))):
                 yield _copy(element, piece)
         else:
-            yield from _opened(list(element))
+            yield from _opened(list(element), depth + 1)
 
 
 def _words(text: Element) -> Iterator[Element]:
@@ -112,7 +113,7 @@ def _break_ranks(row: Row) -> dict[int, int]:
     for place, (before, after) in enumerate(pairwise(row), 1):
         base = before[0] if before.tag in ("msub", "msup", "msubsup") else before
         last = sign(base)
-        depth = min(max(depth + (last in OPENINGS) - (last in CLOSINGS), 0), 3)
+        depth = min(max(depth + (last in OPENINGS) - (last in CLOSINGS), 0), DEEPEST_BREAK)
         is_unary = before.get("lspace") == "0" or place == 1
         if after.tag == "mspace" or sign(after) in RELATIONS | SEPARATORS | CLOSINGS or after.text == ".":
             ranks[place] = 30

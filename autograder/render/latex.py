@@ -58,6 +58,7 @@ SUBSTITUTES = {
     r"\xRightarrow": "xLongrightarrow",
     r"\xLeftarrow": "xLongleftarrow",
     r"\mathrel{:}": "vcentercolon",
+    r"\mkern2mu{:}\mkern6mu": "colon",
     r"\text{°}": "textdegree",
     r"\text{°C}": "celsius textcelsius",
     r"\text{µ}": "micro textmu",
@@ -92,12 +93,20 @@ DELIMITER_SIZE = r"\\(?:left|right|middle|[bB]igg?[lrm]?)\s*"
 REWRITES = [
     (r"(?<!\\)%", r"\\%"),  # 50% would hide the rest of its line
     (r"\\\\\*?\[\s*-?[\d.]+\s*[a-z]{2}\s*\]", r"\\\\"),  # the gap after a row
-    (r"\\(?:label|require)\s*\{[^{}]*\}|@\{\}", ""),
+    (r"\\(?:label|require|vspace)\s*\{[^{}]*\}|@\{\}", ""),
     (rf"\\tag\*\s*({GROUP})", r"\\qquad\\text\1"),
     (rf"\\tag\s*({GROUP})", r"\\qquad\\text{(\1)}"),
     (r"\\bbox\s*(\[[^]]*\])?", r"\\boxed "),
+    (r"\\(?:center)?not\s*\\implies\b", r"\\nRightarrow "),
+    (r"\\(?:center)?not\s*\\iff\b", r"\\nLeftrightarrow "),
     (r"\\smash\s*\[[tb]\]", r"\\smash "),
     (r"\\up(?!arrow|downarrow|harpoon|uparrows|lus|silon)([a-z]+)", r"\\mathrm{\\\1}"),  # \upalpha
+    (r"\\hspace\*", r"\\hspace"),
+    (rf"\\mathop\s*({GROUP})\s*\\limits\b", r"\\operatorname*\1"),
+    (r"\\text\s*\{\s*\\(bf|it|rm|tt|sf)\b\s*", r"\\text\1{"),
+    (r"\\text\s*\{\s*(\\color\s*\{[^{}]*\})([^{}]*)\}", r"{\1\\text{\2}}"),
+    (r"\\text\s*\{\s*(\\textcolor\s*\{[^{}]*\})\s*(\{[^{}]*\})\}", r"\1{\\text\2}"),
+    (rf"({DELIMITER_SIZE})\{{\s*(\\[a-zA-Z]+|\\.|[^{{}}\\])\s*\}}", r"\1\2 "),  # \big{(}
     (rf"({DELIMITER_SIZE})(?:<|\\lt\b)", r"\1\\langle "),
     (rf"({DELIMITER_SIZE})(?:>|\\gt\b)", r"\1\\rangle "),
 ]

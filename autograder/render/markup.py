@@ -6,6 +6,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from autograder.render.formulas import formula_html
@@ -22,6 +23,7 @@ def markdown_renderer(formula: Callable[[str, dict[str, Any]], str]) -> Callable
         .enable("table")
         .disable("image")
         .use(dollarmath_plugin, renderer=formula, double_inline=True, allow_labels=False)
+        .use(amsmath_plugin, renderer=lambda latex: formula(latex, {"display_mode": True}))
     )
 
     @lru_cache(maxsize=4000)

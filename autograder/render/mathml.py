@@ -11,7 +11,7 @@ from autograder.render.latex import simplified
 APPLY_FUNCTION = "\u2061"  # the invisible operator between sin and x
 SAFE_ATTRIBUTES = re.compile(
     "displaystyle|scriptlevel|stretchy|symmetric|form|accent(under)?|movablelimits|largeop|(min|max)size"
-    "|[lr]space|width|height|depth|voffset|linethickness|mathvariant|notation|style"
+    "|[lr]space|width|height|depth|linethickness|mathvariant|notation|style"
 )
 RELATIONS = set("=<>≤≥⩽⩾≠≈≡∼≃≅≔≪≫∝→←↦⇒⇐⇔⟹⟸⟺⟶∈∉⊂⊆⊃⊇:∣")
 OPERATIONS = set("+−±∓×⋅·∗∘∪∩∖∧∨⊕⊗")
