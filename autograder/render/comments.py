@@ -9,7 +9,7 @@ from textwrap import dedent
 
 from markupsafe import Markup, escape
 
-from autograder.render.markup import mathml
+from autograder.render.formulas import formula_html
 
 ITEM = r"[ \t]*(?:[-*+•]|\d{1,3}[.)])[ \t]+"
 FENCE = r"[ \t]*(?:`{3,}[^`\n]*$|~{3,})"
@@ -82,5 +82,5 @@ def _spans(text: str) -> Markup:
         if found["code"]:
             html += Markup("<code>{}</code>").format(found["code"])
         else:
-            html += Markup(mathml(found["displayed"] or found["formula"], bool(found["displayed"])))
+            html += Markup(formula_html(found["displayed"] or found["formula"], bool(found["displayed"])))
     return html + text[end:]
