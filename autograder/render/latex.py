@@ -97,18 +97,19 @@ REWRITES = [
     (rf"\\tag\*\s*({GROUP})", r"\\qquad\\text\1"),
     (rf"\\tag\s*({GROUP})", r"\\qquad\\text{(\1)}"),
     (r"\\bbox\s*(\[[^]]*\])?", r"\\boxed "),
-    (r"\\(?:center)?not\s*\\implies\b", r"\\nRightarrow "),
-    (r"\\(?:center)?not\s*\\iff\b", r"\\nLeftrightarrow "),
+    (r"\\(?:center)?not\s*\\implies(?![a-zA-Z])", r"\\nRightarrow "),
+    (r"\\(?:center)?not\s*\\iff(?![a-zA-Z])", r"\\nLeftrightarrow "),
     (r"\\smash\s*\[[tb]\]", r"\\smash "),
     (r"\\up(?!arrow|downarrow|harpoon|uparrows|lus|silon)([a-z]+)", r"\\mathrm{\\\1}"),  # \upalpha
     (r"\\hspace\*", r"\\hspace"),
-    (rf"\\mathop\s*({GROUP})\s*\\limits\b", r"\\operatorname*\1"),
-    (r"\\text\s*\{\s*\\(bf|it|rm|tt|sf)\b\s*", r"\\text\1{"),
+    (r"\\mathop\s*\{\s*\\rm(?![a-zA-Z])", r"\\operatorname*{"),
+    (rf"\\mathop\s*({GROUP})\s*\\limits(?![a-zA-Z])", r"\\operatorname*\1"),
+    (r"\\text\s*\{\s*\\(bf|it|rm|tt|sf)(?![a-zA-Z])\s*", r"\\text\1{"),
     (r"\\text\s*\{\s*(\\color\s*\{[^{}]*\})([^{}]*)\}", r"{\1\\text{\2}}"),
     (r"\\text\s*\{\s*(\\textcolor\s*\{[^{}]*\})\s*(\{[^{}]*\})\}", r"\1{\\text\2}"),
     (rf"({DELIMITER_SIZE})\{{\s*(\\[a-zA-Z]+|\\.|[^{{}}\\])\s*\}}", r"\1\2 "),  # \big{(}
-    (rf"({DELIMITER_SIZE})(?:<|\\lt\b)", r"\1\\langle "),
-    (rf"({DELIMITER_SIZE})(?:>|\\gt\b)", r"\1\\rangle "),
+    (rf"({DELIMITER_SIZE})(?:<|\\lt(?![a-zA-Z]))", r"\1\\langle "),
+    (rf"({DELIMITER_SIZE})(?:>|\\gt(?![a-zA-Z]))", r"\1\\rangle "),
 ]
 # Characters that math-core takes only by name.
 SYMBOLS = {
@@ -128,7 +129,7 @@ TEXT_ESCAPES = {"^": r"\textasciicircum{}", **{sign: rf"\{sign}{{}}" for sign in
 def simplified(latex: str) -> str:
     """Rewrite a formula for math-core. Raises ValueError if it holds something that cannot be set."""
     latex = expand_macros(latex, {})
-    if re.search(r"\\([gex]?def|let|futurelet|\w*(?:new|provide)(?:command|environment))\b", latex):
+    if re.search(r"\\([gex]?def|let|futurelet|\w*(?:new|provide)(?:command|environment))(?![a-zA-Z])", latex):
         raise ValueError("A definition could not be read")
     latex = re.sub(r"\\verb([^a-zA-Z\s])([^\\{}$]*?)\1", r"\\texttt{\2}", latex)
     latex = re.sub(r"\\unicode\s*\{x([\da-fA-F]{3,4})\}", lambda found: chr(int(found[1], 16)), latex)
@@ -144,7 +145,7 @@ def simplified(latex: str) -> str:
 
 def _plain_tex_cases(found: re.Match[str]) -> str:
     r"""In \cases{1 & if $x$}, the second column is text."""
-    rows = re.sub(r"(?s)&\s*(?!\s|\\text)(.*?)(?=\\cr\b|\\\\|$)", r"&\\text{\1}", found[1][1:-1])
+    rows = re.sub(r"(?s)&\s*(?!\s|\\text)(.*?)(?=\\cr(?![a-zA-Z])|\\\\|$)", r"&\\text{\1}", found[1][1:-1])
     return rf"\begin{{cases}}{rows}\end{{cases}}"
 
 
@@ -191,7 +192,7 @@ def _check_size(latex: str) -> None:
 
 def _with_lines(latex: str) -> str:
     r"""math-core runs lines together unless each \\ stands directly in a table."""
-    latex = re.sub(r"(?<!\\)\\\\\s*(?=\\end\b|$)", "", latex)
+    latex = re.sub(r"(?<!\\)\\\\\s*(?=\\end(?![a-zA-Z])|$)", "", latex)
     around: list[str] = []
     has_lines = False
     for token in re.findall(rf"{COMMAND.pattern}|[{{}}]", latex):
