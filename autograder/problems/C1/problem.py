@@ -153,7 +153,7 @@ problem = Problem(
     "ReLU in Lemma 3.3 ★",
     draw,
     [
-        Part("steps", "(a) Which steps survive?", [steps], minutes=20),
+        Part("steps", "(a) Which steps survive?", [steps], minutes=23),
         Part("values", "(a) A ReLU separator by hand", [height, crossing], minutes=4),
         Part("overshoot", "(a) No ceiling", [Code("overshoot")], minutes=10),
         Part("repairs", "(b) Choose a repair", [repairs], minutes=15),

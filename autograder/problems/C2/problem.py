@@ -245,7 +245,7 @@ problem = Problem(
     "Two hidden layers ★★",
     draw,
     [
-        Part("classes", "(a) The class of each object", classes, minutes=15),
+        Part("classes", "(a) The class of each object", classes, minutes=18),
         Part("third", "(a) Where the third layer enters", [third], minutes=2),
         Part("margin", "(b) One unit by hand", [margin, steepness], minutes=10),
         Part("weights", "(b) A point among the others", weights, minutes=8),

@@ -145,7 +145,7 @@ stall = Choice(
     "c4_stall",
     "Why does the error level off?",
     {
-        "steepness": "The sloping sides of the bumps stay just as wide when the bumps get narrower.",
+        "steepness": "The bumps get narrower, but their sloping edges do not.",
         "slow": "It only seems to: with enough bumps of this steepness it would go to $0$.",
         "rounding": "Rounding errors grow with the number of bumps.",
         "depth": "One hidden layer cannot do better on this target.",
@@ -166,7 +166,7 @@ problem = Problem(
         Part("train", "Train a network", [Code("train_network", compare=False)], minutes=35),
         Part("width", "The narrowest success", [Code("least_width")], minutes=8),
         Part("plot", "(a) Neurons against tolerance", [Code("plot_comparison", compare=False)], minutes=15),
-        Part("exponent", "(b) An exponent by hand", [power, factor, meaning], minutes=6),
+        Part("exponent", "(b) An exponent by hand", [power, factor, meaning], minutes=5),
         Part("fit", "(b) Fit the scaling", [Code("fit_power_law")], minutes=7),
         Part("study", "(b) Your own exponent", [Code("size_study", compare=False)], minutes=25),
         Part("winner", "(c) Where training wins", [winner, failure], minutes=3),
