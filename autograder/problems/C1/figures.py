@@ -7,7 +7,15 @@ from uatkit import Network
 from uatkit.lemmas import separate_points
 from uatkit.plots import ORANGE, curve, legend, panels
 
-from .proof_figures import cover_of_a_set, cover_of_two_sets, levels, one_round, sharpening, three_lemmas
+from .proof_figures import (
+    WIDTH,
+    cover_of_a_set,
+    cover_of_two_sets,
+    levels,
+    one_round,
+    sharpening,
+    three_lemmas,
+)
 
 # The shared lessons find their figures here.
 __all__ = ["cover_of_a_set", "cover_of_two_sets", "one_round", "sharpening", "three_lemmas"]
@@ -15,7 +23,7 @@ __all__ = ["cover_of_a_set", "cover_of_two_sets", "one_round", "sharpening", "th
 
 def two_units() -> Figure:
     """A ReLU unit and a logistic unit that separate 1 from 3. The questions ask what happens beyond 3."""
-    figure, axes = panels(height=2.6)
+    figure, axes = panels(width=WIDTH, height=2.6)
     x = np.linspace(-1, 3, 401)
     unit = Network.affine(1, activation="relu").squash(-0.5, 0.5)
     curve(axes, separate_points(1, 3, 0.1), x, color=ORANGE, linestyle="--", label="a logistic unit")
@@ -29,7 +37,7 @@ def two_units() -> Figure:
 
 def clip() -> Figure:
     """The graph of a clip, without the units that make it."""
-    figure, axes = panels(height=2.3)
+    figure, axes = panels(width=WIDTH, height=2.3)
     z, lo, hi = np.linspace(0, 5, 501), 1.5, 3.5
     axes.plot(z, z, color=ORANGE, linestyle="--", label="$z$")
     curve(axes, lambda z: z.clip(lo, hi), z, label="the clip of $z$")

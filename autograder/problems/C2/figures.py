@@ -14,6 +14,7 @@ from uatkit.plots import BLUE, GREY, ORANGE, legend, panels
 from uatkit.separators import and_gate
 
 from .proof_figures import (
+    WIDTH,
     cover_of_a_set,
     cover_of_two_sets,
     heat_map,
@@ -42,7 +43,7 @@ BOXES = np.array(
 
 def unit_in_the_plane(unit: Network) -> Figure:
     """The worked example's unit, which separates the origin from two points."""
-    figure, axes = panels(height=3.3)
+    figure, axes = panels(width=WIDTH, height=3.3)
     grid = plane(axes, -2, 3)
     heat_map(figure, axes, unit, grid, 1)
     axes.contour(grid[..., 0], grid[..., 1], unit(grid), [0.5], colors="black", linestyles="--", linewidths=1)
@@ -57,7 +58,7 @@ def unit_in_the_plane(unit: Network) -> Figure:
 
 def hulls() -> Figure:
     """Weighted means of three points, and the convex hull of more."""
-    figure, (three, many) = panels(2, height=2.7)
+    figure, (three, many) = panels(2, width=WIDTH, height=2.3)
     for axes in figure.axes:
         plane(axes, -1.3, 7.3)
         axes.set(xticks=[], yticks=[])
@@ -80,7 +81,7 @@ def hulls() -> Figure:
 
 def gate() -> Figure:
     """The values of an AND gate. Its first layer is the student's task, so it is not drawn."""
-    figure, axes = panels(height=3.4)
+    figure, axes = panels(width=WIDTH, height=3.4)
     lo, hi, margin = np.array([0.3, 0.35]), np.array([0.7, 0.6]), 0.15
     heat_map(figure, axes, and_gate(lo, hi, margin, 0.05), plane(axes, 0, 1), 1)
     _box(axes, lo, hi, label="the box")
@@ -94,7 +95,7 @@ def gate() -> Figure:
 
 def overlapping_gates() -> Figure:
     """One gate for each box of a set: the sum counts the boxes at each point."""
-    figure, axes = panels(height=3.1)
+    figure, axes = panels(width=WIDTH, height=3.1)
     total = Network.combine(and_gate(lo, hi, 0.02, 0.01) for lo, hi in BOXES)
     heat_map(figure, axes, total, plane(axes, 0, 1), len(BOXES))
     for lo, hi in BOXES:
@@ -105,7 +106,7 @@ def overlapping_gates() -> Figure:
 
 def grid_cover() -> Figure:
     """The cells of a grid that meet the same set."""
-    figure, axes = panels(height=3.1)
+    figure, axes = panels(width=WIDTH, height=3.1)
     plane(axes, 0, 1)
     side = 0.1
     for cell in side * np.array(list(product(range(10), repeat=2))):

@@ -10,6 +10,7 @@ from uatkit.plots import BLUE, GREEN, ORANGE, panels
 
 from .proof_figures import (
     WAVE,
+    WIDTH,
     cover_of_a_set,
     cover_of_two_sets,
     levels,
@@ -26,7 +27,7 @@ __all__ = ["cover_of_a_set", "cover_of_two_sets", "one_round", "sharpening", "th
 
 def gentle_and_steep() -> Figure:
     """The sets that the second round must separate, after each of two valid first separators."""
-    figure, column = panels(rows=2, height=4.2, sharex=True)
+    figure, column = panels(rows=2, width=WIDTH, height=4.2, sharex=True)
     x = np.linspace(0, 1, 1001)
     for axes, name, t in zip(column, ("gentle", "steep"), (42, 400), strict=True):
         H = Network.affine(1).squash(-t / 2, t)

@@ -115,7 +115,7 @@ recall = Choice(
     r"A program finds $U_+$, $U_-$ and the error on 2001 evenly spaced points, and stops when that error "
     "is below $0.1$. What do you know about the true error?",
     {
-        "nothing": "It may be well above $0.1$, because the network can change sharply between the points.",
+        "nothing": "It may be well above $0.1$, because the network can spike between the points.",
         "below": "It is below $0.1$, because the network is continuous.",
         "slope": "It is below $0.1$ plus the target's greatest change between two neighbouring points.",
         "smaller": "It is at most the error on the points.",

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from uatkit import Network, Target, staircases, steps, training
 from uatkit.plots import BLUE, GREEN, GREY, ORANGE, PINK, RED, curve, legend, panels
 
-from .proof_figures import WAVE, three_lemmas, title
+from .proof_figures import WAVE, WIDTH, three_lemmas, title
 
 # The shared lessons find their figures here.
 __all__ = ["three_lemmas"]
@@ -16,7 +16,7 @@ __all__ = ["three_lemmas"]
 
 def training_run() -> Figure:
     """Three moments of one run of Adam, and its loss at every step."""
-    figure, (fits, losses) = panels(rows=2, height=4.8)
+    figure, (fits, losses) = panels(rows=2, width=WIDTH, height=4.8)
     u = np.linspace(-1, 1, 21)  # Training sees the interval as [−1, 1].
     y = WAVE((u + 1) / 2)
     start = training.initial(6, np.random.default_rng(0))
@@ -34,13 +34,13 @@ def training_run() -> Figure:
     fits.plot((u + 1) / 2, y, "o", color="black", markersize=3, label="samples")
     fits.set_xlabel("$x$")
     losses.set_xlabel("step")
-    legend(figure, 4)
+    legend(figure, 2)
     return figure
 
 
 def loss_against_error() -> Figure:
     """A network that is close to its target on average, and far from it on a short stretch."""
-    figure, axes = panels(height=2.6)
+    figure, axes = panels(width=WIDTH, height=2.6)
     x = np.linspace(0, 1, 1001)
     network = Network.combine([staircases.staircase(WAVE, 60, 240), steps.bump(600, 0.61, 0.64)], [1, 0.8])
     axes.fill_between(
@@ -55,7 +55,7 @@ def loss_against_error() -> Figure:
 
 def power_laws() -> Figure:
     """Two power laws, on plain axes and on logarithmic ones."""
-    figure, (plain, logarithmic) = panels(2, height=2.9)
+    figure, (plain, logarithmic) = panels(2, width=WIDTH, height=2.9)
     eps = np.geomspace(0.01, 1, 100)
     for p, colour, dashes in ((1, BLUE, "-"), (0.5, ORANGE, "--")):
         plain.plot(eps, 4 * eps**-p, dashes, color=colour, linewidth=2, label=f"$C = 4$, $p = {p:g}$")
@@ -70,10 +70,10 @@ def power_laws() -> Figure:
 
 def bumps() -> Figure:
     """Five bumps of steepness 40, each scaled to the target's height, and their sum."""
-    figure, (each, total) = panels(rows=2, height=4.2, sharex=True)
+    figure, (each, total) = panels(rows=2, width=WIDTH, height=4.2, sharex=True)
     target, x = Target("trigonometric", (1, 3 * np.pi)), np.linspace(0, 1, 501)
     middles = staircases.midpoints(target, 5)
-    title(each, "Five bumps, each scaled to a midpoint's height")
+    title(each, "Five bumps, scaled to the target")
     for index, middle in enumerate(middles):
         bump = target(middle) * steps.bump(40, middle - 0.1, middle + 0.1)
         curve(each, bump, x, color=(GREEN, RED)[index % 2])

@@ -13,6 +13,7 @@ from uatkit.plots import BLUE, GREEN, GREY, ORANGE, PINK, RED, curve, legend, pa
 
 Intervals = Sequence[tuple[float, float]]
 
+WIDTH = 4.0  # in inches; JupyterLab on a phone shrinks a wider figure until its subscripts are lost
 EPS = 0.1
 WAVE = Target("trigonometric", (1, 2 * np.pi))
 
@@ -60,7 +61,7 @@ def point(axes: Axes, at: Array | Sequence[float], name: str, offset: tuple[floa
 
 def three_lemmas() -> Figure:
     """What each lemma delivers."""
-    figure, (first, second, third) = panels(rows=3, height=4.4, sharex=True)
+    figure, (first, second, third) = panels(rows=3, width=WIDTH, height=4.4, sharex=True)
     x = np.linspace(0, 10, 501)
 
     title(first, "Lemma 3.1: two numbers")
@@ -90,10 +91,10 @@ def three_lemmas() -> Figure:
 
 def sharpening() -> Figure:
     """Lemma 3.1 on two numbers, and then on the values of a function."""
-    figure, (numbers, function) = panels(rows=2, height=4.6)
+    figure, (numbers, function) = panels(rows=2, width=WIDTH, height=4.6)
     x = np.linspace(0, 4, 401)
 
-    title(numbers, r"A steep enough unit separates $x_0$ from $x_1$")
+    title(numbers, r"Three units $\sigma(s + tx)$")
     for t, colour, dashes in ((0.5, PINK, ":"), (1.5, ORANGE, "--"), (4, BLUE, "-")):
         unit = Network.affine(1).squash(-2 * t, t)
         curve(numbers, unit, x, color=colour, linestyle=dashes, label=f"$t = {t:g}$")
@@ -134,7 +135,7 @@ def point_set_sum() -> Network:
 
 def cover_of_a_set() -> Figure:
     """Lemma 3.2 in the plane: a finite cover by half-planes, and the sum of their units."""
-    figure, (cover, total) = panels(2, height=2.6)
+    figure, (cover, total) = panels(2, width=WIDTH, height=2.1)
     grid = plane(cover, -1.5, 1.5)
     plane(total, -1.5, 1.5)
     for b, colour in zip(CHOSEN, (ORANGE, GREEN, PINK), strict=True):
@@ -164,7 +165,9 @@ def two_set_stages() -> tuple[list[Network], Network, Network]:
 
 def cover_of_two_sets() -> Figure:
     """The three steps of Lemma 3.3."""
-    figure, (cover, total, capped) = panels(rows=3, height=5.2, sharex=True, height_ratios=(5, 5, 3))
+    figure, (cover, total, capped) = panels(
+        rows=3, width=WIDTH, height=5.2, sharex=True, height_ratios=(5, 5, 3)
+    )
     x = np.linspace(0, 10, 801)
     hills, h, H = two_set_stages()
     for axes in figure.axes:
@@ -172,7 +175,7 @@ def cover_of_two_sets() -> Figure:
         shade(axes, SET_B, GREEN, "$B$")
         axes.set(xlim=(0, 10), xticks=[])
 
-    title(cover, "1. Two functions $g_a$, whose pieces cover $A$")
+    title(cover, "1. The pieces of two $g_a$ cover $A$")
     for g_a, colour, dashes, height in zip(hills, (RED, BLUE), ("--", "-"), (0.52, 0.4), strict=True):
         curve(cover, g_a, x, color=colour, linestyle=dashes)
         ends = x[g_a(x) > 3 / 4][[0, -1]]
@@ -196,7 +199,9 @@ def cover_of_two_sets() -> Figure:
 
 def one_round() -> Figure:
     """The first round of Theorem 3.4 on a sine wave, whose error starts at E = 1."""
-    figure, (before, separator, after) = panels(rows=3, height=5.8, sharex=True, height_ratios=(2, 1, 2))
+    figure, (before, separator, after) = panels(
+        rows=3, width=WIDTH, height=5.8, sharex=True, height_ratios=(2, 1, 2)
+    )
     x, alpha = np.linspace(0, 1, 601), 3 / 4
     start = Network.constant(0, depth=3)
     too_high, too_low = level_sets(start, WAVE, alpha / 3)
@@ -206,7 +211,7 @@ def one_round() -> Figure:
         shade(axes, too_low, GREEN, "$U_-$" if axes is before else "")
         axes.set_xlim(0, 1)
 
-    title(before, r"1. The difference $f - T$, for $f = 0$ and $T = \sin 2\pi x$")
+    title(before, r"1. $f - T$, for $f = 0$ and $T = \sin 2\pi x$")
     before.plot(x, start(x) - WAVE(x), "--", color=GREY, linewidth=2)
     levels(before, {-1: "$-E$", -alpha / 3: r"$-\alpha/3$", alpha / 3: r"$\alpha/3$", 1: "$E$"})
     before.set_ylim(-1.1, 1.4)
@@ -216,9 +221,9 @@ def one_round() -> Figure:
     levels(separator, {1 / 6: "1/6", 5 / 6: "5/6"})
     separator.set_ylim(-0.05, 1.05)
 
-    title(after, "3. The difference $f - T$ after the correction")
-    after.plot(x, start(x) - WAVE(x), "--", color=GREY, linewidth=1, label="before the round")
-    after.plot(x, corrected(x) - WAVE(x), color=BLUE, linewidth=2, label="after the round")
+    title(after, "3. $f - T$ after the correction")
+    after.plot(x, start(x) - WAVE(x), "--", color=GREY, linewidth=1, label="before")
+    after.plot(x, corrected(x) - WAVE(x), color=BLUE, linewidth=2, label="after")
     levels(after, {-alpha: r"$-\alpha$", 0: "0", alpha: r"$\alpha$"})
     after.set_ylim(-1.25, 1.25)
     legend(figure)
