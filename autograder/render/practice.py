@@ -1,5 +1,6 @@
 """The practice page: one file that holds its variants and checks answers in the browser."""
 
+import json
 from base64 import b64encode
 from hashlib import sha256
 
@@ -20,4 +21,17 @@ def practice_page(title: str, pools: list[list[QuizQuestion]]) -> str:
         script=Markup(script),
         script_digest=digest,
         allowance=allowance,
+        variant_digest=_variant_digest,
     )
+
+
+def _variant_digest(question: QuizQuestion) -> str:
+    """Identifies what is asked, so that saved answers never come back under another question."""
+    asked = [
+        (
+            part.asked.text,
+            [(entry.box.name, entry.prompt.label, entry.prompt.options) for entry in part.entries],
+        )
+        for part in question.parts
+    ]
+    return sha256(json.dumps([question.problem.id, question.numbers, asked]).encode()).hexdigest()[:16]

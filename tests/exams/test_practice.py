@@ -2,9 +2,12 @@ import math
 import re
 
 import pytest
+from browsers import PHONE, accessibility_faults, overflow, printed_text
 from kit import CourseFixture
+from playwright.sync_api import expect
 
 from autograder.bank.finding import Bank
+from autograder.bank.reading import number_from_text
 
 SETTINGS = """
 [exams.final]
@@ -26,9 +29,9 @@ def build(course, *options):
 def visit(page, path):
     """Open the page, and return a list that gathers its errors and its requests for anything else."""
     trouble = []
-    page.on("pageerror", trouble.append)
+    page.on("pageerror", lambda error: trouble.append(error))
     page.on("console", lambda message: trouble.append(message.text))
-    page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+    page.on("request", lambda request: request.url.startswith(path.as_uri()) or trouble.append(request.url))
     page.goto(path.as_uri())
     return trouble
 
@@ -78,25 +81,191 @@ def test_a_student_practises_by_keyboard_alone(course, page):
     assert trouble == []
 
 
-def test_every_problem_fits_a_phone_and_checks_its_choices(course, page):
-    course.edit("course.toml", 'questions = ["A"]', f"questions = {list(Bank().paths)}")
-    page.set_viewport_size({"width": 360, "height": 700})
-    trouble = visit(page, build(course, "--copies", 1))
-    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    assert page.locator("code.latex").count() == 0
-    for kind in ("one", "several"):
-        entry = page.locator(f"[data-kind={kind}]").first
-        check, key = entry.locator("xpath=../button"), entry.get_attribute("data-key")
-        for box in entry.locator("input").all():
-            if box.get_attribute("value") in key:
-                box.check()
-        check.click()
-        assert entry.locator("[role=status]").inner_text() == "✓ Right."
-        entry.locator("input" if kind == "several" else "input:not(:checked)").first.click()
-        check.click()
-        assert entry.locator("[role=status]").inner_text().startswith("✗")
+@pytest.fixture(scope="module")
+def every_problem(tmp_path_factory):
+    settings = SETTINGS.replace('["A"]', str(list(Bank().paths)))
+    return build(CourseFixture.new(tmp_path_factory.mktemp("all") / "course", settings), "--copies", 1)
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    """A page with numbers, single choices and tick boxes."""
+    settings = SETTINGS.replace('["A"]', '["A", "X3", "X4"]')
+    return build(CourseFixture.new(tmp_path_factory.mktemp("small") / "course", settings), "--copies", 3)
+
+
+def check(entry):
+    entry.locator("xpath=ancestor::form/button").click()
+    return entry.locator("[role=status]").inner_text()
+
+
+def tick_the_key(entry):
+    for value in entry.get_attribute("data-key") or ["none"]:
+        entry.locator(f"[value={value}]").check()
+
+
+def do_some_work(page):
+    """Leaves a right answer, a named mistake, an unchecked answer, ticked boxes and an open solution."""
+    numbers = page.locator("#A [data-kind=number]")
+    numbers.nth(0).locator("input").fill(f"{100 * first_value(page):.3f}%")
+    numbers.nth(1).locator("input").fill(
+        numbers.nth(1).locator("template").first.get_attribute("data-answer")
+    )
+    assert check(numbers.nth(0)) == "✓ Right."
+    assert numbers.nth(1).locator(".hint").count()
+    numbers.nth(2).locator("input").fill("<b>1/")
+    tick_the_key(several := page.locator("[data-kind=several]").first)
+    assert check(several) == "✓ Right."
+    page.locator("#A summary").first.click()
+
+
+def on_screen(page):
+    page.evaluate("new Promise(done => setTimeout(done))")  # Opening a solution is reported a moment later.
+    return page.evaluate(
+        """[...document.querySelectorAll("section")].map(section => [
+            section.innerText,
+            [...section.querySelectorAll("input")].map(input => [input.value, input.checked])
+        ])"""
+    )
+
+
+def test_work_outlasts_a_reload_and_a_closed_tab(small, any_page):
+    tab = any_page.context.browser.new_context().new_page()
+    tab.goto(small.as_uri())
+    tab.locator("#A .again").click()
+    untouched = on_screen(tab)
+    tab.reload()
+    assert on_screen(tab) == untouched
+    do_some_work(tab)
+    worked = on_screen(tab)
+    assert worked != untouched
+    tab.reload()
+    assert on_screen(tab) == worked
+    reopened = tab.context.new_page()
+    tab.close()
+    reopened.goto(small.as_uri())
+    assert on_screen(reopened) == worked
+    assert reopened.locator(".saved").is_visible() and reopened.locator(".unsaved").is_hidden()
+    reopened.locator("#A .again").click()
+    assert "Set 3 of 3" in reopened.locator("#A").inner_text()
+    assert reopened.locator("#A input").first.input_value() == ""
+
+
+def test_two_tabs_of_one_page_keep_each_others_work(small, browser):
+    context = browser.new_context()
+    tabs = [context.new_page(), context.new_page()]
+    for tab in tabs:
+        tab.goto(small.as_uri())
+    tabs[0].locator("input").nth(0).fill("1")
+    expect(tabs[1].locator("input").nth(0)).to_have_value("1")
+    tabs[1].locator("input").nth(1).fill("2")
+    tabs[1].reload()
+    assert [tabs[1].locator("input").nth(index).input_value() for index in (0, 1)] == ["1", "2"]
+    context.close()
+
+
+def test_answers_come_back_only_under_their_own_numbers(course, tmp_path, page):
+    def typed(path):
+        page.goto(path.as_uri())
+        return page.locator("input").first.input_value()
+
+    other = CourseFixture.new(tmp_path / "other", SETTINGS)
+    (other.root / ".uat/secret").write_text("another secret, and so other numbers")
+    ours, theirs = build(course, "--copies", 2), build(other)
+    assert typed(ours) == ""
+    page.locator("input").first.fill("1")
+    value = first_value(page)
+    assert typed(theirs) == ""
+    page.locator("input").first.fill("2")
+    assert typed(build(course, "--copies", 5)) == "1"  # More sets leave the earlier ones as they were.
+    assert first_value(page) == value
+    assert typed(theirs) == "2"
+    (course.root / ".uat/secret").write_text("a third secret, and so new numbers")
+    assert typed(build(course, "--copies", 5)) == ""
+
+
+REFUSALS = {
+    "blocked": "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('') } })",
+    "full": "for (let n = 2 ** 23; n >= 1; n /= 2) try { localStorage[n] = 'x'.repeat(n) } catch {}",
+}
+
+
+@pytest.mark.parametrize("refusal", REFUSALS)
+def test_without_storage_it_says_so_and_outlasts_a_reload(small, page, refusal):
+    page.add_init_script(REFUSALS[refusal])
+    trouble = visit(page, small)
+    assert page.locator(".unsaved").is_visible() and page.locator(".saved").is_hidden()
+    do_some_work(page)
+    page.locator("nav a").last.click()
+    worked = on_screen(page)
+    page.reload()
+    assert on_screen(page) == worked
     assert trouble == []
+
+
+def test_none_of_these_must_be_ticked(small, page):
+    visit(page, small)
+    entry = page.locator("[data-kind=several]").first
+    entry.evaluate("entry => entry.dataset.key = ''")  # No built-in key is empty.
+    assert check(entry) == "Not answered yet."
+    entry.locator("[value=a]").check()
+    assert check(entry).startswith("✗")
+    entry.get_by_label("None of these").check()
+    assert check(entry) == "✓ Right."
+    entry.locator("[value=b]").check()
+    assert [box.get_attribute("value") for box in entry.locator(":checked").all()] == ["b"]
+
+
+def test_it_checks_a_single_choice(small, page):
+    visit(page, small)
+    entry = page.locator("[data-kind=one]").first
+    assert check(entry) == "Not answered yet."
+    tick_the_key(entry)
+    assert check(entry) == "✓ Right."
+    entry.locator("input:not(:checked)").first.check()
+    assert check(entry).startswith("✗")
+
+
+def test_it_reads_the_digits_of_other_scripts_as_paper_does(small, page):
+    visit(page, small)
+    texts = ["١٢.٥%", "३/४", "-۰,۹", "𝟗𝟘"]
+    assert page.evaluate("texts => texts.map(readNumber)", texts) == list(map(number_from_text, texts))
+
+
+def test_every_problem_fits_a_phone(every_problem, any_page):
+    any_page.set_viewport_size(PHONE)
+    any_page.goto(every_problem.as_uri())
+    any_page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert overflow(any_page) == 0
+    assert any_page.locator("code.latex").count() == 0
+    cut_off = """[...document.querySelectorAll("math *")].filter(each => {
+        const edge = each.closest("form, section").getBoundingClientRect();
+        return each.getBoundingClientRect().right > edge.right;
+    }).map(each => each.closest("math").textContent)"""
+    assert set(any_page.evaluate(cut_off)) == set()
+
+
+def faults_after_some_work(page, path):
+    page.set_viewport_size(PHONE)
+    page.goto(path.as_uri())
+    do_some_work(page)
+    return accessibility_faults(page)
+
+
+def test_it_is_accessible(small, any_page):
+    assert faults_after_some_work(any_page, small) == []
+
+
+def test_it_is_accessible_in_the_dark(small, dark_page):
+    assert faults_after_some_work(dark_page, small) == []
+
+
+def test_print_holds_the_answers_and_every_solution(small, page):
+    visit(page, small)
+    page.locator("input").first.fill("0.4242")
+    text = printed_text(page)
+    assert "0.4242" in text and "New numbers" not in text
+    assert text.count("→") >= page.locator(".answers li").count() > 0
 
 
 def test_it_leaves_out_code_and_fixed_answers(course):

@@ -2,10 +2,12 @@
 
 const DECIMAL = String.raw`(?:\d+\.?\d*|\.\d+)`;
 const AMBIGUOUS = /^[1-9]\d{0,2},\d{3}$/;
+const NONE = "none"; // the value of the box "None of these"
 
 // This mirrors number_from_text in bank/reading.py. One table of cases, tests/numbers.json, tests both.
 function readNumber(typed) {
   const text = typed
+    .replace(/\p{Nd}/gu, plainDigit)
     .replace(/(\d)(?=[¼-¾⅐-⅞])/g, "$1 ")
     .replace(/[⁺⁻]?[⁰¹²³⁴-⁹]+(?![⁰¹²³⁴-⁹⁄])/g, "^$&")
     .normalize("NFKC").toLowerCase()
@@ -20,6 +22,13 @@ function readNumber(typed) {
   return (sign === "-" ? -1 : 1) * (Number(whole) + above / below);
 }
 
+// Unicode lists the ten digits of every script in order, from zero.
+function plainDigit(digit) {
+  let before = 0;
+  while (/\p{Nd}/u.test(String.fromCodePoint(digit.codePointAt(0) - before - 1))) before++;
+  return before % 10;
+}
+
 function withPoint(digits) {
   if (AMBIGUOUS.test(digits)) return digits;
   if (/^[1-9]\d{0,2}(,\d{3})+\.\d+$/.test(digits)) return digits.replaceAll(",", "");
@@ -30,8 +39,10 @@ function withPoint(digits) {
 function read(entry) {
   const { kind } = entry.dataset;
   if (kind !== "number") {
-    const letters = [...entry.querySelectorAll(":checked")].map((box) => box.value).join("");
-    return letters || kind === "several" ? { fits: ({ key, answer = key }) => answer === letters } : { doubt: "Not answered yet." };
+    const ticked = [...entry.querySelectorAll(":checked")].map((box) => box.value);
+    if (!ticked.length) return { doubt: "Not answered yet." };
+    const letters = ticked.filter((value) => value !== NONE).join("");
+    return { fits: ({ key, answer = key }) => answer === letters };
   }
   const typed = entry.querySelector("input").value.trim();
   const given = readNumber(typed);
@@ -58,28 +69,103 @@ function check(entry) {
   }
 }
 
-for (const section of document.querySelectorAll("section")) {
-  const variants = section.querySelectorAll(":scope > template");
-  const first = Math.floor(Math.random() * variants.length);
-  let seen = 0;
+// "None of these" and the other boxes exclude each other.
+function untickOpposites(entry, ticked) {
+  for (const box of entry.querySelectorAll(":checked")) {
+    if ((box.value === NONE) !== (ticked.value === NONE)) box.checked = false;
+  }
+}
 
-  function showNext() {
-    const variant = variants[(first + seen) % variants.length];
-    section.querySelector(".variant").replaceChildren(variant.content.cloneNode(true));
-    section.querySelector(".count").textContent = `Set ${(seen++ % variants.length) + 1} of ${variants.length}`;
+// Where the browser refuses storage, work goes into the tab's history entry, which outlasts a reload.
+const keptInTab = history.state ?? {};
+// Following a link starts another entry.
+window.addEventListener("hashchange", () => history.replaceState(keptInTab, ""));
+
+function load(name) {
+  try {
+    return keptInTab[name] ?? JSON.parse(localStorage.getItem(name));
+  } catch {
+    return null;
+  }
+}
+
+function save(name, record) {
+  try {
+    localStorage.setItem(name, JSON.stringify(record));
+    delete keptInTab[name];
+  } catch {
+    keptInTab[name] = record;
+  }
+  const isRefused = Object.keys(keptInTab).length > 0;
+  if (isRefused || history.state) history.replaceState(isRefused ? keptInTab : null, "");
+  document.querySelector(".saved").hidden = isRefused;
+  document.querySelector(".unsaved").hidden = !isRefused;
+}
+
+// Results are not stored. A box that had one is checked again, so a mended key takes effect.
+function workIn(section) {
+  const all = (selector) => [...section.querySelectorAll(selector)];
+  return {
+    answers: all("input").map((input) => (input.type === "text" ? input.value : input.checked)),
+    checked: all("[role=status]").map((status) => status.hasChildNodes()),
+    opened: all("details").map((details) => details.open),
+  };
+}
+
+function restoreWork(section, { answers, checked, opened }) {
+  section.querySelectorAll("input").forEach((input, index) => {
+    input[input.type === "text" ? "value" : "checked"] = answers?.[index] ?? "";
+  });
+  section.querySelectorAll(".entry").forEach((entry, index) => checked?.[index] && check(entry));
+  section.querySelectorAll("details").forEach((details, index) => (details.open = opened?.[index]));
+}
+
+function setUpProblem(section) {
+  const variants = [...section.querySelectorAll(":scope > template")];
+  const digests = variants.map((variant) => variant.dataset.digest);
+  // Pages on one site, or on one disk, share their storage. The first variant tells them apart.
+  const name = `uatkit practice/${document.title}/${digests[0]}`;
+  let shown, ordinal;
+
+  function show(index, number) {
+    [shown, ordinal] = [index % variants.length, number % variants.length];
+    section.querySelector(".variant").replaceChildren(variants[shown].content.cloneNode(true));
+    section.querySelector(".count").textContent = `Set ${ordinal + 1} of ${variants.length}`;
   }
 
-  showNext();
+  function resume() {
+    const record = load(name);
+    if (digests.includes(record?.digest)) {
+      show(digests.indexOf(record.digest), record.ordinal);
+      restoreWork(section, record);
+    } else {
+      show(Math.floor(Math.random() * variants.length), 0);
+    }
+  }
+
+  const remember = () => save(name, { digest: digests[shown], ordinal, ...workIn(section) });
+
+  resume();
+  remember();
   section.querySelector(".again").addEventListener("click", () => {
-    showNext();
+    show(shown + 1, ordinal + 1);
+    remember();
     section.querySelector("h2").focus();
   });
   section.addEventListener("submit", (event) => {
     event.preventDefault();
     event.target.querySelectorAll(".hints").forEach((hints) => hints.replaceChildren());
     event.target.querySelectorAll(".entry").forEach(check);
+    remember();
   });
-  section.addEventListener("input", (event) => {
-    event.target.closest(".entry").querySelector("[role=status]").replaceChildren();
+  section.addEventListener("input", ({ target }) => {
+    const entry = target.closest(".entry");
+    if (target.checked) untickOpposites(entry, target);
+    entry.querySelector("[role=status]").replaceChildren();
+    remember();
   });
+  section.addEventListener("toggle", remember, true); // It does not bubble.
+  window.addEventListener("storage", (event) => event.key === name && event.newValue && resume()); // another tab
 }
+
+document.querySelectorAll("section").forEach(setUpProblem);
