@@ -49,7 +49,7 @@ def as_squashed(value: Any) -> Network:
         raise Wrong("The last hidden layer should be a single unit.", "no_squash")
     # 1 − σ(−f) is σ(f) too.
     assert (W.item(), b.item()) in ((1, 0), (-1, 1)), (
-        f"The last unit should be passed on with weight 1 and bias 0, and not {W.item()} and {b.item()}."
+        f"The output layer should have weight 1 and bias 0, and not {W.item()} and {b.item()}."
     )
     return network
 

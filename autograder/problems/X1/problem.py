@@ -1,7 +1,6 @@
 import math
 from dataclasses import asdict
 from random import Random
-from typing import Any
 
 from autograder.bank import (
     Choice,
@@ -65,20 +64,6 @@ def height(v: Variant) -> float:
     return float(Target(**v.target)(v.x0))
 
 
-def lift_figure() -> Any:
-    import numpy as np
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(7, 2.6), layout="constrained")
-    x = np.linspace(0, 1, 201)
-    curves = {"The target $T$": EXAMPLE(x), "Its lift, on the same scale": logit(EXAMPLE(x))}
-    for axes, (title, y) in zip(figure.subplots(1, 2, sharey=True), curves.items(), strict=True):
-        axes.axhspan(0, 1, color="0.92")
-        axes.plot(x, y, color="#0072B2", linewidth=2)
-        axes.set(title=title, xlabel="$x$")
-    return figure
-
-
 mistakes = {
     "sigma_lift": Mistake(
         r"Lifting with $\sigma$ itself", r"The final $\sigma$ must undo the lift, so the lift is its inverse."
@@ -88,8 +73,8 @@ mistakes = {
         r"Try your lift on $1/2$, and then apply $\sigma$. Do you get $1/2$ back?",
     ),
     "reversed_logit": Mistake(
-        "The logit upside down",
-        r"$\sigma$ rises, so its inverse does too: heights above $1/2$ lift above $0$.",
+        "The fraction in the logit inverted",
+        r"$\sigma$ is increasing, so its inverse is too. A value above $1/2$ must have a positive lift.",
     ),
     "no_lift": Mistake(
         "No lift",
@@ -97,18 +82,19 @@ mistakes = {
     ),
     "no_squash": Mistake(
         r"No final $\sigma$",
-        r"The inner network lives on the lifted scale. One last $\sigma$ brings it back.",
+        r"The inner network approximates the lift. Apply $\sigma$ to it to get an approximation of $T$.",
     ),
     "quarter": Mistake(
         "The slope bound used backwards",
         "The output error is at most the slope times the inner error. Solve that for the inner error.",
     ),
     "slope_ignored": Mistake(
-        "The slope left out", "The last unit scales errors by at most its greatest slope. What is that slope?"
+        "The slope left out",
+        "The last unit multiplies an error by at most its greatest slope. What is that slope?",
     ),
     "strictness": Mistake(
         "A gap in a proof taken for a false result",
-        "A flat stretch rules out an exact inverse. But does the result ask for anything exact?",
+        "An activation with a flat stretch has no inverse. But must the output equal the target exactly?",
     ),
     "same_proof": Mistake(
         "An inverse that does not exist",
@@ -170,12 +156,17 @@ problem = Problem(
     "Targets between 0 and 1",
     draw,
     [
-        Part("lift", "Up and down again", [lift, error]),
-        Part("tolerance", "How good must the inner fit be?", [inner, scaled]),
-        Part("values", "The lift in code", [Code("lifted_values")]),
-        Part("network", "A network that stays between 0 and 1", [Code("probability_network", compare=False)]),
-        Part("ends", "Targets that touch 0", [Essay("x1_ends")]),
-        Part("recall", "Recall: a flat stretch", [flat]),
+        Part("lift", "The lift at one point", [lift, error], minutes=10),
+        Part("tolerance", "How good must the inner fit be?", [inner, scaled], minutes=8),
+        Part("values", "The lift in code", [Code("lifted_values")], minutes=5),
+        Part(
+            "network",
+            "A network that stays between 0 and 1",
+            [Code("probability_network", compare=False)],
+            minutes=30,
+        ),
+        Part("ends", "Targets that touch 0", [Essay("x1_ends")], minutes=10),
+        Part("recall", "Recall: a flat stretch", [flat], minutes=4),
     ],
     mistakes,
     public=["activations", "network", "targets", "bounds", "certify", "levels"],

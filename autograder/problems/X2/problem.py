@@ -1,7 +1,6 @@
 import math
 from dataclasses import asdict
 from random import Random
-from typing import Any
 
 from autograder.bank import Choice, Code, Follow, Mistake, Number, Part, Problem, Variant, between
 from uatkit import Target
@@ -48,37 +47,21 @@ def draw(rng: Random) -> Variant:
     )
 
 
-def norms_figure() -> Any:
-    import numpy as np
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(7, 3), layout="constrained")
-    angle = np.linspace(0, 2 * math.pi, 401)
-    circle = np.array([np.cos(angle), np.sin(angle)])
-    norms = {"max-norm": math.inf, "2-norm": 2, "1-norm": 1}
-    for axes, (name, p) in zip(figure.subplots(1, 3, sharey=True), norms.items(), strict=True):
-        axes.plot(*circle / np.linalg.norm(circle, p, axis=0), color="#0072B2", linewidth=2)
-        side = tolerance_per_output(1, 2, p)
-        axes.fill([-side, side, side, -side], [-side, -side, side, side], color="#E69F00", alpha=0.5)
-        axes.set(title=name, aspect="equal", xlabel="$e_1$", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
-    figure.axes[0].set_ylabel("$e_2$")
-    return figure
-
-
 mistakes = {
     "not_shared": Mistake(
         "Each output given the whole tolerance",
         "All the outputs can be at their worst at the same point. What is the norm of the error there?",
     ),
     "other_norm": Mistake(
-        "The share for another norm", r"Write out this norm for the error vector $(\delta, \dots, \delta)$."
+        "The answer for a different norm",
+        r"Write out this norm for the error vector $(\delta, \dots, \delta)$.",
     ),
     "multiplied": Mistake(
-        "Multiplied in place of divided", "More outputs can only leave less room for each."
+        "Multiplied in place of divided", "With more outputs, each output must be at least as accurate."
     ),
     "widest": Mistake("The widest network only", "The networks share no hidden neurons: each keeps its own."),
     "dense": Mistake(
-        "Connections between different networks", "A neuron listens only to the neurons of its own network."
+        "Connections between different networks", "A neuron is connected only to neurons of its own network."
     ),
     "summed": Mistake(
         "The outputs added together",
@@ -86,7 +69,7 @@ mistakes = {
     ),
     "no_output_bias": Mistake("The output biases dropped", "Each network's last layer has a bias too."),
     "deeper": Mistake(
-        "Networks chained end to end", "Every network reads the same input, and none waits for another."
+        "Networks chained end to end", "Every network reads the same input. None takes the output of another."
     ),
 }
 
@@ -140,7 +123,7 @@ weights = Number(
 )
 recall = Choice(
     "x2_recall",
-    "Three hidden layers suffice for one output. What does stacking show for $<< m >>$ outputs?",
+    "What does stacking then show for $<< m >>$ outputs?",
     {
         "same": "Three hidden layers suffice, in all three norms.",
         "deeper": "It takes $<< 3 * m >>$ hidden layers.",
@@ -149,7 +132,7 @@ recall = Choice(
         "joining": "It takes a fourth hidden layer to join the outputs.",
         "added": "It takes $<< 3 + m >>$ hidden layers.",
         "two": "Three hidden layers suffice in the 2-norm, but in neither of the others.",
-        "whole": r"Three hidden layers suffice, and each output may be out by $\varepsilon$ in any norm.",
+        "whole": r"Three hidden layers suffice, and each output may be wrong by $\varepsilon$ in any norm.",
         "nothing": "Nothing: several outputs need a different kind of proof.",
     },
     "same",
@@ -160,11 +143,11 @@ problem = Problem(
     "Targets with several outputs",
     draw,
     [
-        Part("tolerances", "Sharing the tolerance", [in_max, in_two, in_one]),
-        Part("size", "The size of a stack", [width, neurons, weights]),
-        Part("stack", "Stacking in code", [Code("stack_networks")]),
-        Part("fit", "A certified vector fit", [Code("vector_network", compare=False)]),
-        Part("recall", "Recall", [recall]),
+        Part("tolerances", "Sharing the tolerance", [in_max, in_two, in_one], minutes=12),
+        Part("size", "The size of a stack", [width, neurons, weights], minutes=6),
+        Part("stack", "Stacking in code", [Code("stack_networks")], minutes=25),
+        Part("fit", "A certified vector fit", [Code("vector_network", compare=False)], minutes=25),
+        Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
     public=["activations", "network", "targets", "bounds", "certify"],

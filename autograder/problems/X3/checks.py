@@ -83,7 +83,7 @@ def lopsided(draw: Draw) -> Case:
     samples=1,
 )
 def test_own_power(student: Student, v: Variant, case: Case) -> None:
-    """It catches networks that are too high or too low, for your degree and interval."""
+    """It finds a large error whether the network is too high or too low, for your degree and interval."""
     sign, roots = case
     negated, given = (meeting_at(roots[: v.d + 1], each * v.A, v.r, each) for each in (-sign, sign))
     # Negating both network and target changes nothing, unless the function keeps the error's sign.
@@ -124,6 +124,6 @@ def power_networks(draw: Draw) -> Case:
     samples=7,
 )
 def test_other_powers(student: Student, case: Case) -> None:
-    """It does so for other degrees and intervals, and for networks that are nearly the best possible."""
+    """It finds a large error for other degrees and intervals, and for nearly the best networks."""
     if reason := shortcoming(as_number(student(*case)), *case):
         raise Wrong(reason)

@@ -72,27 +72,10 @@ def draw(rng: Random) -> Variant:
     )
 
 
-def chebyshev_figure() -> Any:
-    import numpy as np
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(7, 2.7), layout="constrained")
-    values, errors = figure.subplots(1, 2)
-    x, peaks = np.linspace(-1, 1, 201), np.array([-1, -0.5, 0.5, 1])
-    values.plot(x, x**3, "--", color="#555555", label="$x^3$")
-    values.plot(x, 0.75 * x, color="#0072B2", linewidth=2, label="$3x/4$")
-    values.legend(frameon=False)
-    errors.plot(x, x**3 - 0.75 * x, color="#0072B2", linewidth=2)
-    errors.plot(peaks, peaks**3 - 0.75 * peaks, "o", color="#D55E00")
-    values.set(xlabel="$x$", title="The best fit of degree at most 2")
-    errors.set(xlabel="$x$", title="Its error", yticks=[-0.25, 0, 0.25])
-    return figure
-
-
 mistakes = {
     "hornik_1991": Mistake(
         "The 1989 theorem confused with Hornik's of 1991",
-        "“Bounded and non-constant” comes from the later paper. The 1989 one asks for a particular shape.",
+        "“Bounded and non-constant” comes from the later paper. The 1989 theorem asks for more than that.",
     ),
     "continuity": Mistake(
         "Continuity asked of the wrong theorems", "Two of the four allow the activation to jump. Which two?"
@@ -104,30 +87,30 @@ mistakes = {
         "Nonlinear taken to be enough", "What kind of function is a sum of polynomials of one fixed degree?"
     ),
     "only_silent": Mistake(
-        "A failure taken for silence",
+        "No conclusion drawn when no theorem applies",
         "Most theorems say nothing when their condition fails. But one of these is an “if and only if”.",
     ),
     "all_shallow": Mistake(
-        "The price of an elementary proof", "One of the four pays for simple tools with depth."
+        "One hidden layer credited to every theorem",
+        "One of the four has a simpler proof than the others, but uses more hidden layers.",
     ),
     "tools_swapped": Mistake(
         "The two proofs of 1989 swapped",
-        "One argues that no measure can vanish on all the units. The other builds an algebra of functions.",
+        "One proof uses measures. Which theorem has a condition that is defined with measures?",
     ),
     "width_bound": Mistake(
-        "Density taken for a size bound", "To say that some network exists is not to say how large it is."
+        "Existence taken for a bound on the size",
+        "A proof can show that a network exists without saying how large it is.",
     ),
     "unit_interval": Mistake(
         r"The bound for $[-1, 1]$ used unscaled", "Substitute $x = ru$. What factor comes out of the target?"
     ),
-    "wrong_power": Mistake(
-        "The power of 2 is out by one", "Try your formula on the best constant fit to $x$."
-    ),
+    "wrong_power": Mistake("The wrong power of 2", "Try your formula on the best constant fit to $x$."),
     "degrees_add": Mistake("Degrees added", "What is the degree of a square of a square of a square?"),
     "ends_only": Mistake(
         "Only the ends tried", "A polynomial can match the target at both ends of the interval."
     ),
-    "signed_error": Mistake("The error's sign kept", "A network can miss from below as well as from above."),
+    "signed_error": Mistake("No absolute value taken", "A network can be too low as well as too high."),
 }
 
 TOOLS = {
@@ -138,11 +121,11 @@ TOOLS = {
 HYPOTHESES = {
     "cybenko": "continuous and discriminatory",
     "hornik": "non-decreasing with limits $0$ and $1$, and jumps are allowed",
-    "leshno": "locally bounded, piecewise continuous and not a polynomial",
+    "leshno": "locally bounded, piecewise continuous and not a polynomial almost everywhere",
     "monico": "non-decreasing with limits $0$ and $1$, and continuous",
     "later": "bounded and non-constant",
     "strict": "strictly increasing with limits $0$ and $1$, and differentiable everywhere",
-    "nonlinear": "locally bounded, piecewise continuous and not a straight line",
+    "nonlinear": "locally bounded, piecewise continuous and not a straight line almost everywhere",
     "convex": "convex and non-decreasing",
     "periodic": "continuous, periodic and non-constant",
     "odd": "odd, with a bounded slope",
@@ -258,13 +241,23 @@ problem = Problem(
     "Four theorems compared",
     draw,
     [
-        Part("hypotheses", "What each theorem asks", hypotheses),
-        Part("proofs", "Layers and tools", [shallow, tools]),
-        Part("apply", "Which theorems apply?", [which_apply(index, WITHOUT_LATER) for index in (0, 1, 2)]),
-        Part("beyond", "Two more activations", [which_apply(index, WITHOUT_CYBENKO) for index in (3, 4)]),
-        Part("floor", "What a polynomial activation cannot do", [least, radius, degree]),
-        Part("witness", "Catch it missing", [Code("power_witness")]),
-        Part("recall", "Recall", [recall]),
+        Part("hypotheses", "The condition of each theorem", hypotheses, minutes=12),
+        Part("proofs", "Layers and tools", [shallow, tools], minutes=3),
+        Part(
+            "apply",
+            "Which theorems apply?",
+            [which_apply(index, WITHOUT_LATER) for index in (0, 1, 2)],
+            minutes=8,
+        ),
+        Part(
+            "beyond",
+            "Two more activations",
+            [which_apply(index, WITHOUT_CYBENKO) for index in (3, 4)],
+            minutes=5,
+        ),
+        Part("floor", "What a polynomial activation cannot do", [least, radius, degree], minutes=15),
+        Part("witness", "Find a point where the error is large", [Code("power_witness")], minutes=15),
+        Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
     min_variants=500,

@@ -83,32 +83,32 @@ mistakes = {
         "The outermost step misread",
         r"Is the whole expression one bare $\sigma(\dots)$, or is that then scaled, shifted or added?",
     ),
-    "largest_cover": Mistake(
-        "Only the largest cover counted", "Each $g_a$ has first-layer units of its own."
-    ),
+    "largest_cover": Mistake("Only the largest gate counted", "Each $g_a$ has first-layer units of its own."),
     "layers_swapped": Mistake("The layers swapped", "The first hidden layer is the one that reads $x$."),
-    "no_cap": Mistake("The last squash not counted", r"$H = \sigma(s + th)$ is a neuron too."),
+    "no_cap": Mistake(r"The outermost $\sigma$ not counted", r"$H = \sigma(s + th)$ is a neuron too."),
     "one_round": Mistake(
         "One round only", "Every round adds a separator of its own, beside the earlier ones."
     ),
     "leaks_add": Mistake(
-        r"Each term allowed to leak $\varepsilon$",
-        "On $B$ all the terms are small at once, and their leaks add up.",
+        r"Each term allowed to reach $\varepsilon$ on $B$",
+        "At a point of $B$ every term is slightly positive, and $h$ is the sum of them all.",
     ),
     "whole_gap": Mistake(
-        "The whole gap used for one side", "The unit is centered at $1/2$. How far is each level from there?"
+        "The distance from $1/2$ doubled",
+        r"The input of $\sigma$ is $t(u - 1/2)$. How far below $1/2$ is the largest $u$?",
     ),
     "no_sharpening": Mistake(
         "The gates added as they are",
-        "Each gate leaks up to $1/4$ on $B$. Make the leaks small before adding them.",
+        "Each gate can be as large as $1/4$ on $B$. Make those values small before you add the gates.",
     ),
     "capped": Mistake("A layer too many", "Nothing here asks $h$ to stay below $1$."),
     "blames_sharpening": Mistake(
-        "The third layer blamed on the sharpening", "Count the sigmoids between $x$ and a sharpened $g_a$."
+        "The third layer placed at the sharpening of the gates",
+        "Count the sigmoids between $x$ and a sharpened $g_a$.",
     ),
     "lemma_two_layers": Mistake(
-        "Two layers charged to Lemma 3.2",
-        "Its $f_b$ are affine, and an affine function costs no hidden layer.",
+        "Too many layers counted for a gate",
+        "A gate is built from affine functions, and an affine function has no hidden layer.",
     ),
 }
 
@@ -198,12 +198,12 @@ problem = Problem(
     "The layer budget",
     draw,
     [
-        Part("classes", "Name the class", [class_of(index) for index in range(3)]),
-        Part("widths", "Widths from covers", [first, second, total]),
-        Part("leaks", "Small leaks add up", [share, steep]),
-        Part("sum", "Spend the second layer", [Code("sharpen_and_sum")]),
-        Part("sides", "Why only on one side?", [Essay("x4_sides")]),
-        Part("recall", "Recall", [recall]),
+        Part("classes", "Name the class", [class_of(index) for index in range(3)], minutes=20),
+        Part("widths", "Counting the neurons", [first, second, total], minutes=7),
+        Part("leaks", "How small must each term be?", [share, steep], minutes=9),
+        Part("sum", "Sharpen and add, in code", [Code("sharpen_and_sum")], minutes=15),
+        Part("sides", "Why the two sets need different bounds", [Essay("x4_sides")], minutes=8),
+        Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
     public=["activations", "network", "targets", "bounds", "certify"],

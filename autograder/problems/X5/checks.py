@@ -133,7 +133,7 @@ def require_overfit(student: Student, target: Target, xs: Array, tol: float) -> 
     own=lambda v: (Target(**v.target), np.array(v.xs), v.tol),
 )
 def test_overfit_own(student: Student, case: Case) -> None:
-    """It fits the samples and strays between them, for your wave and other targets."""
+    """It fits the samples and has a large error between them, for your wave and other targets."""
     require_overfit(student, *case)
 
 
@@ -155,7 +155,7 @@ CLOSEST = [0.005, 0.0051] * 14 + [0.005]
     ],
 )
 def test_overfit_dense(student: Student, case: Case) -> None:
-    """It still does with many samples and the smallest tolerance."""
+    """It also works with many samples and the smallest tolerance."""
     require_overfit(student, *case)
 
 

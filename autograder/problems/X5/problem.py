@@ -2,12 +2,10 @@ import math
 from dataclasses import asdict
 from random import Random
 from statistics import fmean, pvariance, variance
-from typing import Any
 
 from autograder.bank import Choice, Code, Essay, Mistake, Number, Part, Problem, Variant, between, require
-from uatkit import Network, Target
+from uatkit import Target
 
-EXAMPLE = Target("trigonometric", (1, 2 * math.pi))
 STORIES = {
     "approximation": [
         "No choice of weights brings a network of @ neurons within the tolerance, but a wider one succeeds.",
@@ -55,43 +53,24 @@ def draw(rng: Random) -> Variant:
     )
 
 
-def gaps_figure() -> Any:
-    import numpy as np
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(7.5, 2.5), layout="constrained")
-    x, samples = np.linspace(0, 1, 501), np.linspace(0, 1, 6)
-    curves = {
-        "Approximation": Network.shallow([-40], [20], [1], -0.5)(x),
-        "Estimation": EXAMPLE(x) + 1.6 * np.exp(-(((x - 0.5) / 0.025) ** 2)),
-        "Optimisation": 0 * x,
-    }
-    for axes, (title, y) in zip(figure.subplots(1, 3, sharey=True), curves.items(), strict=True):
-        axes.plot(x, y, color="#0072B2", linewidth=2)
-        axes.plot(x, EXAMPLE(x), "--", color="#555555", linewidth=1)
-        if title != "Approximation":
-            axes.plot(samples, EXAMPLE(samples), "o", color="#D55E00")
-        axes.set(title=title, xlabel="$x$")
-    return figure
-
-
 mistakes = {
     "whole_swing": Mistake(
-        "The whole swing taken for the error",
-        "A level line can pass between the two heights and share the miss.",
+        "The whole rise or fall taken for the error",
+        "A constant can lie between the high value and the low value. How far is it then from each?",
     ),
     "one_direction": Mistake(
         "Only one direction ruled out", "A neuron may rise or fall, and the better of the two is what counts."
     ),
     "directions_swapped": Mistake(
-        "Rises and falls swapped", "A function that never falls is in trouble where the target falls."
+        "Rises and falls swapped",
+        "The error of a function that never falls comes from the places where the target falls.",
     ),
     "good_fit": Mistake(
-        "An honest fit",
-        "Joining the samples sensibly stays near the target. Add something that the samples cannot see.",
+        "A fit that stays close to the target",
+        "Add something that is large between two samples, and almost zero at every sample.",
     ),
     "spike_on_sample": Mistake(
-        "The spike touches a sample", "Keep it narrow, and well inside a gap between samples."
+        "The spike touches a sample", "Keep it narrow, and well away from the samples on both sides."
     ),
     "zero_is_stationary": Mistake(
         "Zero weights taken for a zero gradient",
@@ -99,9 +78,9 @@ mistakes = {
     ),
     "live_units": Mistake(
         "Output weights of zero taken to be enough",
-        r"The slope with respect to $\alpha_j$ depends on how unit $j$ varies over the samples.",
+        r"The derivative with respect to $\alpha_j$ depends on how unit $j$ varies over the samples.",
     ),
-    "no_two": Mistake("The factor 2 lost", "The derivative of a square brings down a 2."),
+    "no_two": Mistake("The factor 2 lost", "The derivative of $r^2$ is $2r$."),
     "not_mean": Mistake("The wrong divisor", "The loss is a plain mean over the $n$ samples."),
     "blames_size": Mistake(
         "Every failure blamed on the network's size", "Ask first whether good weights exist at this size."
@@ -166,13 +145,23 @@ problem = Problem(
     "Three gaps between theory and practice",
     draw,
     [
-        Part("floor", "What one neuron must miss", [rising, monotone]),
-        Part("points", "Approximation: defeat every neuron at once", [Code("defeating_points")]),
-        Part("overfit", "Estimation: right on the samples only", [Code("overfit_network", compare=False)]),
-        Part("loss", "The loss of a constant", [slope, loss]),
-        Part("stuck", "Optimisation: stuck for good", [Code("stuck_network")]),
-        Part("promise", "What the theorem promises", [Essay("x5_promise")]),
-        Part("recall", "Recall", [recall]),
+        Part("floor", "The least error of a monotone function", [rising, monotone], minutes=12),
+        Part(
+            "points",
+            "Approximation: points that no single neuron fits",
+            [Code("defeating_points")],
+            minutes=12,
+        ),
+        Part(
+            "overfit",
+            "Estimation: right on the samples only",
+            [Code("overfit_network", compare=False)],
+            minutes=25,
+        ),
+        Part("loss", "The loss of a constant", [slope, loss], minutes=10),
+        Part("stuck", "Optimisation: a network at which training stops", [Code("stuck_network")], minutes=15),
+        Part("promise", "What the theorem promises", [Essay("x5_promise")], minutes=10),
+        Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
     public=["activations", "network", "targets", "bounds", "certify"],
