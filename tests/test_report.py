@@ -112,7 +112,9 @@ def test_it_finds_what_was_planted_in_a_class_of_400(planted, page):
     page.on("request", lambda request: requests.append(request.url))
     page.goto((planted.root / "reports/hw.html").as_uri())
     assert len(requests) == 1
-    assert page.locator("h2").first.inner_text() == "What to teach next"
+    assert page.locator("h2").first.inner_text() == "Who needs a person"
+    top = page.locator("section").first.inner_text()
+    assert "with family = root" in top and "Unusually similar work" in top
     assert "The textbook formula overflows" in page.locator("ol li").first.inner_text()
     assert page.locator("#fairness + table code").all_inner_texts() == ["family = root"]
     pairs = {tuple(text.split(" and ")) for text in page.locator(".pair strong").all_inner_texts()}
@@ -165,17 +167,17 @@ def test_figures_match_a_class_worked_by_hand(course):
     class_results = results_of(course)
 
     scores = distribution(class_results)
-    assert (sum(scores.counts), scores.counts[0], scores.counts[-1]) == (13, 1, 5)
+    assert (sum(scores.counts), scores.counts[0], scores.counts[-1]) == (13, 1, 8)
     assert scores.quartiles == [scores.most - 2, scores.most - 1, scores.most]
     parts = {each.part.name: each for each in part_scores(class_results)}
     assert (parts["forms"].students, parts["forms"].earned) == (12, pytest.approx(20 / 24))
     assert parts["recall"].blank == pytest.approx(4 / 12)
     assert parts["recall"].discrimination == pytest.approx((5 / 14) ** 0.5)
     assert parts["values"].discrimination is None
-    assert [(each.mistake.title, len(each.students)) for each in named_mistakes(class_results.active)] == [
+    assert [(each.mistake.title, len(each.students)) for each in named_mistakes(class_results)] == [
         ("A lost minus sign", 4)
     ]
-    (failure,) = unexplained_failures(class_results.active)
+    (failure,) = unexplained_failures(class_results)
     assert (failure.blank, {each.text: n for each, n in failure.symptoms.items()}) == (
         "a_z",
         {"2 times the key": 3},
@@ -196,7 +198,7 @@ def test_a_class_of_none_then_one_then_some_who_need_a_person(course, page):
     submit(course, "ann")
     course.uat("grade", "hw")
     text = report()
-    assert "Nothing stands out" in text and text.count("too few students") == 2
+    assert "Nobody does." in text and "Nothing stands out" in text and text.count("too few students") == 2
 
     course.enrol("absent")
     submit(course, "bob", typed_id="ann")
@@ -204,13 +206,8 @@ def test_a_class_of_none_then_one_then_some_who_need_a_person(course, page):
     course.uat("grade", "hw")
     submit(course, "new")
     assert "The notebook of bob uses the other's id." in report()
-    rows = [row.split() for row in page.locator("#people + table tr").all_inner_texts()]
-    assert {row[-1]: row[0] for row in rows} == {
-        "bob": "Held.",
-        "cut": "Unreadable.",
-        "new": "Ungraded.",
-        "absent": "Nothing",
-    }
+    assert page.locator(".task .student").all_inner_texts() == ["cut", "bob", "new", "ann", "bob"]
+    assert page.locator("#notes ~ details .student").all_text_contents() == ["absent"]
 
 
 def test_fingerprints_ignore_names_layout_and_the_starter(built):
@@ -255,7 +252,7 @@ def test_an_exam_sat_on_paper_and_in_notebooks(tmp_path):
     class_results = results_of(course, "quiz")
     sat = {(each.problem.id, each.part.name): each.students for each in part_scores(class_results)}
     assert (sat["A", "values"], sat["A", "sigmoid"], sat["B", "recall"] + sat["E", "recall"]) == (24, 3, 24)
-    assert {results.id for each in named_mistakes(class_results.active) for results in each.students} >= {
+    assert {results.id for each in named_mistakes(class_results) for results in each.students} >= {
         *students[21:]
     }
     (pair,) = copying(class_results).pairs

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autograder.bank.problem import Problem
 from autograder.bank.text import show
 from autograder.bank.variant import Variant
-from autograder.report.class_results import ClassResults, StudentResults, totals
+from autograder.report.class_results import ClassResults
 
 SHUFFLES = 1000
 LEVEL = 0.05
@@ -35,7 +36,7 @@ class HardGroup:
     students: int
     earned: float
     others_earned: float
-    points_lost: float  # by each student, on the whole problem, against classmates as strong
+    points_lost: float  # by each student, on all the parts compared, against classmates as strong
     p: float
 
 
@@ -46,8 +47,8 @@ class Fairness:
 
 
 def fairness(class_results: ClassResults) -> Fairness:
-    rng, active = np.random.default_rng(0), class_results.active
-    studies = [_Study(id, active) for id in class_results.problem_ids]
+    rng = np.random.default_rng(0)
+    studies = [_Study(id, class_results) for id in class_results.problem_ids]
     studies = [study for study in studies if study.groups and study.outcomes]
     if not studies:
         return Fairness(0, [])
@@ -60,16 +61,18 @@ def fairness(class_results: ClassResults) -> Fairness:
 class _Study:
     """One problem: each group of variants against the rest, on the whole problem and on each part."""
 
-    def __init__(self, id: str, students: list[StudentResults]) -> None:
-        students = [student for student in students if id in student.problems]
+    def __init__(self, id: str, class_results: ClassResults) -> None:
+        students = [student for student in class_results.active if id in student.problems]
         self.id, works = id, [student.problems[id] for student in students]
         self.groups = _groups([work.variant for work in works])
-        self.outcomes = _outcomes(id, students) if self.groups else {}
-        if not self.outcomes:
+        marks = [class_results.marks(work) for work in works]
+        outcomes = _outcomes(class_results.problems[id], marks) if self.groups else {}
+        self.outcomes = {name: score / points for name, (score, points) in outcomes.items()}
+        if not outcomes:
             return
-        own = np.array([totals(work.answers) for work in works])
-        self.points = own[:, 1].mean()
-        earned, most = (np.array([student.totals for student in students]) - own).T
+        self.points = next(iter(outcomes.values()))[1].mean()
+        own = np.array([np.sum(list(each.values()), axis=0) for each in marks])
+        earned, most = (np.array([class_results.totals[student] for student in students]) - own).T
         # Allowing for how each student did on the other problems takes out much of the noise.
         self.allowed_for = [np.ones(len(students)), earned / np.maximum(most, 1e-9)]
         self.shares = np.column_stack(list(self.outcomes.values()))
@@ -105,18 +108,18 @@ class _Study:
         return (left / np.maximum(left.std(axis=0), 1e-6) / len(left) ** 0.25).astype(np.float32)
 
 
-def _outcomes(id: str, students: list[StudentResults]) -> dict[str, Array]:
-    """Shares of the points: of the whole problem first, then of each part that everyone has a mark for."""
-    marks = defaultdict(list)
-    for student in students:
-        for answer in student.problems[id].answers:
-            if answer.score is not None and answer.part.points:
-                marks[answer.part.name, answer.part.title].append((answer.score, answer.part.points))
-    parts = {f"“{title}”": np.array(own).T for (_, title), own in marks.items() if len(own) == len(students)}
+def _outcomes(problem: Problem, marks: list[dict[str, tuple[float, float]]]) -> dict[str, Array]:
+    """Points earned and on offer in the parts that everyone has a mark for: together first, then in each."""
+    parts = {
+        f"{problem.number_of(part)} {part.title}": np.array([own[part.name] for own in marks]).T
+        for part in problem.parts
+        if all(part.name in own for own in marks)
+    }
     if not parts:
         return {}
-    outcomes = {"the whole problem": np.sum(list(parts.values()), axis=0)} | parts
-    return {name: score / points for name, (score, points) in outcomes.items()}
+    is_whole = len(parts) == sum(part.points > 0 for part in problem.parts)
+    together = "the whole problem" if is_whole else "the parts that everyone has a mark for"
+    return {together: np.sum(list(parts.values()), axis=0)} | parts
 
 
 def _groups(variants: list[Variant]) -> dict[str, Array]:

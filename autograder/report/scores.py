@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from autograder.bank.problem import Part, Problem
 from autograder.report.class_results import Answer, ClassResults, StudentResults
 
 FEWEST_TO_CORRELATE = 10
-BARS = 20
+BARS = 10
+WEAK = 0.8  # a part on which the class earned less than this share may need teaching again
+MOST_WEAK_PARTS = 3
 
 
 @dataclass(frozen=True)
@@ -25,43 +28,75 @@ class Distribution:
 class PartScores:
     problem: Problem
     part: Part
+    points: tuple[float, float]  # the least and the most: an exam's papers and notebooks may differ
     students: int
-    earned: float  # the mean share of the part's points
     blank: float
+    waiting: int  # answers that a person has still to mark
+    marked: int  # answers that are not blank and have a mark
+    marked_earned: float | None  # their mean share of the points
+    earned: float | None  # the mean share over everyone, blanks included; None while any answer waits
     discrimination: float | None
 
 
 def distribution(class_results: ClassResults) -> Distribution | None:
-    """Of autograded points until every essay has a mark, so that the marked students are not ahead."""
+    """Without the essays until every one has a mark, so that the marked students are not ahead."""
     records, graded = class_results.records, class_results.graded
-    final = not any(student.waiting for student in graded)
+    final = not class_results.waiting
     most = records.max_score if final else records.auto_max
     if not graded or not most:
         return None
-    scores = np.array([student.score if final else student.auto_score for student in graded], dtype=float)
+    scores = np.array([student.score if final else student.score_without_essays for student in graded])
     bars = np.clip((BARS * scores / most + 1e-9).astype(int), 0, BARS - 1)
     quartiles = np.percentile(scores, [25, 50, 75]).tolist()
     return Distribution(most, final, np.bincount(bars, minlength=BARS).tolist(), quartiles, scores.mean())
 
 
 def part_scores(class_results: ClassResults) -> list[PartScores]:
-    answers: dict[tuple[str, str], list[tuple[StudentResults, Answer]]] = defaultdict(list)
+    """In the order of the assignment."""
+    answers: dict[tuple[str, str], dict[StudentResults, Answer]] = defaultdict(dict)
     for student in class_results.active:
-        for id, work in student.problems.items():
-            for answer in work.answers:
-                if answer.score is not None and answer.part.points:
-                    answers[id, answer.part.name].append((student, answer))
+        for work, answer in student.answers:
+            if answer.part.points:
+                answers[work.problem.id, answer.part.name][student] = answer
     in_order = [(id, part) for id, parts in class_results.handouts.parts.items() for part in parts]
-    return [_summary(id, answers[id, part]) for id, part in in_order if (id, part) in answers]
+    return [_summary(class_results, id, answers[id, part]) for id, part in in_order if (id, part) in answers]
 
 
-def _summary(id: str, answers: list[tuple[StudentResults, Answer]]) -> PartScores:
-    table = [(answer.score, answer.part.points, answer.blank, *student.totals) for student, answer in answers]
-    score, points, blank, total, most = np.array(table, dtype=float).T
-    share, rest = score / points, (total - score) / np.maximum(most - points, 1e-9)
-    varies = len(answers) >= FEWEST_TO_CORRELATE and min(share.std(), rest.std()) > 1e-6
-    student, answer = answers[0]
-    correlation = float(np.corrcoef(share, rest)[0, 1]) if varies else None
+def weakest(parts: list[PartScores]) -> list[PartScores]:
+    """The parts that may need teaching again, the worst first. One that waits for marks is not ranked."""
+    weak = [each for each in parts if each.earned is not None and each.earned < WEAK - 1e-9]
+    return sorted(weak, key=lambda each: each.earned or 0)[:MOST_WEAK_PARTS]
+
+
+def _summary(class_results: ClassResults, id: str, answers: dict[StudentResults, Answer]) -> PartScores:
+    part = next(iter(answers.values())).part
+    points = [answer.part.points for answer in answers.values()]
+    marks = {
+        student: (each.score, each.part.points) for student, each in answers.items() if each.score is not None
+    }
+    shares = {student: score / most for student, (score, most) in marks.items()}
+    written = [share for student, share in shares.items() if not answers[student].blank]
+    waiting = class_results.waiting[id, part.name]
     return PartScores(
-        student.problems[id].problem, answer.part, len(answers), share.mean(), blank.mean(), correlation
+        class_results.problems[id],
+        part,
+        points=(min(points), max(points)),
+        students=len(answers),
+        blank=fmean(answer.blank for answer in answers.values()),
+        waiting=waiting,
+        marked=len(written),
+        marked_earned=fmean(written) if written else None,
+        earned=fmean(shares.values()) if shares and not waiting else None,
+        discrimination=None if waiting else _discrimination(class_results, marks),
     )
+
+
+def _discrimination(
+    class_results: ClassResults, marks: dict[StudentResults, tuple[float, float]]
+) -> float | None:
+    if len(marks) < FEWEST_TO_CORRELATE:
+        return None
+    table = [(*mark, *class_results.totals[student]) for student, mark in marks.items()]
+    score, points, total, most = np.array(table, dtype=float).T
+    share, rest = score / points, (total - score) / np.maximum(most - points, 1e-9)
+    return float(np.corrcoef(share, rest)[0, 1]) if min(share.std(), rest.std()) > 1e-6 else None
