@@ -11,6 +11,8 @@ def unpack(sources: dict[str, str]) -> types.ModuleType:
         module = sys.modules[f"uat.{name}"] = types.ModuleType(f"uat.{name}")
         module.__package__ = "uat"
         exec(compile(source, f"<uat.{name}>", "exec"), vars(module))
+        if vars(module).get("IS_INTERNAL"):
+            continue
         for key, value in vars(module).items():
             if getattr(value, "__module__", None) == module.__name__ and not key.startswith("_"):
                 setattr(uat, key, value)

@@ -66,7 +66,8 @@ def test_the_release_gives_nothing_away(sample, name):
     nbformat.validate(nbformat.read(path, 4))
     contents = unpacked(path.read_text())
     tools = {"activations", "network", "bounds", "certify", "levels"} if name != "scenarios" else set()
-    assert set(contents["code"]) <= {"reading", "student_api", "sketch", "targets", *tools}
+    checklist = {"answer_status", "run_log", "saved_notebook", "final_checklist"}
+    assert set(contents["code"]) <= {"reading", "student_api", "sketch", "targets", *checklist, *tools}
     pools = contents["data"]["pools"]
     assert not [
         key for pool in pools.values() for each in pool for key in each["numbers"] if key.startswith("_")
@@ -121,6 +122,7 @@ def run_all(notebook, site, folder, **environment):
     NotebookClient(node, kernel_manager_class=Bare, resources={"metadata": {"path": folder}}).execute()
     outputs = [output for cell in node.cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    assert [output.ename for output in outputs if "ename" in output] == []
     printed = "".join(output.get("text", "") for output in outputs)
     return printed, [output.data for output in outputs if "data" in output]
 

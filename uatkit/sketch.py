@@ -60,7 +60,11 @@ class Sketch:
 
 
 def roughly(network: Mapping[str, Any], activation: str = "sigmoid") -> Callable[[ArrayLike], Any]:
-    """The function that {"w", "bias", "alpha", "c"} describes, to five decimals: enough for a picture."""
+    """The function that {"w", "bias", "alpha", "c"} describes, accurately enough for a picture.
+
+    Values are rounded to five decimals. Besides that, a sigmoid network's may be off by up to 2e-7 times the
+    sum of the sizes of "alpha", and a ReLU network's by 1e-7 times the sum of the sizes of its terms.
+    """
     if not isinstance(network, Mapping) or not {"w", "bias", "alpha"} <= set(network):
         raise ValueError('a network is a dict with the keys "w", "bias", "alpha" and "c"')
     w, bias, alpha = (np.ravel(network[key]).astype(float) for key in ("w", "bias", "alpha"))

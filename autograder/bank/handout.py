@@ -12,7 +12,19 @@ from autograder.bank.reading import variant_index
 from autograder.bank.variant import Variant
 
 Role = Literal[
-    "setup", "id", "text", "numbers", "question", "answer", "essay", "check", "picture", "play", "total"
+    "setup",
+    "id",
+    "text",
+    "numbers",
+    "question",
+    "answer",
+    "essay",
+    "check",
+    "picture",
+    "play",
+    "total",
+    "essay-check",
+    "checklist",
 ]
 
 

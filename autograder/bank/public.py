@@ -15,11 +15,8 @@ from autograder.bank.shared import MAIN_FILES, SHARED, file_text
 from autograder.errors import UatError, nearest
 
 LIBRARY = {path.stem: path for path in sorted(Path(uatkit.__file__).parent.glob("[a-z]*.py"))}
-ALWAYS = {
-    "reading": Path(__file__).with_name("reading.py"),
-    "student_api": Path(__file__).with_name("student_api.py"),
-    "sketch": LIBRARY["sketch"],
-}
+FROM_BANK = ("reading", "student_api", "answer_status", "run_log", "saved_notebook", "final_checklist")
+ALWAYS = {name: Path(__file__).with_name(f"{name}.py") for name in FROM_BANK} | {"sketch": LIBRARY["sketch"]}
 OUR_IMPORT = re.compile(r"^(\s*from )(?:uatkit|autograder\.bank)\.", re.MULTILINE)
 
 
@@ -121,6 +118,8 @@ def _require_new_names(name: str, source: str, others: Mapping[str, str]) -> Non
     """All modules' functions and classes stand side by side in `uat`, so one could replace another."""
 
     def defined(text: str) -> set[str]:
+        if "\nIS_INTERNAL = True" in text:
+            return set()
         return set(re.findall(r"(?m)^(?:def|class) +([^\W_]\w*)", text))
 
     for other, other_source in others.items():

@@ -5,34 +5,66 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, suppress
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from autograder.bank.reading import READERS, is_blank, is_within, plain_id, show_answer, variant_index
+from autograder.bank.answer_status import (
+    NOT_ANSWERED,
+    PASSES,
+    NoId,
+    Status,
+    is_starter,
+    of_failed_cell,
+    of_failed_self_check,
+    of_short_answer,
+)
+from autograder.bank.reading import is_blank, is_within, plain_id, variant_index
+from autograder.bank.run_log import OutOfTime, is_validating, log
+from autograder.bank.saved_notebook import Landmark, NotFound, SavedNotebook, find_saved
 from uatkit.sketch import Sketch
 
-NO_ID = "Type your id in the STUDENT_ID cell near the top, then run the notebook again from there."
+NO_ID = "Type your id in the STUDENT_ID cell near the top, between the quotes, and choose Run All."
 
 # Filled by the setup cell. `pools` holds, by problem, each variant's "numbers" and "text".
 _notebook = SimpleNamespace(
-    pools={}, blanks={}, student="", issued_to="", ids=[], handed_out=[], on_screen={}, figures={}
+    pools={},
+    blanks={},
+    student="",
+    issued_to="",
+    ids=[],
+    handed_out=[],
+    on_screen={},
+    figures={},
+    answers=[],
+    landmarks=[],
 )
 
 
 class _NoNumbers:
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(NO_ID)
+        raise NoId(NO_ID)
 
 
 def load(
-    pools: dict[str, Any], blanks: dict[str, Any], issued_to: str = "", figures: dict[str, str] | None = None
+    pools: dict[str, Any],
+    blanks: dict[str, Any],
+    issued_to: str = "",
+    figures: dict[str, str] | None = None,
+    checklist: dict[str, Any] | None = None,
 ) -> None:
+    """Take in what the setup cell carries. Marking passes no figures and no checklist."""
+    from IPython import get_ipython
+
     vars(_notebook).update(pools=pools, blanks=blanks, issued_to=issued_to, student=issued_to)
     _notebook.figures = figures or {}
+    if checklist and (shell := get_ipython()):
+        vars(_notebook).update(checklist)
+        log.follow(shell, [each["name"] for each in _notebook.answers if not each["is_essay"]])
 
 
 def start(student_id: object = "") -> None:
@@ -41,7 +73,7 @@ def start(student_id: object = "") -> None:
     hub = plain_id(os.environ.get("JUPYTERHUB_USER", ""))
     before, _notebook.student = _notebook.student, plain_id(_notebook.issued_to) or typed or hub
     if not _notebook.student:
-        _report(NO_ID, False)
+        print(NO_ID)
         return
     print(f"Numbers for {_notebook.student}")
     if _notebook.issued_to:
@@ -95,7 +127,8 @@ def ask(part: str) -> None:
     from IPython.display import display
 
     if not _notebook.student:
-        print(NO_ID)
+        what = f"Question {part} appears" if "." in part else f"Your numbers for {part} appear"
+        print(f"{what} here once you have typed your id near the top and chosen Run All.")
     elif block := _block(part):
         _notebook.on_screen[part] = display(block, display_id=f"uat-{part}")
 
@@ -115,16 +148,11 @@ def _mine(problem: str) -> dict[str, Any]:
 def check_form(*names: str) -> None:
     """Say whether short answers are in a form that can be marked. It cannot say if they are right."""
     for name in names:
-        value = sys._getframe(1).f_globals.get(name)
-        reader, *arguments = _notebook.blanks.get(name, ["number"])
-        try:
-            if is_blank(value):
-                _report(f"○ {name}: not answered yet.", False)
-            else:
-                read = show_answer(READERS[reader](value, *arguments))
-                _report(f"● {name}: read as {read}. It is marked after you submit.", True)
-        except ValueError as error:
-            _report(f"✗ {name}: you gave {error}.", False)
+        form = _notebook.blanks.get(name, ["number"])
+        if error := log.last_error(name):
+            _report(name, of_failed_cell(error, form))
+        else:
+            _report(name, of_short_answer(sys._getframe(1).f_globals.get(name), form))
 
 
 @contextmanager
@@ -132,20 +160,20 @@ def self_check(name: str) -> Iterator[None]:
     """Try a function on the worked example, and report the outcome without stopping the notebook."""
     function = sys._getframe(2).f_globals.get(name)
     try:
-        yield
-    except Exception as error:
-        if _is_starter(function):
-            _report(f"○ {name}: not answered yet.", False)
-        else:
-            kind = "" if isinstance(error, AssertionError) else f"{type(error).__name__}: "
-            _report(f"✗ {name}: {kind}{error}", False)
+        with redirect_stderr(sys.stdout if is_validating() else sys.stderr):  # a warning is no failure
+            yield
+    except BaseException as error:
+        status = of_failed_self_check(function, error, [each["name"] for each in _notebook.answers])
+        log.self_checks[name] = function, status
+        if isinstance(error, OutOfTime):
+            log.stop_validating_after(1)  # the cell may hold another self-check
+        elif not isinstance(error, Exception):
+            raise
     else:
-        _report(f"✓ {name}: passes this self-check. Marking tries other inputs too.", True)
-
-
-def _is_starter(function: Any) -> bool:
-    code = getattr(function, "__code__", None)
-    return is_blank(function) or bool(code and not code.co_names and ... in code.co_consts)
+        status = NOT_ANSWERED if is_starter(function) else PASSES
+        log.self_checks[name] = function, status
+    failure = log.last_error(name)
+    _report(name, of_failed_cell(failure) if failure else status)
 
 
 def expect(value: Any, expected: Any, tolerance: float = 1e-4) -> None:
@@ -172,6 +200,8 @@ def picture(title: str = "") -> Iterator[Sketch]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             yield sketch
+    except NoId:
+        print("The picture appears once you have typed your id.")
     except Exception:
         print("The picture appears once the code above is written and passes its self-check.")
     else:
@@ -196,6 +226,19 @@ def _draw(sketch: Sketch) -> None:
     plt.show()
 
 
-def _report(line: str, fine: bool) -> None:
-    # `nbgrader validate` lists the cells that write to stderr. Anywhere else, red would only alarm.
-    print(line, file=sys.stderr if not fine and os.environ.get("NBGRADER_VALIDATING") else sys.stdout)
+def _saved() -> SavedNotebook:
+    return find_saved(log, [Landmark(**each) for each in _notebook.landmarks])
+
+
+def _report(name: str, status: Status) -> None:
+    # Validate fails the cells that write to stderr. That is left to the last cell, if it is still there.
+    fails = is_validating() and not status.is_fine and not _has_checklist()
+    print(status.line(name), file=sys.stderr if fails else sys.stdout)
+
+
+@cache
+def _has_checklist() -> bool:
+    try:
+        return "uat.checklist()" in _saved().code
+    except NotFound:
+        return False

@@ -18,6 +18,7 @@ from autograder.bank.public import public_sources
 from autograder.bank.questions import QuestionText, in_minutes, in_points, numbers_text, question_text, tools
 from autograder.bank.text import fill
 from autograder.bank.variant import Variant
+from autograder.render.checklist import checklist_data
 from autograder.render.lessons import Lessons, lesson_cells
 from autograder.render.pages import template_text
 from autograder.render.play import figures_of
@@ -37,6 +38,14 @@ uat.load(**_UAT["data"])"""
 ID = """\
 STUDENT_ID = ""  # your course login, between the quotes; on JupyterHub, leave it empty to use that login
 uat.start(STUDENT_ID)"""
+
+# Marking tells these lines from an essay by their text, so students' notebooks rely on each of them.
+ESSAY = """\
+**Answer {number}**
+
+*Replace this line with your answer to {number}.*
+
+*Double-click this cell to write {number}. Then press Shift+Enter, and save the notebook.*"""
 
 
 def notebook_cells(
@@ -58,13 +67,15 @@ def notebook_cells(
         ]
         body += _problem_cells(problem, fixed, lessons)
     context = {"title": title, "problems": problems, "issued_to": issued_to, "in_minutes": in_minutes}
-    return [
-        Cell("uat-welcome", "markdown", "text", fill(template_text("welcome.md"), context)),
-        Cell("uat-setup", "code", "setup", _setup(problems, packed, issued_to, figures_of(body))),
+    welcome = Cell("uat-welcome", "markdown", "text", fill(template_text("welcome.md"), context))
+    after_setup = [
         Cell("uat-id", "code", "id", "uat.start()" if issued_to else ID),
         *body,
         Cell("uat-farewell", "markdown", "text", fill(template_text("farewell.md"), context)),
+        Cell("uat-checklist", "code", "checklist", "uat.checklist()"),
     ]
+    setup = Cell("uat-setup", "code", "setup", _setup(problems, packed, issued_to, after_setup))
+    return [welcome, setup, *after_setup]
 
 
 def by_question(cells: Sequence[Cell], questions: Mapping[str, str]) -> list[Cell]:
@@ -125,8 +136,9 @@ def _problem_cells(problem: Problem, fixed: dict[str, str], lessons: Lessons | N
         else:
             yield Cell(f"{row}-ask", "code", "question", f'uat.ask("{number}")', id, part.name)
         if part.is_essay:
-            starter = f"**Answer {number}**\n\n*Replace this line with your answer to {number}.*"
+            starter = ESSAY.format(number=number)
             yield Cell(row, "markdown", "essay", starter, id, part.name, part.points, commented=True)
+            yield Cell(f"{row}-check", "code", "essay-check", f'uat.check_essay("{number}")', id, part.name)
         else:
             starter = answer_source(problem, part, {})
             yield Cell(f"{row}-answer", "code", "answer", starter, id, part.name, commented=True)
@@ -159,9 +171,7 @@ def _code(problem: Problem, section: str) -> str:
     return re.sub(r"^```.*\n?", "", text, flags=re.MULTILINE).strip()
 
 
-def _setup(
-    problems: Sequence[Problem], pools: dict[str, Any], issued_to: str, figures: dict[str, str]
-) -> str:
+def _setup(problems: Sequence[Problem], pools: dict[str, Any], issued_to: str, cells: Sequence[Cell]) -> str:
     contents = {
         "unpack": inspect.getsource(unpack),
         "code": public_sources(problems),
@@ -169,7 +179,8 @@ def _setup(
             "pools": pools,
             "blanks": answer_forms(problems),
             "issued_to": issued_to,
-            "figures": figures,
+            "figures": figures_of(cells),
+            "checklist": checklist_data(problems, cells),
         },
     }
     return SETUP.format(packed=base64.b64encode(zlib.compress(json.dumps(contents).encode(), 9)).decode())

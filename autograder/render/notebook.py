@@ -28,12 +28,14 @@ def cell_json(cell: Cell, source: str | None = None, outputs: list[Json] | None 
     }
     if cell.earlier:
         metadata["uat"]["earlier"] = list(cell.earlier)
-    is_solution, is_graded = cell.commented, cell.points is not None
+    # nbgrader's Validate looks only at graded cells, so the checklist is one, worth nothing.
+    worth = 0 if cell.role == "checklist" else cell.points
+    is_solution, is_graded = cell.commented, worth is not None
     if cell.role not in ("id", "answer", "essay"):
         metadata["editable"] = False
     if is_solution or is_graded:
         flags = {"grade": is_graded, "solution": is_solution, "locked": not is_solution, "task": False}
-        points = {"points": cell.points} if is_graded else {}
+        points = {"points": worth} if is_graded else {}
         metadata["nbgrader"] = {"grade_id": cell.id, "schema_version": 3, **flags, **points}
     if cell.role == "setup":
         metadata |= {"jupyter": {"source_hidden": True}, "cellView": "form"}
@@ -69,7 +71,11 @@ def notebook_json(handout: Handout, cells: list[Json] | None = None, kernel: Jso
 
 def source_notebook(handout: Handout) -> Json:
     """The notebook as source/ and the gradebook hold it."""
-    return notebook_json(handout, kernel=NO_KERNEL)
+    notebook = notebook_json(handout, kernel=NO_KERNEL)
+    for cell, written in zip(handout.cells, notebook["cells"], strict=True):
+        if cell.role == "checklist":  # it has no row in the gradebook
+            del written["metadata"]["nbgrader"]
+    return notebook
 
 
 def notebook_text(notebook: Json) -> str:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from autograder.bank.handout import Handout
+from autograder.bank.handout import Cell, Handout
 from autograder.grading import limits
 from autograder.grading.notebook.notebook_file import Notebook, SubmittedCell, Unreadable
 from autograder.grading.notebook.pictures import Pictures, without_picture_data
@@ -50,6 +50,8 @@ class ReleasedCells:
                 initial=handout.problems[0].id,
             )
         )[1:]
+        self.essays = {(cell.problem, cell.part) for cell in cells if cell.role == "essay"}
+        self.closing = max(index for index, cell in enumerate(cells) if cell.problem) + 1
         self.setup_lines = {
             line
             for cell in cells
@@ -89,6 +91,12 @@ class ReleasedCells:
         is_whole = PACKED_SETUP.search(source)
         ours = {line for line in self.setup_lines if is_whole or "_UAT" in line}
         return "\n".join(line for line in PACKED_SETUP.sub("", source).split("\n") if line not in ours)
+
+    def is_other_build(self, notebook: Notebook) -> bool:
+        """Whether the notebook is from a build whose cells we have no record of."""
+        setup = next(cell for cell in self.cells if cell.role == "setup")
+        theirs = [(found[0], cell) for cell in notebook.cells if (found := PACKED_SETUP.search(cell.source))]
+        return any(packed not in setup.source and not setup.has_had(cell.source) for packed, cell in theirs)
 
     def identify(self, cell: SubmittedCell) -> int | None:
         by_id = next((self.by_id[id] for id in cell.ids if id in self.by_id), None)
@@ -150,12 +158,16 @@ class CellMatcher:
 
     def _segments(self, notebook: Notebook) -> Iterator[tuple[int | None, SubmittedCell]]:
         """Yields each cell with the released cell that it matches. Merged answer cells are cut apart."""
+        is_other_build = self.layout.is_other_build(notebook)
         for cell in self._rejoined(notebook.cells):
             known = self.layout.identify(cell)
             released = self.layout.cells[known] if known is not None else None
             if released and released.has_had(cell.source) and released.role != "id":
                 is_run = released.role == "answer" or (released.role == "numbers" and cell.kind == "code")
                 yield known, cell if is_run else replace(cell, source="")
+                continue
+            if is_other_build and self._is_older_text(cell, released):
+                yield known, replace(cell, source="")
                 continue
             source = self.layout.without_setup(cell.source)
             if cell.kind == "code" and is_cell_magic(source):
@@ -172,6 +184,19 @@ class CellMatcher:
             for owner, start, end in zip(owners, edges, edges[1:], strict=False):
                 if source[start:end].strip() or not starts:
                     yield owner, replace(cell, source=source[start:end])
+
+    def _is_older_text(self, cell: SubmittedCell, released: Cell | None) -> bool:
+        """Whether a cell of another build is a lesson or a question of ours, as it was worded then.
+
+        Some editors ignore locks. So the question of an essay is kept, since the essay may be written in it.
+        """
+        if (
+            released
+            and released.role == "question"
+            and (released.problem, released.part) in self.layout.essays
+        ):
+            return False
+        return cell.kind == "markdown" and cell.is_locked and not MARKER.search(cell.source)
 
     def _rejoined(self, cells: list[SubmittedCell]) -> list[SubmittedCell]:
         """Returns the cells, after joining any two that hold the halves of one statement."""
@@ -194,14 +219,14 @@ class CellMatcher:
             if position in in_order:
                 previous = known
             elif known in originals and layout.cells[known].role != "essay":
-                is_closing = previous == len(layout.cells) - 1
+                is_closing = previous >= layout.closing
                 if is_closing or layout.homes[previous] != layout.homes[known]:
                     strays.add(position)
         return strays
 
     def _move_to(self, index: int | None) -> None:
-        # An interactive figure is useful anywhere, so it says nothing about the cells that follow it.
-        if index is not None and self.layout.cells[index].role != "play":
+        # These two are useful anywhere, so they say nothing about the cells that follow them.
+        if index is not None and self.layout.cells[index].role not in ("play", "checklist"):
             self.at = index
             self.recognised.add(index)
 

@@ -20,6 +20,7 @@ class SubmittedCell:
     ids: tuple[str, ...]  # in order of trust
     attachments: dict[str, str]  # pictures in base64, by name
     saved: CellRun
+    is_locked: bool  # a cell of ours that students were not meant to edit
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ def _read_cell(cell: Any, saved: SavedOutputs) -> SubmittedCell:
     errors = [error for output in outputs if (error := _text(output, "ename"))]
     run = CellRun(was_run, errors[0] if errors else "")
     kind = str(_get(cell, "cell_type"))
-    return SubmittedCell(kind, source, tuple(str(id) for id in ids if id), attachments, run)
+    is_locked = bool(_get(cell, "metadata", "uat")) and _get(cell, "metadata", "editable") is False
+    return SubmittedCell(kind, source, tuple(str(id) for id in ids if id), attachments, run, is_locked)
 
 
 def _get(data: Any, *path: str) -> Any:

@@ -160,7 +160,7 @@ class Rebuilder:
         self.program.steps.append(Step(len(self.program.steps), kind, statement, problem.id, "", work))
 
     def _is_closing(self, piece: Piece) -> bool:
-        return piece.at == len(self.layout.cells) - 1
+        return piece.at >= self.layout.closing
 
 
 def _packed_copy(notebook: Notebook) -> tuple[str, dict[str, Any]]:
