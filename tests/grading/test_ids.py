@@ -41,7 +41,7 @@ def test_correcting_the_id_after_a_restart(course, tmp_path):
 
 def test_changing_the_id_replaces_the_questions_on_screen(course, tmp_path):
     notebook = course.solved("anm")
-    add(notebook, 'uat.start("ann")\nprint(vars(my_A))', after="uat-farewell")
+    add(notebook, 'uat.start("ann")\nprint(vars(my_A))', after="uat-checklist")
     ran = run_all(notebook, tmp_path / "home")
     assert printed(cell(ran, "A--numbers")).endswith("`ann`")
     assert WARNING in printed(ran["cells"][-1])

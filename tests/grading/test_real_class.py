@@ -179,10 +179,12 @@ for serial in range(200):
 """
 LOOP = "ran for more than 0.5 seconds"
 ENDED = "ended or crashed"
-HARM_FLAGS = {
-    damage.duplicate: "Several cells set",
-    damage.merge: "run as code",
-    damage.retype: "run as code",
+HARM_FLAGS = {damage.retype: "run as code"}
+# These harms pick cells by chance, so they raise their flag only when they happen to pick an answer.
+CHANCE_FLAGS = {
+    "duplicate": "Several cells set",
+    "paste_anywhere": "Several cells set",
+    "merge": "run as code",
 }
 
 CASES = {
@@ -418,6 +420,8 @@ def test_each_gets_its_right_score(graded, name):
     case, standing = CASES[name], graded.standings[name]
     assert standing["state"] == case.state, standing["flags"]
     flags = [flag for flag in standing["flags"] if "wait for hand marks" not in flag]
+    if name in CHANCE_FLAGS:
+        flags = [flag for flag in flags if CHANCE_FLAGS[name] not in flag]
     assert case.flag in " ".join(flags) if case.flag else not flags, flags
     scores = {row: (score, most) for who, row, score, most, _ in graded.marks if who == name}
     if case.state != "graded":
