@@ -70,6 +70,7 @@ def test_a_formula_that_cannot_be_set_is_shown_as_typed(latex):
         ("f(x, y) + g(x, y) = h(-x, y) - k(x, y)", ["f(x,y)+g(x,y)=", "h(−x,y)−k(x,y)"]),
         (r"a = 1000 + 2000, \qquad b = 3000 + 4000", ["a=1000+2000,", "b=3000+4000"]),
         (r"\left(1000000 + 2000000 + 3000000\right)", ["(1000000+", "2000000+", "3000000)"]),
+        (r"x + y + z < 1000 \implies f(x) + f(y) < 3000", ["x+y+z<", "1000⟹", "f(x)+f(y)<", "3000"]),
         (r"\color{red} 1000000 + 2000000 + 3000000", ["1000000+", "2000000+", "3000000"]),
         (
             r"\text{whenever the approximation is uniform}",

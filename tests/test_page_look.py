@@ -113,6 +113,15 @@ def test_long_formulas_wrap_or_scroll_on_a_phone(any_page, show):
     assert any_page.locator(".wide:focus").evaluate("box => (box.scrollLeft = 50, box.scrollLeft)") == 50
 
 
+@pytest.mark.parametrize("reader", ["markdown", "essay"])
+def test_in_a_narrow_column_a_short_formula_stays_whole_with_its_comma(any_page, show, reader):
+    table = "|" + " continuous |" * 9 + "\n" + "|-" * 9 + "|"
+    body = f'<div style="width: 1em">{{{{ text | {reader} }}}}</div>{{{{ table | {reader} }}}}'
+    show(any_page, body, text="$f(x) + g(x)$,", table=table)
+    assert boxes(any_page, "p")[0]["height"] < 40
+    assert overflow(any_page) == 0 and any_page.locator("table[tabindex='0']").count() == 1
+
+
 def test_print_has_the_ends_of_long_formulas_and_what_is_folded(dark_page, show):
     body = "<details><summary>More</summary><details>{{ text | essay }}</details></details>"
     show(dark_page, body, text=LONG_FORMULAS)

@@ -13,8 +13,9 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from autograder.render.formulas import as_typed, formula_html
+from autograder.render.formulas import as_typed, formula_html, with_punctuation_tied
 from autograder.render.macros import LONGEST_FORMULA, Macros, expand_macros
+from autograder.render.markup import with_scrolling_tables
 
 IN_PARAGRAPH = r"(?!\n[ \t>]*\n)"
 LIFTED = re.compile(
@@ -47,7 +48,7 @@ PAIRED_TAGS = {
 
 
 def essay_html(markdown: str) -> Markup:
-    return Markup(f'<div class="essay">{_Essay(markdown).html()}</div>')
+    return Markup(f'<div class="essay">{with_scrolling_tables(_Essay(markdown).html())}</div>')
 
 
 class _Essay:
@@ -87,7 +88,7 @@ class _Essay:
         return "data:…" if found["picture"] else found[0]
 
     def _with_formulas(self, text: str) -> str:
-        return self.placeholder.sub(self._formula, html.escape(text, quote=False))
+        return with_punctuation_tied(self.placeholder.sub(self._formula, html.escape(text, quote=False)))
 
     def _formula(self, placeholder: re.Match[str]) -> str:
         found = self.lifted[int(placeholder[1])]

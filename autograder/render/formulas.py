@@ -29,6 +29,10 @@ WIDEST_PIECE = 13  # in em; a list or a table on a phone leaves about this much
 DEEPEST_BREAK = 3  # in groups or brackets
 EMS = {"em": 1, "rem": 1, "ex": 0.5, "pt": 0.1, "px": 0.07}
 LENGTH = re.compile(rf"([\d.]+)({'|'.join(EMS)})")
+# A formula of one piece, perhaps in the span that Markdown puts around it, and the punctuation after it.
+PUNCTUATED = re.compile(
+    r'(<span class="math inline">)?<span class="formula"><math>(?>.*?</math>)</span>(?(1)</span>)[.,;:!?)]+'
+)
 
 Row = list[Element]
 
@@ -49,9 +53,14 @@ def as_typed(latex: str, block: bool) -> str:
     return f'<span class="formula displayed">{typed}</span>' if block else typed
 
 
+def with_punctuation_tied(text: str) -> str:
+    """Browsers would start a line with the comma that follows a formula."""
+    return PUNCTUATED.sub(r'<span class="tied">\g<0></span>', text)
+
+
 def _piece_html(row: Row, block: bool) -> str:
     math = Element("math", {"displaystyle": "true"} if block else {})
-    math.extend(row)
+    ElementTree.SubElement(math, "mrow").extend(row)  # without which Firefox breaks the line anywhere
     if len(row) > 1 and sign(row[-1]) in RELATIONS | OPERATIONS | SEPARATORS:
         row[-1].attrib.setdefault("form", "infix")  # it keeps its spaces at the end of a piece
     text = ElementTree.tostring(math, encoding="unicode", short_empty_elements=False)
@@ -111,15 +120,18 @@ def _break_ranks(row: Row) -> dict[int, int]:
     """How bad a break is before each element but the first. TeX also breaks after a sign, not before it."""
     ranks, depth = {}, 0
     for place, (before, after) in enumerate(pairwise(row), 1):
+        is_gap = before.tag == "mspace" and _width(before) >= 1
+        follows_relation = before.tag == "mspace" and place > 1 and sign(row[place - 2]) in RELATIONS
+        ends_word = before.tag == "mtext" and "".join(before.itertext())[-1:].isspace()
         base = before[0] if before.tag in ("msub", "msup", "msubsup") else before
         last = sign(base)
         depth = min(max(depth + (last in OPENINGS) - (last in CLOSINGS), 0), DEEPEST_BREAK)
         is_unary = before.get("lspace") == "0" or place == 1
         if after.tag == "mspace" or sign(after) in RELATIONS | SEPARATORS | CLOSINGS or after.text == ".":
             ranks[place] = 30
-        elif before.tag == "mspace" and _width(before) >= 1:
+        elif is_gap:
             ranks[place] = 5 * depth
-        elif last in RELATIONS or (before.tag == "mtext" and "".join(before.itertext())[-1:].isspace()):
+        elif last in RELATIONS or follows_relation or ends_word:
             ranks[place] = 5 * depth + 1
         elif last in SEPARATORS or (last in OPERATIONS and not is_unary):
             ranks[place] = 5 * depth + 2

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from autograder.render.formulas import formula_html
+from autograder.render.formulas import formula_html, with_punctuation_tied
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:
@@ -33,4 +33,14 @@ def markdown_renderer(formula: Callable[[str, dict[str, Any]], str]) -> Callable
     return render
 
 
-to_html = markdown_renderer(_formula)
+def with_scrolling_tables(text: str) -> str:
+    """A table that is too wide for the page scrolls by itself, and a keyboard can reach it."""
+    return text.replace("<table>", '<table class="typed" tabindex="0">')
+
+
+_render = markdown_renderer(_formula)
+
+
+@lru_cache(maxsize=4000)
+def to_html(markdown: str, inline: bool = False) -> Markup:
+    return Markup(with_scrolling_tables(with_punctuation_tied(str(_render(markdown, inline)))))

@@ -58,10 +58,6 @@ def _repair_decoration(element: Element) -> None:
     if mark.text == "\u0332":  # a border fits any width, and this character does not
         element.tag, element.attrib = "mrow", {"class": RULES[element.tag]}
         element.remove(mark)
-    elif mark.text == "~":  # only the combining tilde has wider forms
-        mark.text = "\u0303"
-    elif mark.text == "→":
-        mark.set("stretchy", "true")
     elif sign(base) in RELATIONS and "lspace" not in base.attrib:  # Firefox leaves out the spaces around it
         base.attrib.update(lspace="0", rspace="0")
         element.set("style", "margin-inline:.28em")
