@@ -1,31 +1,34 @@
 """The lessons of the built-in problems, as a notebook has them when they are set alone and together."""
 
+import base64
+import io
 import re
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from autograder.bank.finding import Bank
-from autograder.render.lessons import Lessons
+from autograder.render.lessons import Lessons, lesson_cells
 from uatkit import Network, plots
 
-PROBLEMS = {id: Bank()[id] for id in "ABCDEFGH"}
+PROBLEMS = {id: Bank()[id] for id in [*"ABCDEFGH", "C1", "C2", "C3", "C4", "X1", "X2", "X3", "X4", "X5"]}
 FIGURE = re.compile(r"!\[([^\]]*)\]\(data:image/[^)]+\)")
 LOGIT = "is called the **logit**"
 
 
 def lessons_of(problems):
-    """The text of each problem's lessons, by its id."""
-    lessons = Lessons(problems)
-    return {
-        problem.id: "\n\n".join(
-            [lessons.introduction(problem)]
-            + [cell.source for part in problem.parts for cell in lessons.before(problem, part)]
-        )
-        for problem in problems
-    }
+    """The text of each problem's lessons, by its id, without the still pictures of interactive figures."""
+    lessons, texts = Lessons(problems), {}
+    for problem in problems:
+        cells = list(lesson_cells("lesson", lessons.introduction(problem)))
+        for part in problem.parts:
+            cells += lessons.before(problem, part)
+        text = "\n\n".join("PLAY" if cell.role == "play" else cell.source for cell in cells)
+        texts[problem.id] = re.sub(rf"PLAY\s*{FIGURE.pattern}", "", text)
+    return texts
 
 
 @cache
@@ -36,6 +39,11 @@ def alone(id):
 @cache
 def together():
     return lessons_of(list(PROBLEMS.values()))
+
+
+@cache
+def opening():
+    return "\n\n".join(cell.source for cell in Lessons(list(PROBLEMS.values())).opening())
 
 
 def references(text, own_id):
@@ -56,6 +64,18 @@ def test_each_problem_has_a_described_figure(id):
         assert all(len(description.split()) >= 12 for description in descriptions), descriptions
 
 
+def widths(text):
+    encoded = re.findall(r"data:image/png;base64,([^)]+)", text)
+    return [Image.open(io.BytesIO(base64.b64decode(each))).width for each in encoded]
+
+
+@pytest.mark.parametrize("id", PROBLEMS)
+def test_no_figure_is_wider_than_the_one_in_the_opening(id):
+    """A phone shrinks a wider figure so much that its labels cannot be read."""
+    (limit,) = widths(opening())
+    assert max(widths(alone(id))) <= limit
+
+
 def test_no_figure_is_shown_twice():
     descriptions = FIGURE.findall("\n".join(together().values()))
     assert len(descriptions) == len(set(descriptions))
@@ -73,9 +93,8 @@ def test_references_to_other_problems_are_recognised():
 
 def test_the_theorem_opens_the_notebook_once():
     assert len({problem.folder.sections["opening"].strip() for problem in PROBLEMS.values()}) == 1
-    (opening,) = Lessons(list(PROBLEMS.values())).opening()
-    assert opening.source.count("**Theorem.**") == 1
-    assert len(FIGURE.findall(opening.source)) == 1
+    assert opening().count("**Theorem.**") == 1
+    assert len(FIGURE.findall(opening())) == 1
 
 
 def test_the_logit_is_explained_once_to_whoever_needs_it():
