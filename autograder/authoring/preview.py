@@ -17,6 +17,7 @@ from autograder.bank.problem import Problem
 from autograder.bank.questions import staff_text
 from autograder.bank.variant import Variant
 from autograder.render.cells import personal_text
+from autograder.render.lessons import OPENING_ID
 from autograder.render.notebook import Json, notebook_json, solved
 from autograder.render.pages import TEMPLATES, render_page
 from autograder.render.paper import Cover, paper_and_key
@@ -55,7 +56,8 @@ def still_page(problems: Path, id: str, draw: int) -> str:
 
 def _notebook_views(problem: Problem, variant: Variant) -> dict[str, Any]:
     handout = sample_handout(problem, [variant])
-    frame = {cell.id for cell in handout.cells if not cell.problem}  # the same in every notebook
+    # These cells are the same in every notebook.
+    frame = {cell.id for cell in handout.cells if not cell.problem and not cell.id.startswith(OPENING_ID)}
     not_answers = {cell.id for cell in handout.cells if cell.role not in ("question", "answer", "essay")}
     solutions = [Block("markdown", personal_text(problem, variant)[problem.id])]
     solutions += _blocks(solved(handout, "preview", worked=True), left_out=not_answers)

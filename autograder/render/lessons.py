@@ -12,6 +12,7 @@ from autograder.bank.questions import tools
 from autograder.bank.text import fill
 from autograder.render.play import figure_named, play_cell
 
+OPENING_ID = "uat-opening"
 PLAY = re.compile(r"<!-- play (.*?) -->")
 
 
@@ -26,7 +27,7 @@ class Lessons:
         """Problems that have the same opening share it."""
         openings = {problem.folder.sections.get("opening", "").strip(): problem for problem in self._problems}
         texts = [self._filled(problem, "opening") for problem in openings.values()]
-        return lesson_cells("uat-opening", "\n\n".join(texts))
+        return lesson_cells(OPENING_ID, "\n\n".join(texts))
 
     def introduction(self, problem: Problem) -> str:
         return self._filled(problem, "lesson")

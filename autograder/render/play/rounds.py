@@ -51,6 +51,7 @@ SENTENCES = {
     Stage.CORRECTION: "We replace f by f − αH + α/2, which is lower on U₊ and higher on U₋.",
     Stage.ERROR: "The error has fallen from {E:.3g} to {after:.3g}, and the proof promised α = {alpha:.3g}.",
 }
+NEXT_RESIDUAL = "We zoom in on the new residual f − T, whose greatest size is the error, E = {E:.3g}."
 
 
 @cache
@@ -83,7 +84,8 @@ def _network_after(count: int) -> Network:
 def _frame(number: int, stage: Stage) -> Frame:
     this = _trace()[number - 1]
     plots = [plot(number, stage) for plot in (_residual, _separator, _fit, _errors)]
-    return Frame(plots, SENTENCES[stage].format(E=this.before, alpha=this.alpha, after=this.after))
+    sentence = NEXT_RESIDUAL if number > 1 and stage == Stage.RESIDUAL else SENTENCES[stage]
+    return Frame(plots, sentence.format(E=this.before, alpha=this.alpha, after=this.after))
 
 
 def _residual(number: int, stage: Stage) -> Plot:

@@ -86,7 +86,7 @@ def staircase() -> InteractiveFigure:
         "A staircase and its error",
         "A staircase of eight cells follows a curved target. Below it is the difference between the two.",
         [
-            Slider("Cells M", (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32), 8),
+            Slider("Cells M", (3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32), 8),
             Slider("Steepness w", (5, 10, 20, 50, 100, 200, 500, 1000, 2000), 200),
         ],
         _staircase_frame,
@@ -110,7 +110,7 @@ def _staircase_frame(M: int, w: float) -> Frame:
     return Frame(
         [
             Plot("The fit", 170, UNIT_INTERVAL, numbered(0, 1.6, 0, 0.5, 1, 1.5), fit),
-            Plot("N − f", 130, UNIT_INTERVAL, numbered(-0.95, 0.95, -0.5, 0, 0.5), difference),
+            Plot("N − f", 130, UNIT_INTERVAL, numbered(-0.75, 0.75, -0.5, 0, 0.5), difference),
         ],
         f"The error, the greatest distance between N and f, is {worst.error:.3f}.",
     )

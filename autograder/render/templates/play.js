@@ -104,7 +104,7 @@
       const sentence = html("p", { class: "sentence", role: "status" });
       const figure = html(
         "figure",
-        { class: data.isStepper ? "stepper" : "" },
+        { class: data.isStepper ? "stepper" : "sliders" },
         html("figcaption", {}, data.title),
         html("div", { class: "plots" }, ...plots.map(plot => plot.element)),
         html("div", { class: "controls" }, ...controls),
@@ -119,6 +119,10 @@
         sliders.forEach(slider => slider.show());
       };
       figure.oninput();
+      // Jupyter would take the arrow keys and Enter for itself. Shift+Enter and Ctrl+S still reach it.
+      figure.onkeydown = event => {
+        if (!(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey)) event.stopPropagation();
+      };
       this.attachShadow({ mode: "open" }).append(html("style", {}, css), figure);
 
       // The still picture opens the next cell. It is hidden for just as long as this element is there.
