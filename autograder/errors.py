@@ -17,3 +17,8 @@ def nearest(word: str, known: list[str]) -> str:
 def some(names: Sequence[str], most: int = 10) -> str:
     """The first few of a long list, for a message."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def counted(number: float, noun: str) -> str:
+    """A number with its noun, as in "1 day" and "2.5 days"."""
+    return f"{round(number, 2):g} {noun}{'' if number == 1 else 's'}"

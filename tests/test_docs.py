@@ -9,6 +9,7 @@ from kit import ROOT, SCRIPTS, CourseFixture
 
 from autograder.cli import main
 from autograder.files import archives
+from autograder.gradebook.database import EnrolledStudent
 from autograder.grading import limits
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -37,7 +38,7 @@ def test_the_guides_commands_run(tmp_path):
 def test_the_settings_example_builds(course):
     (course.root / "course.toml").write_text(blocks("settings.md", "toml")[0])
     assert "18 points" in course.uat("build")
-    course.enrol("sim1")
+    course.enrol(EnrolledStudent("sim1", section="B"))
     assert course.status("week1")["sim1"]["state"] == "missing"
 
 

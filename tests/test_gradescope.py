@@ -199,11 +199,17 @@ def test_held_work_has_no_score_and_does_not_say_so_early(course, container):
     assert "'s2', which is not yours" in seen(outcome, "visible") and "held" not in seen(outcome, "visible")
 
 
+def test_a_group_is_marked_on_the_numbers_of_any_member(course, container):
+    notebook = course.solved("s2")
+    alone, together = (container.grade(notebook, f"s1@example.edu{more}") for more in ("", " s2@example.edu"))
+    assert (alone["score"], together["score"]) == (-1, course.status()["s1"]["auto_max"])
+
+
 def test_unreadable_unknown_and_failed_work_is_never_a_zero(course, container):
     solved = notebook_text(course.solved("s1"))
     assert_not_graded(container.grade(solved[:500]), "cut off or damaged")
     assert_not_graded(container.grade(solved, "s1@elsewhere.edu"), "no student with the email")
-    assert_not_graded(container.grade(solved, "s1@example.edu s2@example.edu"), "a group cannot")
+    assert_not_graded(container.grade(solved, "s1@example.edu s9@example.edu"), "the email 's9@example.edu'")
     (container.root / "source/briefs/0.json").write_text("damaged")
     assert_not_graded(container.grade(solved), "failed or ran out of time")
 

@@ -1,64 +1,70 @@
-"""What staff change after grading: hand marks, extensions and rulings. Each updates the feedback."""
+"""What staff change for one student: extensions, excuses, rulings and leaving the course."""
 
 from datetime import datetime, timedelta
 
 from autograder.assignments.batch import Batch
 from autograder.assignments.class_grading import GradingOptions, GradingSummary, grade_class
 from autograder.assignments.outputs import is_current
-from autograder.course.folder import Course, spelled
+from autograder.course.folder import Course
 from autograder.course.progress import Progress
 from autograder.errors import UatError
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.deadlines import Deadlines, read_deadline
-from autograder.gradebook.hand_marks import read_points
+from autograder.gradebook.dates import read_deadline
+from autograder.gradebook.deadlines import Deadlines
 from autograder.gradebook.records import Records
-from autograder.gradebook.status import ClassStatus, Status
+from autograder.gradebook.status import ClassStatus
 
 
-def mark_by_hand(
-    records: Records, student: str, part: str, points: str, comment: str | None = None
-) -> tuple[Status, str]:
-    """`part` is like A-values, A.values or A.2. Returns the new status, and the row that was marked."""
-    if (score := read_points(points)) is None:
-        raise UatError("The mark is empty. Type a number that is 0 or more, such as 2 or 1.5.")
+def known_student(gradebook: Gradebook, typed: str, *names: str) -> str:
+    """The id of someone who is on the roster, or has handed in one of these assignments."""
+    if any(typed in gradebook.course.submitters(name) for name in names):
+        return typed
+    return gradebook.student(typed)
+
+
+def extend_deadline(records: Records, typed: str, until: str | timedelta) -> tuple[list[str], datetime]:
+    """`until` is a date as typed, or a time after the student's own deadline.
+
+    Returns the student with any partners, and the deadline that they now have.
+    """
     with records.course.lock(records.name):
-        student = records.gradebook.student(student)
-        if not (record := records.record(student)) or not record.result.parts:
-            raise UatError(f"{student} has no graded work for {records.name}. Grade it first.")
-        problem, _, number = part.partition(".")
-        # Numbers follow the notebook's order. The gradebook keeps the order of the first build.
-        numbered = [each.id for each in record.result.parts if each.problem.casefold() == problem.casefold()]
-        by_number = number.isdecimal() and 0 < int(number) <= len(numbered)
-        typed = numbered[int(number) - 1] if by_number else part.replace(".", "-")
-        row = spelled(typed, list(records.points), f"{records.name} has no part")
-        records.save_hand_mark(student, row, score, comment)
-        return Batch(records).refresh(student), row
-
-
-def extend_deadline(records: Records, student: str, until: str | timedelta) -> tuple[str, datetime]:
-    """`until` is a date as typed, or a time after the class's deadline. Returns the id and the deadline."""
-    with records.course.lock(records.name):
-        if student not in records.course.submitters(records.name):
-            student = records.gradebook.student(student)
-        deadlines = Deadlines(records)
-        if isinstance(until, str):
-            deadline = read_deadline(records.course, until, "--until")
-        elif deadlines.due:
-            deadline = deadlines.due + until
-        else:
+        student, deadlines = known_student(records.gradebook, typed, records.name), Deadlines(records)
+        extension = read_deadline(records.course, until, "--until") if isinstance(until, str) else until
+        if isinstance(extension, timedelta) and not deadlines.of(student).due:
             raise UatError(f"{records.name} has no due date to extend. Set `due` in course.toml.")
-        deadlines.extend(student, deadline)
+        deadlines.extend(student, extension)
         Batch(records).refresh(student)
-    return student, deadline
+    deadline = deadlines.of(student).due or extension
+    assert isinstance(deadline, datetime)
+    return [student, *deadlines.groups.partners(student)], deadline
 
 
-def rule_on_other_id(records: Records, student: str, accept: bool, progress: Progress) -> GradingSummary:
+def excuse(records: Records, typed: str, is_excused: bool) -> str:
+    """Excuse a student from the assignment, or take that back. Returns their id."""
+    with records.course.lock(records.name):
+        student = known_student(records.gradebook, typed, records.name)
+        records.gradebook.set_excused(records.name, student, is_excused)
+        Batch(records).refresh(student)
+    return student
+
+
+def drop(course: Course, typed: str, is_dropped: bool) -> str:
+    """Take a student out of the class, or put them back. Their work and marks stay. Returns their id."""
+    with course.lock("roster"), Gradebook(course) as gradebook:
+        student = known_student(gradebook, typed, *course.names)
+        gradebook.set_dropped(student, is_dropped)
+    return student
+
+
+def rule_on_other_id(records: Records, typed: str, accept: bool, progress: Progress) -> GradingSummary:
     """Accept or refuse the other id that the student's notebook uses, and grade the notebook again."""
-    student = records.gradebook.student(student)
-    if not (record := records.record(student)) or not record.result.other_id:
-        raise UatError(f"The graded notebook of {student} uses no other id, so there is nothing to decide.")
-    records.save_ruling(student, record.result.other_id, accept)
-    return grade_class(records, GradingOptions(students=[student]), progress)
+    status = ClassStatus(records).of(records.gradebook.student(typed))
+    if not status.record or not status.record.result.other_id:
+        raise UatError(
+            f"The graded notebook of {status.student.id} uses no other id, so there is nothing to decide."
+        )
+    records.save_ruling(status.owner, status.record.result.other_id, accept)
+    return grade_class(records, GradingOptions(students=[status.owner]), progress)
 
 
 def refresh_feedback(course: Course, progress: Progress) -> dict[str, int]:

@@ -11,8 +11,10 @@ from autograder.bank.handout import Handout
 from autograder.bank.results import Result
 from autograder.exams.notebooks import NoCopy
 from autograder.files.writing import digest
-from autograder.gradebook.records import Record, Records
+from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus, Status
+from autograder.gradebook.stored_results import Record
+from autograder.gradebook.submissions import Files, HandedIn
 from autograder.grading.jobs import Confinement, GradingSpec, Job
 from autograder.grading.notebook.submission import read_folder
 from autograder.grading.version import engine_digest
@@ -24,7 +26,7 @@ class ResultKey:
 
     student: str
     copy: str
-    submission_digest: str
+    files: tuple[str, str]
     grader_digest: str
 
 
@@ -40,69 +42,113 @@ class Batch:
         self.seed = self.course.seed("hidden inputs", records.name)
         self.handouts = Handouts(records)
         self.class_status = ClassStatus(records)
+        self.history, self.groups = self.class_status.submissions.history, self.class_status.deadlines.groups
         self._unsaved_exam = self.handouts.exam
         self._spec = lru_cache(maxsize=8)(self._spec_and_digest)
 
-    def needs_grading(self, student: str, force: bool = False) -> bool:
-        record = self.records.record(student)
-        if record and record.medium == "paper":
-            return False
-        if force or not record or record.result.state == "error":
-            return True
-        try:
-            key, _, _ = self._task(student)
-        except NoCopy:
-            return True
-        return key != ResultKey(student, record.copy, record.submission_digest, record.grader_digest)
+    def ungraded(self, student: str, force: bool = False) -> list[HandedIn]:
+        """The attempts that the student handed in and that must be run. Equal ones are run only once."""
+        attempts = self.class_status.submissions.own(student, self.records.record(student))
+        wanted = (each for each in attempts if each.folder and each.may_count)
+        distinct = {each.files: each for each in wanted}
+        # The one in submitted/ comes first, since it is the likeliest to count.
+        return [each for each in reversed(distinct.values()) if force or not self._is_up_to_date(each)]
 
-    def grade(self, students: Iterable[str], graders: Graders) -> Iterator[tuple[str, Record]]:
-        """Yields each student with their new record, in the order that they finish. Nothing is saved."""
-        without_copy = {}
+    def grade(self, attempts: Iterable[HandedIn], graders: Graders) -> Iterator[tuple[str, Record]]:
+        """Yields each attempt's owner and new record, in the order that they finish. Nothing is saved."""
+        without_copy = []
 
         def tasks() -> Iterator[Task]:
-            for student in students:
+            for attempt in attempts:
                 try:
-                    yield self._task(student)
+                    yield self._task(attempt)
                 except NoCopy as cause:
-                    files = read_folder(self.course.folder("submitted", student, self.records.name)).digest()
-                    without_copy[student] = Record(Result("error", [str(cause)]), submission_digest=files)
+                    record = Record(Result("error", [str(cause)]), "notebook", "", *attempt.files.digests)
+                    without_copy.append((attempt.owner, record))
 
         for key, result in graders(tasks()):
-            yield key.student, Record(result, "notebook", key.copy, key.submission_digest, key.grader_digest)
-        yield from without_copy.items()
+            yield key.student, Record(result, "notebook", key.copy, *key.files, key.grader_digest)
+        yield from without_copy
 
-    def save(self, student: str, record: Record) -> Status:
-        """Store the marks, then write the files. If we are interrupted in between, `refresh` writes them."""
+    def store(self, student: str, record: Record) -> None:
+        """Save an attempt's result. `refresh` then writes the files, even after an interruption."""
         if self._unsaved_exam:
             self._unsaved_exam.save_mends()
             self._unsaved_exam = None
-        handout = self.handouts.given_to(student, record).handout if record.result.parts else None
-        self.records.save(student, record, handout)
-        status = self.class_status.of(student, record.submission_digest)
+        questions = self.handouts.given_to(student, record).handout.questions if record.result.parts else {}
         with self.records.gradebook.transaction():
+            self.history.save(student, record.with_rows(questions))
+            for member in self.groups.members(student):
+                self.records.save_feedback_digest(member, "")
+
+    def save(self, student: str, record: Record) -> Status:
+        """Store the marks, then write the files."""
+        self.store(student, record)
+        return self.refresh(student, record)
+
+    def refresh(self, student: str, fresh: Record | None = None) -> Status:
+        """Bring the gradebook and files of the student and their group up to date with all that is stored.
+
+        A caller that has just graded passes the record with its work, which saves reading that again.
+        """
+        with self.records.gradebook.transaction():
+            status = self.class_status.of(student)
+            if self.open(status):
+                status = self.class_status.of(student)
             self.class_status.save_lateness(status)
-            write_outputs(self.handouts, status, record.result)
+            is_fresh = (
+                fresh and status.record and (status.owner, status.record.files) == (student, fresh.files)
+            )
+            for each in (status, *map(self.class_status.of, self.groups.partners(student))):
+                if not is_current(self.records, each):
+                    write_outputs(self.handouts, each, fresh.result.work if fresh and is_fresh else None)
         return status
 
-    def refresh(self, student: str) -> Status:
-        """Bring the student's penalty and files up to date with hand marks and extensions."""
-        status = self.class_status.of(student)
-        with self.records.gradebook.transaction():
-            self.class_status.save_lateness(status)
-            if not is_current(self.records, status):
-                write_outputs(self.handouts, status)
-        return status
+    def open(self, status: Status) -> bool:
+        """Put the attempt that counts in nbgrader's rows. Returns whether another one was there."""
+        partners = self.groups.partners(status.owner)
+        return status.record is not None and self.history.open(status.owner, status.record.files, partners)
 
-    def _task(self, student: str) -> Task:
+    def with_questions(self, student: str) -> Record:
+        """The student's open result. One that an earlier release stored learns its exam's rows here."""
+        record = self.records.record(student)
+        assert record
+        if self.handouts.exam and record.result.parts and not record.questions:
+            record.questions = self.handouts.given_to(student, record).handout.questions
+            self.records.save_questions(student, record.questions)
+        return record
+
+    def _is_up_to_date(self, attempt: HandedIn) -> bool:
+        if not (record := attempt.record) or record.result.state == "error":
+            return False
+        try:
+            copy, _, grader_digest = self._grader(attempt.owner)
+        except NoCopy:
+            return False
+        return (copy, attempt.files.digests, grader_digest) == (
+            record.copy,
+            record.files,
+            record.grader_digest,
+        )
+
+    def _task(self, attempt: HandedIn) -> Task:
+        assert attempt.folder
+        student, submission = attempt.owner, read_folder(attempt.folder)
+        self.class_status.submissions.read[attempt.folder] = files = Files.of(submission)
+        copy, spec, grader_digest = self._grader(student)
+        job = Job(student, submission, self._aliases(student), self.records.rulings(student))
+        return ResultKey(student, copy, files.digests, grader_digest), spec, job
+
+    def _grader(self, student: str) -> tuple[str, GradingSpec, str]:
+        """The code of the student's copy, how their work is graded, and a digest of that."""
         given = self.handouts.given_to(student, record=None)
         spec, checks = self._spec(given.handout)
-        submission = read_folder(self.course.folder("submitted", student, self.records.name))
-        enrolled = self.class_status.students.get(student)
-        aliases = (enrolled.aliases if enrolled else ()) + self.handouts.aliases(student)
-        job = Job(student, submission, aliases, self.records.rulings(student))
-        grader_digest = digest((checks, job.aliases, job.rulings, submission.data_digest()))
-        key = ResultKey(student, given.copy.code if given.copy else "", submission.digest(), grader_digest)
-        return key, spec, job
+        grader_digest = digest((checks, self._aliases(student), self.records.rulings(student)))
+        return given.copy.code if given.copy else "", spec, grader_digest
+
+    def _aliases(self, student: str) -> tuple[str, ...]:
+        """The other ids whose numbers the student's notebook may use: their own, and their partners'."""
+        return self.class_status.aliases(student) + self.handouts.aliases(student)
 
     def _spec_and_digest(self, handout: Handout) -> tuple[GradingSpec, str]:
         spec = GradingSpec.of(handout, self.seed, self.confinement, (str(self.course.root),))

@@ -1,6 +1,6 @@
 """Grading a class: its notebooks, with or without saving the results, or an exam's answer sheet."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,8 +10,10 @@ from autograder.bank.results import Result
 from autograder.course.folder import spelled
 from autograder.course.progress import Progress
 from autograder.exams.marking import PaperMarking, SheetOptions
-from autograder.gradebook.records import Record, Records
+from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
+from autograder.gradebook.stored_results import Record
+from autograder.gradebook.submissions import HandedIn
 from autograder.grading.workers.pool import grade_all
 
 
@@ -26,13 +28,13 @@ class GradingOptions:
 
 class GradingSummary:
     def __init__(self, run: int) -> None:
-        self.run = run  # how many notebooks were run; the others had not changed
+        self.run = run  # how many students' work was run; that of the others had not changed
         self.states: Counter[str] = Counter()
         self.unscored: dict[str, str] = {}  # why, by student
 
     def add(self, status: Status) -> None:
         self.states[status.state] += 1
-        if status.state != "graded":
+        if status.state not in ("graded", "excused"):
             self.unscored[status.student.id] = status.description
 
 
@@ -40,10 +42,17 @@ def grade_class(records: Records, options: GradingOptions, progress: Progress) -
     """Grade the submissions that have changed, and bring everyone's feedback up to date."""
     with records.course.lock(records.name):
         batch, chosen, due = _prepare(records, options, progress)
-        summary, remaining = GradingSummary(len(due)), set(chosen)
+        group_of = {id: tuple(batch.groups.members(id)) for id in (*chosen, *(each.owner for each in due))}
+        to_come = Counter(group_of[attempt.owner] for attempt in due)
+        summary, remaining = GradingSummary(sum(group_of[id] in to_come for id in chosen)), set(chosen)
         for student, record in _grade(batch, due, options, progress):
-            status = batch.save(student, record)
-            if not record.result.hub_id_trusted:  # that state depends on classmates who are graded later
+            batch.store(student, record)
+            to_come[group_of[student]] -= 1
+            if to_come[group_of[student]]:
+                continue
+            status = batch.refresh(student, record)
+            # The state of work that was marked on a hub's login depends on classmates who are graded later.
+            if student in remaining and not (status.record and status.record.result.hub_id_trusted):
                 summary.add(status)
                 remaining.remove(student)
         for student in sorted(remaining):
@@ -55,8 +64,13 @@ def preview_grading(records: Records, options: GradingOptions, progress: Progres
     """Grade without saving. For each student tried, returns how their marks would move, or ""."""
     with records.course.lock(records.name):
         batch, _, due = _prepare(records, options, progress)
-        graded = _grade(batch, due, options, progress)
-        return {student: _move(records.record(student), new.result) for student, new in graded}
+        stored = {(each.owner, each.files.digests): each.record for each in due}
+        moves: dict[str, list[str]] = defaultdict(list)
+        for student, new in _grade(batch, due, options, progress):
+            moves[student].append(
+                _move(stored.get((student, new.files)) or records.record(student), new.result)
+            )
+        return {student: "; ".join(sorted(filter(None, own))) for student, own in moves.items()}
 
 
 def mark_answer_sheet(records: Records, options: SheetOptions, progress: Progress) -> PaperMarking:
@@ -71,27 +85,36 @@ def mark_answer_sheet(records: Records, options: SheetOptions, progress: Progres
 
 def _prepare(
     records: Records, options: GradingOptions, progress: Progress
-) -> tuple[Batch, list[str], list[str]]:
-    """The batch, the students who are asked for, and those of them whose notebooks must be run."""
+) -> tuple[Batch, list[str], list[HandedIn]]:
+    """The batch, the students who are asked for with their partners, and the attempts that must be run."""
     batch = Batch(records, "none" if options.unconfined else "landlock")
     if batch.handouts.exam:
         progress.warn(batch.handouts.exam.notes())
     progress.warn(batch.class_status.warnings())
     submitters = records.course.submitters(records.name)
-    named = {spelled(id, submitters, "There is no submission by") for id in options.students}
-    chosen = sorted(set(named or submitters) - batch.class_status.removed)
-    return batch, chosen, [id for id in chosen if batch.needs_grading(id, options.force)]
+    with_work = sorted({member for id in submitters for member in batch.groups.members(id)})
+    named = {spelled(id, with_work, "There is no submission by") for id in options.students}
+    chosen = {member for id in named or with_work for member in batch.groups.members(id)}
+    chosen &= set(batch.class_status.ids)
+    # A student who has left may have handed in the work of their group.
+    owners = {member for id in chosen for member in batch.groups.members(id)} & set(submitters)
+    due = [
+        attempt
+        for id in sorted(owners - batch.class_status.removed)
+        for attempt in batch.ungraded(id, options.force)
+    ]
+    return batch, sorted(chosen), due
 
 
 def _grade(
-    batch: Batch, students: list[str], options: GradingOptions, progress: Progress
+    batch: Batch, attempts: list[HandedIn], options: GradingOptions, progress: Progress
 ) -> Iterable[tuple[str, Record]]:
     graders: Graders = partial(grade_all, jobs=options.jobs)
     if options.scheduler:
         from autograder.grading.workers.cluster import grade_on_cluster  # Dask is an optional extra
 
         graders = partial(grade_on_cluster, scheduler=options.scheduler)
-    return progress.track(batch.grade(students, graders), len(students), f"Grading {batch.records.name}")
+    return progress.track(batch.grade(attempts, graders), len(attempts), f"Grading {batch.records.name}")
 
 
 def _move(old: Record | None, new: Result) -> str:

@@ -11,7 +11,8 @@ from autograder.course.folder import Course
 from autograder.errors import UatError
 from autograder.exams.copies import Copy, Exam
 from autograder.exams.notebooks import NotebookCopies
-from autograder.gradebook.records import Record, Records
+from autograder.gradebook.records import Records
+from autograder.gradebook.stored_results import Record
 from autograder.render.notebook import notebook_text, read_cells, solved
 
 

@@ -6,12 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.assignments.lookup import Handouts
-from autograder.bank.results import Result
+from autograder.bank.results import Work
 from autograder.course.folder import Course
 from autograder.files.writing import digest, write_file
+from autograder.gradebook.history import History
 from autograder.gradebook.receipts import RECEIPTS
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
+from autograder.gradebook.stored_results import Record
 from autograder.render.feedback import feedback_page
 from autograder.render.graded import graded_notebook
 
@@ -37,26 +39,32 @@ def can_fetch(records: Records, student: str) -> bool:
 
 def is_current(records: Records, status: Status) -> bool:
     """Whether the files that should exist do, and show the marks as they now stand."""
-    written = [step for step in STEPS if output_path(records, step, status.student.id).exists()]
-    if written != _steps(status):
+    id = status.student.id
+    written = [step for step in STEPS if output_path(records, step, id).exists()]
+    if written != _steps(status, _open_record(records, status)):
         return False
-    return not written or (status.record is not None and status.record.feedback_digest == _digest(status))
+    return not written or records.feedback_digest(id) == _digest(status)
 
 
-def write_outputs(handouts: Handouts, status: Status, result: Result | None = None) -> None:
-    """A caller that has just graded passes the `result` with its work, which saves reading that again."""
-    records, id, steps = handouts.records, status.student.id, _steps(status)
-    for step in STEPS:
+def write_outputs(handouts: Handouts, status: Status, work: list[Work] | None = None) -> None:
+    """A caller that has just graded the attempt that counts passes its `work`, which saves reading it."""
+    records, id = handouts.records, status.student.id
+    opened = _open_record(records, status)
+    if status.record and work is None:
+        work = History(records).work(status.owner, status.record)
+    for step in STEPS:  # nbgrader copies a submission's other files here, through any link among them
+        shutil.rmtree(output_path(records, step, id).parent, ignore_errors=True)
+    for step in _steps(status, opened):
         path = output_path(records, step, id)
-        # nbgrader copies a submission's other files here, through any link among them.
-        shutil.rmtree(path.parent, ignore_errors=True)
-        if step not in steps or not status.record:
-            continue
-        handout = handouts.given_to(id, status.record).handout
-        result = result or replace(status.record.result, work=records.work(id))
+        record = status.record if step == "feedback" else opened
+        assert record
+        handout = handouts.given_to(id, record).handout
+        result = replace(record.result, work=(work or []) if record is status.record else records.work(id))
         if step == "feedback":
             write_file(path, feedback_page(handout, id, result, status.marks))
         else:
+            if status.owner != id:
+                result.flags = [f"Do not mark this. The group's work that counts is that of {status.owner}."]
             write_file(path, json.dumps(graded_notebook(handout, result)))
         for name in RECEIPTS:
             receipt = records.course.folder("submitted", id, records.name) / name
@@ -65,12 +73,19 @@ def write_outputs(handouts: Handouts, status: Status, result: Result | None = No
     records.save_feedback_digest(id, _digest(status))
 
 
-def _steps(status: Status) -> list[str]:
+def _open_record(records: Records, status: Status) -> Record | None:
+    """The result that the formgrader shows under the student's name, whose rows a marker would fill."""
+    is_own = status.owner == status.student.id and status.state != "excused"
+    return status.record if is_own else records.record(status.student.id)
+
+
+def _steps(status: Status, opened: Record | None) -> list[str]:
     """The folders in which the student should have a file."""
-    has_notebook = status.record and status.record.result.parts and status.record.medium == "notebook"
+    has_notebook = opened and opened.result.parts and opened.medium == "notebook"
     return (["autograded"] if has_notebook else []) + (["feedback"] if status.state == "graded" else [])
 
 
 def _digest(status: Status) -> str:
-    sent = status.lateness.sent.timestamp() if status.lateness.sent else None
-    return digest((status.marks, sent))
+    times = [each.attempt.sent and each.attempt.sent.timestamp() for each in status.decision.candidates]
+    parts = [(part.score, part.note) for part in status.record.result.parts] if status.record else []
+    return digest((status.marks, times, parts, status.owner, status.record and status.record.files))

@@ -36,6 +36,7 @@ class PartResult:
     essay: bool = False
     verdicts: list[BlankVerdict] = field(default_factory=list)
     digest: str = ""  # of the answer, to notice a change under a hand mark
+    note: str = ""  # for the student, where staff have changed the part's score
 
     @classmethod
     def of(

@@ -6,13 +6,15 @@ from typing import Any
 
 import click
 
-from autograder.cli import authoring, exams, exchanging, grading, reviewing, setting_up
+from autograder.cli import authoring, exams, exchanging, grading, marking, reviewing, setting_up, students
 from autograder.errors import UatError
 
 SECTIONS = {
     "Set up and hand out": setting_up,
     "Bring in and send back": exchanging,
     "Grade": grading,
+    "Settle marks": marking,
+    "Arrange for students": students,
     "Review": reviewing,
     "Exams": exams,
     "Write problems": authoring,

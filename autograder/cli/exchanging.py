@@ -29,6 +29,7 @@ WHERE_TO_UPLOAD = {
 WHY_NOTHING = {
     "missing": "no work was collected",
     "ungraded": "not graded as it now stands",
+    "excused": "they are excused",
     "held": "held for a decision",
     "unreadable": "the work is unreadable",
     "error": "grading met a fault of ours",
@@ -51,6 +52,8 @@ def roster(file: Path, id_column: str) -> None:
     )
     if found.absent:
         click.echo(f"Not in this file, and kept with their work: {some(found.absent)}.")
+    if found.dropped:
+        click.echo(f"In this file, but dropped until you run `uat drop ID --undo`: {some(found.dropped)}.")
     options.warn(found.notes)
 
 
@@ -183,7 +186,7 @@ def _report_table(rows: list[dict[str, Any]], out: Path) -> None:
     blank = [row for row in rows if row["score"] is None]
     written = options.count(len(rows) - len(blank), "grade")
     click.echo(f"Wrote {written} to {out}, and left {len(blank)} blank.")
-    handed_in = [row for row in blank if row["state"] != "missing"]
+    handed_in = [row for row in blank if row["state"] not in ("missing", "excused")]
     options.warn(f"{row['assignment']}, {row['student_id']}: {row['note']}" for row in handed_in)
 
 

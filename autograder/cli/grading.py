@@ -1,8 +1,7 @@
-"""Commands for grading, and for the decisions that need a person."""
+"""Commands for grading, and for seeing where students stand."""
 
 import json
 from collections import Counter
-from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,10 +37,10 @@ def grade(name: str, dry_run: bool, **choices: Any) -> None:
         if dry_run:
             _show_moves(preview_grading(records, GradingOptions(**choices), options.TERMINAL))
         else:
-            _show_summary(records.name, grade_class(records, GradingOptions(**choices), options.TERMINAL))
+            show_summary(records.name, grade_class(records, GradingOptions(**choices), options.TERMINAL))
 
 
-def _show_summary(name: str, summary: "GradingSummary") -> None:
+def show_summary(name: str, summary: "GradingSummary") -> None:
     if not summary.states:
         click.echo(f"submitted/ holds nothing for {name} that can be graded. Run `uat collect {name}` first.")
         return
@@ -62,17 +61,44 @@ def _show_moves(moves: dict[str, str]) -> None:
 
 
 @click.command()
-@options.assignment
+@click.argument("name", metavar="[ASSIGNMENT]", required=False)
+@click.option("--student", metavar="ID", help="Explain this student's deadline, attempts and score.")
 @click.option("--json", "as_json", is_flag=True, help="Print a list with an object for each student.")
-def status(name: str, as_json: bool) -> None:
+def status(name: str | None, student: str | None, as_json: bool) -> None:
     """Show who stands where, and what needs a person."""
+    if student and not as_json:
+        _explain(name, student)
+    elif name:
+        _show_class(name, student, as_json)
+    else:
+        raise click.UsageError("Name an ASSIGNMENT. Only --student, without --json, covers the whole term.")
+
+
+def _explain(name: str | None, typed: str) -> None:
+    from autograder.assignments.adjustments import known_student
+    from autograder.gradebook.database import Gradebook
+    from autograder.gradebook.explanation import explain_student
+    from autograder.gradebook.export import built_assignments
+
+    with Gradebook(options.course()) as gradebook:
+        assignments = built_assignments(gradebook, name)
+        student = known_student(gradebook, typed, *(each.name for each in assignments))
+        for heading, *sentences in explain_student(assignments, student):
+            click.secho(options.printable(heading), bold=True)
+            for sentence in sentences:
+                click.echo(f"  {options.printable(sentence)}")
+
+
+def _show_class(name: str, student: str | None, as_json: bool) -> None:
+    from autograder.assignments.adjustments import known_student
     from autograder.gradebook.status import ClassStatus
 
     with options.open_records(name) as records:
         class_status = ClassStatus(records)
         options.warn(class_status.warnings())
         if as_json:
-            click.echo(json.dumps([each.as_json() for each in class_status], indent=1))
+            ids = [known_student(records.gradebook, student, records.name)] if student else class_status.ids
+            click.echo(json.dumps([class_status.of(id).as_json() for id in ids], indent=1))
             return
         states: Counter[str] = Counter()
         click.secho(STATUS_LINE.format("student", "state", "autograded", "final", "notes"), bold=True)
@@ -80,66 +106,13 @@ def status(name: str, as_json: bool) -> None:
             states[each.state] += 1
             auto, final = _out_of(each.auto_score, each.auto_max), _out_of(each.score, each.max_score)
             line = STATUS_LINE.format(each.student.id, each.state, auto, final, " ".join(each.flags))
-            colour = None if each.state in ("graded", "missing") else "yellow"
+            colour = None if each.state in ("graded", "missing", "excused") else "yellow"
             click.secho(options.printable(line).rstrip(), fg=colour)
     click.echo(options.tally(states) or "There are no students yet.")
 
 
 def _out_of(score: float | None, most: float) -> str:
     return "" if score is None else f"{round(score, 2):g} / {most:g}"
-
-
-@click.command()
-@options.assignment
-@click.argument("student")
-@click.option(
-    "--accept/--refuse", default=None, help="Mark on the other id's numbers, or on the student's own."
-)
-def decide(name: str, student: str, accept: bool | None) -> None:
-    """Settle a notebook that uses someone else's id."""
-    from autograder.assignments.adjustments import rule_on_other_id
-
-    if accept is None:
-        raise click.UsageError("Say --accept (it was a slip) or --refuse (use the student's own numbers).")
-    with options.open_records(name) as records:
-        _show_summary(records.name, rule_on_other_id(records, student, accept, options.TERMINAL))
-
-
-@click.command()
-@options.assignment
-@click.argument("student")
-@click.argument("part")
-@click.argument("points")
-@click.option("--comment", help="A comment for the student.")
-def mark(name: str, student: str, part: str, points: str, comment: str | None) -> None:
-    """Give one part a mark by hand."""
-    from autograder.assignments.adjustments import mark_by_hand
-
-    with options.open_records(name) as records:
-        status, row = mark_by_hand(records, student, part, points, comment)
-    given = status.marks.rows[row]
-    click.echo(f"{status.student.id} has {given.manual:g} / {given.points:g} for {row}.")
-
-
-@click.command()
-@options.assignment
-@click.argument("student")
-@click.option("--until", metavar="DATE", help='The new deadline, such as "2027-02-03 23:59".')
-@click.option(
-    "--days",
-    type=click.FloatRange(0, 1000),
-    help="Days after the class's deadline. 0 takes an extension back.",
-)
-def extend(name: str, student: str, until: str | None, days: float | None) -> None:
-    """Give a student a later deadline."""
-    from autograder.assignments.adjustments import extend_deadline
-
-    if (until is None) == (days is None):
-        raise click.UsageError("Give either --until or --days.")
-    wanted = timedelta(days=days or 0) if until is None else until
-    with options.open_records(name) as records:
-        student, deadline = extend_deadline(records, student, wanted)
-    click.echo(f"{student} may hand in {records.name} until {deadline:%Y-%m-%d %H:%M %Z}.")
 
 
 @click.command()
@@ -181,4 +154,4 @@ def gradescope(name: str, out: Path, show: str, domain: str, minutes: int, packa
         options.warn([f"{students} will not be graded there, having {reason}: {some(ids, MOST_LISTED)}"])
 
 
-COMMANDS = [grade, status, decide, mark, extend, gradescope]
+COMMANDS = [grade, status, gradescope]

@@ -5,7 +5,7 @@ import tomllib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, inspect
@@ -14,6 +14,7 @@ from autograder.errors import UatError, nearest
 
 FORMAT = 1
 Points = Annotated[float, Meta(ge=0, le=10_000)]
+Days = Annotated[int, Meta(ge=0, le=1000)]
 Name = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,99}$")]
 CourseId = Annotated[str, Meta(pattern=r"^[^./\\][^/\\]{0,99}$")]  # any one folder name, as in nbgrader
 REQUIRED = {"problems", "questions"}  # an assignment has the one, and an exam the other
@@ -30,17 +31,28 @@ class CourseSettings:
 
 
 @dataclass(frozen=True)
-class LatePolicy:
-    percent_per_day: Annotated[float, Meta(ge=0, le=100)] = 0
-    grace_minutes: Annotated[float, Meta(ge=0, le=10**6)] = 0
+class LateSettings:
+    """The table `late`, of the course or of one assignment. None stands for a key that it leaves out."""
+
+    percent_per_day: Annotated[float, Meta(ge=0, le=100)] | None = None
+    grace_minutes: Annotated[float, Meta(ge=0, le=10**6)] | None = None
+    max_days: Days | None = None
+    slip_days: Days | None = None
+    count: Literal["latest", "best"] | None = None
+
+
+@dataclass(frozen=True)
+class StudentSettings:
+    extra_days: Annotated[float, Meta(ge=0, le=1000)] = 0
 
 
 @dataclass(frozen=True, kw_only=True)
 class Coursework:
     title: str = ""
     due: Any = None
+    due_by_section: dict[str, Any] = field(default_factory=dict)
     extensions: dict[str, Any] = field(default_factory=dict)
-    late: LatePolicy | None = None
+    late: LateSettings | None = None
     parts: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -72,7 +84,8 @@ class ExamSettings(Coursework):
 class Settings:
     format: Annotated[int, Meta(ge=1, le=FORMAT)] = FORMAT
     course: CourseSettings = CourseSettings()
-    late: LatePolicy = LatePolicy()
+    late: LateSettings = LateSettings()
+    students: dict[str, StudentSettings] = field(default_factory=dict)
     assignments: dict[Name, AssignmentSettings] = field(default_factory=dict)
     exams: dict[Name, ExamSettings] = field(default_factory=dict)
 
@@ -134,6 +147,8 @@ def _tidy(value: Any, kind: inspect.Type, where: str) -> Any:
             return [_tidy(item, kind.item_type, f"{where}[{place}]") for place, item in enumerate(value, 1)]
         case inspect.StrType(), str() | int() if re.search(kind.pattern or "", str(value).strip()):
             return str(value).strip()
+        case inspect.LiteralType(values), str() if value.strip().lower() in values:
+            return value.strip().lower()
         case inspect.BoolType(), _:
             with suppress(msgspec.ValidationError):
                 return msgspec.convert(value, bool, strict=False)
@@ -188,6 +203,8 @@ def _expected(kind: inspect.Type, where: str) -> str:
     match kind:
         case inspect.BoolType():
             return "true or false"
+        case inspect.LiteralType(values):
+            return " or ".join(f'"{each}"' for each in values)
         case inspect.IntType() | inspect.FloatType():
             limits = {"at least": kind.ge, "above": kind.gt, "at most": kind.le}
             bounds = " and ".join(f"{words} {limit}" for words, limit in limits.items() if limit is not None)

@@ -69,9 +69,10 @@ class Exam:
         return rows_of(self.groups)
 
     def roster(self) -> dict[str, str]:
-        """Each student's name, by id."""
+        """The name of each student who has not left the course, by id."""
         with Gradebook(self.course, create=True) as gradebook:
-            return {id: student.name for id, student in gradebook.students().items()}
+            dropped, students = gradebook.dropped(), gradebook.students()
+        return {id: student.name for id, student in students.items() if plain_id(id) not in dropped}
 
     def problem(self, id: str, points: float, medium: Medium) -> Problem:
         return as_question(self.problems[id].problem, points, medium)

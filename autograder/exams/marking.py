@@ -16,8 +16,8 @@ from autograder.exams.copies import Copy, Exam
 from autograder.exams.entries import LEFT_BLANK, WRONG, read_entry
 from autograder.exams.questions import Question
 from autograder.exams.sheet_reading import AnswerSheet, RowError, Script
-from autograder.gradebook.records import Record
 from autograder.gradebook.status import ClassStatus, Status
+from autograder.gradebook.stored_results import Record
 from autograder.render.paper import Box, boxes
 
 QUESTIONS_TO_FIT = 2  # one question's answers may fit another copy by chance

@@ -1,4 +1,4 @@
-"""A student's attempts: the one that counts in submitted/, and the others in attempts/."""
+"""A student's attempts: the latest in submitted/, and the others in attempts/."""
 
 import hashlib
 import shutil
@@ -12,10 +12,12 @@ from autograder.course.folder import Course
 from autograder.errors import UatError
 from autograder.files.archives import FileEntry, file_entry, folder_entries
 from autograder.files.writing import make_folder, write_file
-from autograder.gradebook.deadlines import sent_at
+from autograder.gradebook.dates import sent_at
 from autograder.gradebook.receipts import RECEIPTS, Receipt, read_receipt, write_receipt
 from autograder.grading import limits
 from autograder.grading.notebook.submission import may_be_notebook
+
+DRAFT = "it is a draft"
 
 
 @dataclass
@@ -57,7 +59,7 @@ class Attempts:
         self._staging = course.private / "collecting" / name
 
     def others(self) -> list[Path]:
-        """The folders of the attempts that do not count, in the order in which they were set aside."""
+        """The folders of the attempts in attempts/, in the order in which they were set aside."""
         numbered = [path for path in self._aside.glob("*") if path.name.isdecimal()]
         return sorted(numbered, key=lambda path: int(path.name))
 
@@ -70,7 +72,7 @@ class Attempts:
         if attempt.is_same(current):
             if attempt.sent and not current.sent:
                 write_time(self.current, attempt.sent)
-            receipt = attempt.receipt
+            receipt = replace(attempt.receipt, chosen=current.receipt.chosen)
             if receipt.system and replace(receipt, saved=current.receipt.saved) != current.receipt:
                 write_receipt(self.current, receipt)
             return "unchanged", self.current
@@ -79,9 +81,20 @@ class Attempts:
         return self.add_aside(attempt)
 
     def add_aside(self, attempt: Attempt) -> tuple[str, Path]:
-        """Store an attempt that does not count."""
+        """Store an attempt in attempts/."""
         self._require_no_link()
-        return "set aside", self._among_others(attempt) or self._stage(attempt).rename(self._next_folder())
+        if not (folder := self._among_others(attempt)):
+            return "set aside", self.put_aside(self._stage(attempt))
+        if attempt.sent and not stored_attempt(folder).sent:
+            write_time(folder, attempt.sent)
+        if (receipt := read_receipt(folder)).void != attempt.receipt.void and attempt.sent:
+            write_receipt(folder, replace(receipt, void=attempt.receipt.void))
+        return "set aside", folder
+
+    def put_aside(self, folder: Path) -> Path:
+        """Move a folder of files into attempts/."""
+        self._require_no_link()
+        return folder.rename(self._next_folder())
 
     def add_draft(self, attempt: Attempt) -> tuple[str, Path]:
         """Store an LMS's draft, which does not count unless a person has made it count."""
@@ -91,8 +104,8 @@ class Attempts:
             # It was collected without the worksheet, when nothing showed that it was a draft.
             if attempt.sent:
                 write_time(self.current, attempt.sent)
-            self.set_aside_current()
-        return "draft", self.add_aside(attempt)[1]
+            self.set_aside_current(DRAFT)
+        return "draft", self.add_aside(replace(attempt, receipt=replace(attempt.receipt, void=DRAFT)))[1]
 
     def replace_current(self, source: Path, sent: datetime | None) -> None:
         """Make a file or a folder count. A folder from attempts/ keeps its time and its receipt."""
@@ -106,15 +119,29 @@ class Attempts:
         receipt = found.receipt if found.receipt.saved else Receipt(saved=datetime.now().timestamp())
         if not receipt.system:  # feedback still goes back the way that the earlier attempt came
             before = read_receipt(self.current)
-            receipt = replace(receipt, system=before.system, account=before.account, prefix=before.prefix)
-        attempt = Attempt(replace(receipt, digest=digest_of(files)), sent or found.sent, files)
-        if not self.current.exists() or not attempt.is_same(stored_attempt(self.current)):
-            self._require_no_link()
+            receipt = replace(
+                receipt,
+                system=before.system,
+                account=before.account,
+                prefix=before.prefix,
+                members=before.members,
+            )
+        now = datetime.now().timestamp()
+        attempt = Attempt(
+            replace(receipt, digest=digest_of(files), chosen=now, void=""), sent or found.sent, files
+        )
+        self._require_no_link()
+        if self.current.exists() and attempt.is_same(current := stored_attempt(self.current)):
+            write_receipt(self.current, replace(current.receipt, chosen=now))
+        else:
             self._make_current(attempt)
 
-    def set_aside_current(self) -> None:
+    def set_aside_current(self, void: str = "") -> None:
+        """`void` says why the attempt can never count, if it cannot."""
         self._require_no_link()
-        self.current.rename(self._next_folder())
+        if void:
+            write_receipt(self.current, replace(read_receipt(self.current), void=void))
+        self.put_aside(self.current)
 
     def _make_current(self, attempt: Attempt) -> Path:
         staged = self._stage(attempt)

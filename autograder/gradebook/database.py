@@ -28,6 +28,7 @@ class EnrolledStudent:
     last_name: str = ""
     email: str = ""
     other_ids: dict[str, str] = field(default_factory=dict)  # by kind, such as "number" or "canvas"
+    section: str = ""
 
     @property
     def name(self) -> str:
@@ -77,14 +78,19 @@ class Gradebook:
         self._connection.executemany(statement, rows)
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Take the write lock, and commit everything or nothing. A nested call joins the outer one."""
+    def transaction(self, keep: bool = True) -> Iterator[None]:
+        """Take the write lock, and commit everything or nothing. A nested call joins the outer one.
+
+        Without `keep`, the changes are undone at the end, as a preview needs.
+        """
         if self._connection.in_transaction:
             yield
             return
         self.sql("BEGIN IMMEDIATE")
         with self._connection:
             yield
+            if not keep:
+                self._connection.rollback()
 
     def register(self, handout: Handout, notebook: dict[str, Any]) -> None:
         """Enter an assignment's cells and points, unless they are there already."""
@@ -120,10 +126,16 @@ class Gradebook:
         other_ids: dict[str, dict[str, str]] = defaultdict(dict)
         for student, kind, value in self.sql("SELECT student, kind, value FROM uat_alias"):
             other_ids[student][kind] = value
+        sections = dict(map(tuple, self.sql("SELECT student, section FROM uat_section")))
         rows = self.sql("SELECT id, first_name, last_name, email, lms_user_id FROM student ORDER BY id")
         return {
             id: EnrolledStudent(
-                id, first or "", last or "", email or "", ({"lms": lms} if lms else {}) | other_ids[id]
+                id,
+                first or "",
+                last or "",
+                email or "",
+                ({"lms": lms} if lms else {}) | other_ids[id],
+                sections.get(id, ""),
             )
             for id, first, last, email, lms in rows
         }
@@ -141,3 +153,23 @@ class Gradebook:
                         self.sql(f"UPDATE student SET {column} = ? WHERE id = ?", value, student.id)
                 ids = [(student.id, kind, value) for kind, value in student.other_ids.items() if value]
                 self.sql_many("INSERT OR REPLACE INTO uat_alias VALUES (?, ?, ?)", ids)
+                if student.section:
+                    self.sql("INSERT OR REPLACE INTO uat_section VALUES (?, ?)", student.id, student.section)
+
+    def dropped(self) -> set[str]:
+        """The plain ids of the students who have left the course."""
+        return {student for (student,) in self.sql("SELECT student FROM uat_dropped")}
+
+    def set_dropped(self, student: str, is_dropped: bool) -> None:
+        self.sql("DELETE FROM uat_dropped WHERE student = ?", plain_id(student))
+        if is_dropped:
+            self.sql("INSERT INTO uat_dropped VALUES (?)", plain_id(student))
+
+    def excused(self, name: str) -> set[str]:
+        """The plain ids of the students who are excused from an assignment."""
+        return {id for (id,) in self.sql("SELECT student FROM uat_excused WHERE assignment = ?", name)}
+
+    def set_excused(self, name: str, student: str, is_excused: bool) -> None:
+        self.sql("DELETE FROM uat_excused WHERE assignment = ? AND student = ?", name, plain_id(student))
+        if is_excused:
+            self.sql("INSERT INTO uat_excused VALUES (?, ?)", name, plain_id(student))

@@ -1,7 +1,9 @@
 """A student's marks for one assignment, with hand marks and the late penalty."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+from autograder.bank.results import PartResult
 
 
 @dataclass
@@ -14,6 +16,7 @@ class Mark:
     comment: str = ""
     needs_review: bool = False
     points: float = 0
+    is_outdated: bool = False  # its hand mark is from before a part of it was corrected, so it waits again
     note: str = ""  # for the student, where staff have corrected the question for everyone
 
     @property
@@ -30,7 +33,8 @@ class Mark:
 class Marks:
     rows: Mapping[str, Mark] = field(default_factory=dict)
     penalty: float = 0
-    lateness: str = ""
+    lateness: str = ""  # sentences for the student
+    is_forfeit: bool = False  # the work is too late to earn anything, so nobody need mark it
 
     @property
     def raw(self) -> float:
@@ -39,8 +43,20 @@ class Marks:
     @property
     def waiting(self) -> float:
         """The points that a person has still to mark."""
+        if self.is_forfeit:
+            return 0
         return sum(mark.points for mark in self.rows.values() if mark.score is None)
+
+    @property
+    def points(self) -> float:
+        return round(sum(mark.points for mark in self.rows.values()), 4)
 
     @property
     def total(self) -> float:
         return round(self.raw - self.penalty, 6)
+
+
+def total_of(parts: Sequence[PartResult], most: float) -> float | None:
+    """The automatic mark of a row with these parts. It is None while any of them waits for a person."""
+    scores = [part.score for part in parts if part.score is not None]
+    return min(round(sum(scores), 6), most) if len(scores) == len(parts) else None

@@ -24,6 +24,9 @@ class Receipt:
     saved: float = 0  # when its newest file was written
     digest: str = ""
     time: str = ""  # of submission, as the system wrote it; staff may have set another since
+    chosen: float = 0  # when staff made this the attempt that counts
+    void: str = ""  # why it cannot count, such as "it is a draft"
+    members: tuple[tuple[str, str], ...] = ()  # for a group's work, each member's id and their own prefix
     format: int = FORMAT
 
 

@@ -2,23 +2,18 @@
 
 import json
 import sqlite3
-import zlib
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from uuid import uuid4
 
-import msgspec
-
-from autograder.bank.blanks.base import Medium
-from autograder.bank.handout import Handout
-from autograder.bank.results import Result, Work
+from autograder.bank.results import Work
 from autograder.errors import UatError
 from autograder.gradebook.database import ASSIGNMENT_IDS, Gradebook
 from autograder.gradebook.hand_marks import read_boxes, set_comment, set_score
-from autograder.gradebook.marks import Mark
+from autograder.gradebook.marks import Mark, total_of
+from autograder.gradebook.stored_results import Record, read_records, unpacked_work, write_record
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # SQLAlchemy stores an interval as the time that long after this
 SUBMISSION = """
@@ -29,21 +24,9 @@ CELLS = """
 SELECT c.id, c.name, p.max_score, p.cell_type FROM base_cell c LEFT JOIN grade_cells p ON p.id = c.id
 WHERE c.notebook_id = ? ORDER BY c.rowid"""
 SAVE_GRADE = "UPDATE grade SET auto_score = ?, needs_manual_grade = ? WHERE notebook_id = ? AND cell_id = ?"
-SAVE_RESULT = """
-INSERT OR REPLACE INTO uat_result VALUES (:assignment, :student,
-    :submission_digest, :grader_digest, '', :answers, :summary, :work, :medium, :copy)"""
-
-
-@dataclass
-class Record:
-    """A student's result, and what it was computed from."""
-
-    result: Result
-    medium: Medium = "notebook"
-    copy: str = ""  # the code of the exam's copy; empty for homework
-    submission_digest: str = ""  # of the files in submitted/
-    grader_digest: str = ""  # of the checks, pools, aliases and rulings
-    feedback_digest: str = ""  # of the marks that the feedback page shows
+SAVE_HAND_MARK = """
+UPDATE grade SET manual_score = ?, extra_credit = ?, needs_manual_grade = ?
+WHERE notebook_id = ? AND cell_id = ?"""
 
 
 class Records:
@@ -63,14 +46,10 @@ class Records:
         self.auto_max = round(sum(points for row, points in self.points.items() if row not in self.essays), 4)
 
     def record(self, student: str) -> Record | None:
-        """The stored result, without the student's work."""
-        columns = "summary, medium, copy, submission_digest, grader_digest, feedback_digest"
-        rows = self._result(student, columns)
+        """The result whose marks are in nbgrader's rows, without the student's work."""
         # `nbgrader db … remove` deletes the submission, and leaves our result behind.
-        if not rows or not self._submission(student):
-            return None
-        summary, *others = rows[0]
-        return Record(msgspec.json.decode(summary, type=Result), *others)
+        stored = read_records(self.gradebook, "uat_result", self.name, student)
+        return stored[0] if stored and self._submission(student) else None
 
     def students_with_results(self) -> set[str]:
         rows = self.sql(
@@ -94,7 +73,8 @@ class Records:
         return {student for (student,) in rows}
 
     def work(self, student: str) -> list[Work]:
-        return msgspec.json.decode(zlib.decompress(self._result(student, "work")[0][0]), type=list[Work])
+        query = "SELECT work FROM uat_result WHERE assignment = ? AND student = ?"
+        return unpacked_work(self.sql(query, self.name, student)[0]["work"])
 
     def marks(self, student: str) -> dict[str, Mark]:
         marks = {row: Mark(points=points) for row, points in self.points.items()}
@@ -113,52 +93,67 @@ class Records:
             marks[self._row_commented_at(names[cell])].comment = comment
         return marks
 
-    def save(self, student: str, record: Record, handout: Handout | None) -> None:
-        """Replace the automatic marks. Hand marks stay, up for review if the answer has changed."""
-        result = record.result
+    def automatic_marks(self, record: Record) -> dict[str, float | None]:
+        """Each row's automatic mark. It is None where a person must mark some part of the row."""
+        marks: dict[str, float | None] = dict.fromkeys(self.points)
+        if record.result.state == "graded":
+            marks |= {row: total_of(parts, self.points[row]) for row, parts in record.rows.items()}
+        return marks
+
+    def save(self, student: str, record: Record) -> None:
+        """Replace the automatic marks. Hand marks stay, up for review if their answer has changed."""
         if "marked_on" in vars(self):
-            self.marked_on[student] = result.numbers_for
-        parts = defaultdict(list)
-        if handout and result.state == "graded":
-            for part in result.parts:
-                parts[handout.row(part.problem, part.part)].append(part)
+            self.marked_on[student] = record.result.numbers_for
         with self.gradebook.transaction():
             submission = self._submission(student)
             notebook = submission["notebook"] if submission else self._add_submission(student)
-            stored = self._result(student, "answers")
+            query = "SELECT answers FROM uat_result WHERE assignment = ? AND student = ?"
+            stored = self.sql(query, self.name, student)
             before = json.loads(stored[0]["answers"]) if stored else {}
-            answers = before | {row: "".join(part.digest for part in own) for row, own in parts.items()}
+            answers, automatic = before | record.answers, self.automatic_marks(record)
             updates = []
             for row, mark in self.marks(student).items():
-                scores = [part.score for part in parts[row] if part.score is not None]
-                complete = scores and len(scores) == len(parts[row])
-                auto = min(round(sum(scores), 6), mark.points) if complete else None
                 changed = row in before and before[row] != answers[row]
-                review = (changed or mark.needs_review) if mark.by_hand else auto is None
-                updates.append((auto, review, notebook, self._graded[row]["id"]))
+                review = (changed or mark.needs_review) if mark.by_hand else automatic[row] is None
+                updates.append((automatic[row], review, notebook, self._graded[row]["id"]))
             self.gradebook.sql_many(SAVE_GRADE, updates)
-            columns = {
-                "assignment": self.name,
-                "student": student,
-                "answers": json.dumps(answers),
-                "summary": msgspec.json.encode(replace(result, work=[])),
-                "work": zlib.compress(msgspec.json.encode(result.work), 1),
-            }
-            self.gradebook.sql_many(SAVE_RESULT, [vars(record) | columns])
+            write_record(self.gradebook, "uat_result", self.name, student, replace(record, answers=answers))
 
-    def save_feedback_digest(self, student: str, digest: str) -> None:
-        change = "UPDATE uat_result SET feedback_digest = ? WHERE assignment = ? AND student = ?"
-        self.sql(change, digest, self.name, student)
+    def save_questions(self, student: str, questions: dict[str, str]) -> None:
+        change = "UPDATE uat_result SET questions = ? WHERE assignment = ? AND student = ?"
+        self.sql(change, json.dumps(questions), self.name, student)
 
-    def save_hand_mark(self, student: str, row: str, score: float, comment: str | None) -> None:
-        """For a student who has a result. With None, the comment stays as it is."""
+    def put_hand_mark(self, student: str, row: str, mark: Mark) -> None:
+        """Write a row's hand mark, extra credit and comment as they are given, even if they are empty."""
+        notebook = self.sql(SUBMISSION, self._assignment, student)[0]["notebook"]
+        needs_marker = mark.needs_review if mark.by_hand else mark.score is None
+        self.sql(
+            SAVE_HAND_MARK, mark.manual, mark.extra or None, needs_marker, notebook, self._graded[row]["id"]
+        )
+        self.save_comment(student, row, mark.comment)
+
+    def save_hand_mark(self, student: str, row: str, score: float | None) -> None:
+        """Give a hand mark to a student who has a result, or clear it with None."""
         with self.gradebook.transaction():
             notebook = self.sql(SUBMISSION, self._assignment, student)[0]["notebook"]
             (grade,) = (box for box in read_boxes(self.gradebook, "grade", notebook) if box["name"] == row)
             set_score(self.gradebook, grade, score)
-            for box in read_boxes(self.gradebook, "comment", notebook):
-                if comment is not None and self._row_commented_at(box["name"]) == row:
-                    set_comment(self.gradebook, box, comment)
+
+    def save_comment(self, student: str, row: str, comment: str) -> None:
+        notebook = self.sql(SUBMISSION, self._assignment, student)[0]["notebook"]
+        for box in read_boxes(self.gradebook, "comment", notebook):
+            if self._row_commented_at(box["name"]) == row:
+                set_comment(self.gradebook, box, comment)
+
+    def feedback_digest(self, student: str) -> str:
+        """A digest of what the student's feedback page showed when it was written."""
+        rows = self.sql(
+            "SELECT digest FROM uat_feedback WHERE assignment = ? AND student = ?", self.name, student
+        )
+        return rows[0]["digest"] if rows else ""
+
+    def save_feedback_digest(self, student: str, digest: str) -> None:
+        self.sql("INSERT OR REPLACE INTO uat_feedback VALUES (?, ?, ?)", self.name, student, digest)
 
     def rulings(self, student: str) -> tuple[tuple[str, bool], ...]:
         """Each other id that the student's notebook has used, and whether a TA accepted it."""
@@ -174,18 +169,22 @@ class Records:
         copied = self.sql("SELECT 1 FROM uat_due WHERE assignment = ? AND copied = ?", self.name, due)
         return None if copied else _read_time(due)
 
-    def extensions(self) -> Mapping[str, datetime]:
-        rows = self.sql("SELECT student, until FROM uat_extension WHERE assignment = ?", self.name)
-        return {student: datetime.fromisoformat(until) for student, until in rows}
+    def extensions(self) -> Mapping[str, datetime | timedelta]:
+        """Each student's new deadline, or the time that is added to their own."""
+        rows = self.sql("SELECT student, until, days FROM uat_extension WHERE assignment = ?", self.name)
+        return {id: datetime.fromisoformat(until) if until else timedelta(days) for id, until, days in rows}
 
     def extension_in_nbgrader(self, student: str) -> timedelta:
         submission = self._submission(student)
         stored = _read_time(submission["extension"]) if submission else None
         return stored - EPOCH if stored else timedelta()
 
-    def extend(self, student: str, until: datetime) -> None:
-        change = "INSERT OR REPLACE INTO uat_extension VALUES (?, ?, ?)"
-        self.sql(change, self.name, student, until.isoformat())
+    def extend(self, student: str, extension: datetime | timedelta) -> None:
+        change = "INSERT OR REPLACE INTO uat_extension VALUES (?, ?, ?, ?)"
+        if isinstance(extension, datetime):
+            self.sql(change, self.name, student, extension.isoformat(), None)
+        else:
+            self.sql(change, self.name, student, None, extension / timedelta(days=1))
 
     def save_due(self, due: datetime | None) -> None:
         if due != self.due_in_nbgrader() or due is None:
@@ -206,10 +205,6 @@ class Records:
     def _row_commented_at(self, cell: str) -> str:
         """An essay's comment is on its grade cell. Other parts have theirs on the cell ROW-answer."""
         return cell if cell in self.points else cell.removesuffix("-answer")
-
-    def _result(self, student: str, columns: str) -> list[sqlite3.Row]:
-        query = f"SELECT {columns} FROM uat_result WHERE assignment = ? AND student = ?"
-        return self.sql(query, self.name, student)
 
     def _submission(self, student: str) -> sqlite3.Row | None:
         rows = self.sql(SUBMISSION, self._assignment, student)

@@ -7,8 +7,8 @@ from pathlib import Path
 from autograder.bank.reading import plain_id
 from autograder.errors import UatError
 
-FORMAT = 2
-TABLES = """
+FORMAT = 3
+FORMAT_2_TABLES = """
 CREATE TABLE uat_format (version INTEGER PRIMARY KEY);
 CREATE TABLE uat_release (assignment TEXT PRIMARY KEY);
 CREATE TABLE uat_due (assignment TEXT PRIMARY KEY, copied TEXT);
@@ -32,6 +32,29 @@ ALTER TABLE uat_result ADD COLUMN copy TEXT DEFAULT '';
 UPDATE uat_result SET medium = 'paper', copy = grader_digest, submission_digest = '', grader_digest = ''
     WHERE submission_digest = 'paper'"""
 
+FROM_FORMAT_2 = """
+CREATE TABLE uat_feedback (assignment TEXT, student TEXT, digest TEXT, PRIMARY KEY (assignment, student));
+ALTER TABLE uat_result RENAME COLUMN feedback_digest TO data_digest;
+UPDATE uat_result SET data_digest = '';
+ALTER TABLE uat_result ADD COLUMN questions TEXT DEFAULT '{}';
+ALTER TABLE uat_extension ADD COLUMN days REAL;
+CREATE TABLE uat_other_result (
+    assignment TEXT, student TEXT, submission_digest TEXT, grader_digest TEXT, data_digest TEXT,
+    answers TEXT, summary BLOB, work BLOB, medium TEXT, copy TEXT, questions TEXT,
+    PRIMARY KEY (assignment, student, submission_digest, data_digest));
+CREATE TABLE uat_other_mark (
+    assignment TEXT, student TEXT, row TEXT, answer TEXT, manual REAL, extra REAL, comment TEXT,
+    needs_review INTEGER, PRIMARY KEY (assignment, student, row, answer));
+CREATE TABLE uat_box_mark (
+    assignment TEXT, student TEXT, problem TEXT, part TEXT, box TEXT, label TEXT, answer TEXT, score REAL,
+    PRIMARY KEY (assignment, student, problem, part, box));
+CREATE TABLE uat_correction (
+    assignment TEXT, problem TEXT, part TEXT, kind TEXT, PRIMARY KEY (assignment, problem, part));
+CREATE TABLE uat_section (student TEXT PRIMARY KEY, section TEXT);
+CREATE TABLE uat_dropped (student TEXT PRIMARY KEY);
+CREATE TABLE uat_excused (assignment TEXT, student TEXT, PRIMARY KEY (assignment, student));
+CREATE TABLE uat_group (assignment TEXT, student TEXT, members TEXT, PRIMARY KEY (assignment, student))"""
+
 
 def stored_format(connection: sqlite3.Connection) -> int:
     """The version of our tables, or 0 in a gradebook that only nbgrader has used."""
@@ -48,14 +71,21 @@ def upgrade(connection: sqlite3.Connection, course_root: Path) -> None:
     version = stored_format(connection)
     if version == FORMAT:  # a colleague did it while we waited for the lock
         return
-    # `executescript` would commit the caller's transaction.
-    for statement in (FROM_FORMAT_1 if version == 1 else TABLES).split(";"):
-        connection.execute(statement)
-    if version == 1:
+    if version == 0:
+        _run(connection, FORMAT_2_TABLES)
+    elif version == 1:
+        _run(connection, FROM_FORMAT_1)
         for issued in course_root.glob("exams/*/issued.json"):
             _store_notebook_copies(connection, issued)
+    _run(connection, FROM_FORMAT_2)
     connection.execute("DELETE FROM uat_format")
     connection.execute("INSERT INTO uat_format VALUES (?)", [FORMAT])
+
+
+def _run(connection: sqlite3.Connection, statements: str) -> None:
+    """`executescript` would commit the caller's transaction."""
+    for statement in statements.split(";"):
+        connection.execute(statement)
 
 
 def _store_notebook_copies(connection: sqlite3.Connection, issued: Path) -> None:

@@ -1,14 +1,17 @@
 """Each student's status. `uat status`, exports, feedback and reports all read it from here."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from autograder.bank.reading import plain_id
 from autograder.gradebook.database import EnrolledStudent
-from autograder.gradebook.deadlines import Deadlines, Lateness
-from autograder.gradebook.marks import Marks
-from autograder.gradebook.records import Record, Records
-from autograder.grading.notebook.submission import read_folder
+from autograder.gradebook.dates import shown_time
+from autograder.gradebook.marks import Mark, Marks
+from autograder.gradebook.policy import Lateness
+from autograder.gradebook.records import Records
+from autograder.gradebook.stored_results import Record
+from autograder.gradebook.term import Candidate, Decision, Term
 
 
 @dataclass
@@ -18,10 +21,19 @@ class Status:
     auto_max: float
     max_score: float
     marks: Marks
-    lateness: Lateness
-    record: Record | None = None  # only if it is of the files that are handed in now
+    decision: Decision
+    record: Record | None = None  # of the attempt that counts, once that is graded as it now stands
     flags: list[str] = field(default_factory=list)
     problems: dict[str, float] = field(default_factory=dict)  # autograded points, once graded
+
+    @property
+    def lateness(self) -> Lateness:
+        return self.decision.lateness
+
+    @property
+    def owner(self) -> str:
+        """Who handed in the attempt that counts. In a group, it may be a partner."""
+        return self.decision.counted.attempt.owner if self.decision.counted else self.student.id
 
     @property
     def auto_score(self) -> float | None:
@@ -49,7 +61,9 @@ class Status:
 
 class ClassStatus:
     def __init__(self, records: Records) -> None:
-        self.records, self.deadlines = records, Deadlines(records)
+        self.records, self.term = records, Term(records)
+        self.assignment = self.term.assignment(records.name)
+        self.deadlines, self.submissions = self.assignment.deadlines, self.assignment.submissions
         self.students = records.gradebook.students()
         submitters = set(records.course.submitters(records.name))
         enrolled = set(map(plain_id, self.students))
@@ -65,21 +79,25 @@ class ClassStatus:
                 self._lookalikes.append((id, twin))
             elif twin and not records.record(twin):
                 self.students[id] = replace(self.students.pop(twin), id=id)
-        self.ids = sorted({*self.students, *submitters})
+        self.dropped = records.gradebook.dropped()
+        self.ids = sorted(id for id in {*self.students, *submitters} if plain_id(id) not in self.dropped)
 
     def warnings(self) -> list[str]:
         """Notes for staff about the assignment as a whole."""
         warnings = self.records.course.stray_folders(self.records.name)
-        warnings += [
-            f"course.toml gives an extension to '{typed}', who is not a known student."
-            for typed in self.deadlines.strangers
-        ]
+        warnings += self.deadlines.warnings
         warnings += [
             f"The gradebook has both {id} and {twin}, and the work of {id} stays with {id}. If they are one "
             f"student, run `nbgrader db student remove {twin}`."
             for id, twin in self._lookalikes
         ]
         return warnings + [self.removal_note(id) for id in sorted(self.removed)]
+
+    def aliases(self, id: str) -> tuple[str, ...]:
+        """The student's other ids on the roster, and all the ids of their partners."""
+        partners = self.deadlines.groups.partners(id)
+        enrolled = [self.students[each] for each in (id, *partners) if each in self.students]
+        return (*partners, *(alias for student in enrolled for alias in student.aliases))
 
     def removal_note(self, id: str) -> str:
         return (
@@ -90,31 +108,64 @@ class ClassStatus:
     def __iter__(self) -> Iterator[Status]:
         return map(self.of, self.ids)
 
-    def of(self, id: str, submission_digest: str | None = None) -> Status:
-        """A caller that has just read the student's files passes their digest, which saves reading them."""
-        records, record = self.records, self.records.record(id)
-        folder = records.course.folder("submitted", id, records.name)
-        lateness = self.deadlines.lateness(id)
-        marks = Marks(records.marks(id), lateness=lateness.sentence)
+    def of(self, id: str) -> Status:
+        records, decision = self.records, self.term.decide(self.records.name, id)
+        attempt = decision.counted.attempt if decision.counted else None
+        rows = attempt.marks if attempt else {row: Mark(points=each) for row, each in records.points.items()}
+        marks = Marks(
+            rows, lateness=self._for_student(id, decision), is_forfeit=decision.lateness.is_too_late
+        )
+        auto_max = round(sum(mark.points for row, mark in rows.items() if row not in records.essays), 4)
         student = self.students.get(id) or EnrolledStudent(id)
-        status = Status(student, "missing", records.auto_max, records.max_score, marks, lateness)
-        on_paper = record is not None and record.medium == "paper"
-        if folder.is_dir() and not on_paper:
-            status.state = "ungraded"
-            if record and record.submission_digest != (submission_digest or read_folder(folder).digest()):
-                status.flags.append("The submission has changed since it was graded.")
-                record = None
-        elif record and not on_paper:
-            status.flags.append("The submission is no longer in submitted/. Its marks stand.")
-        parts = record.result.parts if record else []
-        if any(records.points.get(part.id, part.points) != part.points for part in parts):
-            status.state = "ungraded"
-            status.flags.append("The points have changed since it was graded.")
-        elif record:
-            self._read_result(status, record)
-        if lateness.flag:
-            status.flags.append(lateness.flag)
+        status = Status(
+            student, "ungraded" if attempt else "missing", auto_max, marks.points, marks, decision
+        )
+        if plain_id(id) in self.assignment.excused:
+            status.state = "excused"
+            return status
+        if attempt:
+            status.flags += attempt.flags
+            if attempt.record:
+                self._read_result(status, attempt.record)
+        status.flags += self._attempt_flags(status)
+        if decision.lateness.flag:
+            status.flags.append(decision.lateness.flag)
         return status
+
+    def _for_student(self, id: str, decision: Decision) -> str:
+        """What the feedback page says about the attempt that counts."""
+        sentences = [decision.lateness.sentence]
+        allowed = [each for each in decision.candidates if each.attempt.may_count]
+        if decision.counted and len(allowed) > 1:
+            number = allowed.index(decision.counted) + 1
+            sentences.insert(0, f"Attempt {number} of {len(allowed)}{self._when(decision.counted)} counts.")
+        if partners := [each for each in decision.members if each != id]:
+            sentences.insert(0, f"You share this mark with {' and '.join(partners)}.")
+        return " ".join(filter(None, sentences))
+
+    def _when(self, candidate: Candidate) -> str:
+        sent = candidate.attempt.sent
+        return f" ({shown_time(self.records.course, sent)})" if sent else ""
+
+    def _attempt_flags(self, status: Status) -> Iterator[str]:
+        decision, name = status.decision, self.records.name
+        if (better := decision.better) and better.attempt.folder:
+            folder, owner = better.attempt.folder.relative_to(self.records.course.root), better.attempt.owner
+            earns = "earns" if better.is_settled else "could earn"
+            yield (
+                f"Another attempt is better: it {earns} {better.most(decision.counted):g}. To make it count, "
+                f"run `uat collect {shlex.join([name, str(folder), '--student', owner])}`."
+            )
+        for each in decision.candidates:
+            if each.lateness.is_too_late and each is not decision.counted and each.attempt.is_current:
+                yield f"Another attempt{self._when(each)} came too late to count."
+        if (
+            status.record
+            and status.marks.waiting
+            and decision.counted
+            and not decision.counted.attempt.is_open
+        ):
+            yield f"Another attempt now counts. `uat grade {name}` puts it in the formgrader."
 
     def _classmates_ids(self, student: EnrolledStudent) -> set[str]:
         """The ids that belong to others, and those that others' work was marked on.
@@ -122,18 +173,20 @@ class ClassStatus:
         Someone who is not on the roster may be a roster student under a hub's login. For them, only
         those who have handed work in count as others.
         """
-        marked_on = {id: numbers for id, numbers in self.records.marked_on.items() if id != student.id}
+        members = self.deadlines.groups.members(student.id)
+        marked_on = {id: numbers for id, numbers in self.records.marked_on.items() if id not in members}
         others = [self.students.get(id) or EnrolledStudent(id) for id in marked_on]
         if student.is_on_roster:
-            others += [each for each in self.students.values() if each.is_on_roster and each.id != student.id]
+            others += [
+                each for each in self.students.values() if each.is_on_roster and each.id not in members
+            ]
         return {id for each in others for id in each.plain_ids} | set(marked_on.values())
 
     def _read_result(self, status: Status, record: Record) -> None:
         marks, name, id = status.marks, self.records.name, status.student.id
+        owner = self.students.get(status.owner) or EnrolledStudent(status.owner)
         if record.result.hub_id_trusted:
-            record = replace(
-                record, result=record.result.held_if_shared(self._classmates_ids(status.student))
-            )
+            record = replace(record, result=record.result.held_if_shared(self._classmates_ids(owner)))
         result = record.result
         status.record, status.state = record, result.state
         status.flags += result.flags
@@ -142,13 +195,16 @@ class ClassStatus:
         if result.state != "graded":
             return
         for row, mark in marks.rows.items():
-            if not mark.points:
+            if not mark.points or marks.is_forfeit:
                 continue
             if mark.score is None and row not in self.records.essays:
                 status.state = "held"
-                status.flags.append(
-                    f"{row} could not be decided. Mark it with `uat mark {name} {id} {row} POINTS`."
+                cause = (
+                    "was marked by hand before a part of it was corrected"
+                    if mark.is_outdated
+                    else "could not be decided"
                 )
+                status.flags.append(f"{row} {cause}. Mark it with `uat mark {name} {id} {row} POINTS`.")
             elif mark.needs_review and mark.score is not None and mark.by_hand:
                 status.flags.append(
                     f"The answer to {row}, or its marking, has changed since it was marked by hand."
@@ -169,4 +225,5 @@ class ClassStatus:
     def save_lateness(self, status: Status) -> None:
         """Put the times and the penalty where nbgrader's own pages read them."""
         self.records.save_due(self.deadlines.due)
-        self.records.save_lateness(status.student.id, status.lateness.sent, status.marks.penalty)
+        if status.record:
+            self.records.save_lateness(status.owner, status.lateness.sent, status.marks.penalty)

@@ -111,7 +111,10 @@ class _ResultReader:
         parts = []
         for part in problem.parts:
             asked, found = question_text(problem, part, variant), self.found[problem.row_of(part)]
-            mark = Mark(found.score, points=part.points) if question else self.marks.rows[found.id]
+            if question:  # its note, if it has one, speaks for all of its parts
+                mark = Mark(found.score, points=found.points, note="" if question.note else found.note)
+            else:
+                mark = self.marks.rows[found.id]
             row = question or mark
             parts.append(
                 MarkedPart(

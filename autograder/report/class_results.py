@@ -11,8 +11,9 @@ from autograder.bank.results import PartResult, Result
 from autograder.bank.variant import Variant
 from autograder.course.progress import SILENT, Progress
 from autograder.gradebook.database import EnrolledStudent
-from autograder.gradebook.deadlines import Lateness
+from autograder.gradebook.history import History
 from autograder.gradebook.marks import Mark, Marks
+from autograder.gradebook.policy import Lateness
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus, Status
 from autograder.report.fingerprints import Fingerprints, fingerprints_of
@@ -158,7 +159,9 @@ class ClassResults:
             question = given.handout.questions.get(problem.id, "")
             student.problems[problem.id] = _work(problem, question, variants[problem.id], result, marks)
         if record.medium == "notebook":
-            student.fingerprints = fingerprints_of(self.records.work(id), given.handout.problems)
+            student.fingerprints = fingerprints_of(
+                History(self.records).work(status.owner, record), given.handout.problems
+            )
         return student
 
 

@@ -2,13 +2,14 @@
 
 import pytest
 
-from autograder.assignments.adjustments import mark_by_hand
+from autograder.assignments.hand_marking import mark_by_hand
 from autograder.assignments.lookup import Handouts, worked_solution
 from autograder.bank.results import PartResult, Result
 from autograder.errors import UatError
 from autograder.gradebook.database import EnrolledStudent, Gradebook
-from autograder.gradebook.records import Record, Records
+from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus
+from autograder.gradebook.stored_results import Record
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def records(course):
 def save_right_answers(records, student, **details):
     handout = Handouts(records).given_to(student, None).handout
     parts = [PartResult("A", part.name, part.points, part.points) for part in handout.problems[0].parts]
-    records.save(student, Record(Result("graded", parts=parts, **details)), handout)
+    records.save(student, Record(Result("graded", parts=parts, **details)).with_rows({}))
 
 
 @pytest.mark.parametrize(
@@ -52,8 +53,9 @@ def test_a_solution_has_the_numbers_that_the_work_was_marked_on(records):
 
 def test_a_hand_mark_is_read_and_checked_as_in_the_formgrader(records):
     save_right_answers(records, "ann", numbers_for="ann")
-    status, row = mark_by_hand(records, "ANN", "a.1", "1,5", "Check the sign.")
-    assert (status.marks.rows[row].score, status.marks.rows[row].comment) == (1.5, "Check the sign.")
+    row = mark_by_hand(records, "ANN", "a.1", "1,5", "Check the sign.").label
+    marks = records.marks("ann")
+    assert (marks[row].score, marks[row].comment) == (1.5, "Check the sign.")
     for points, cause in {
         "99": "is more than",
         "nan": "not a mark",
@@ -62,4 +64,4 @@ def test_a_hand_mark_is_read_and_checked_as_in_the_formgrader(records):
     }.items():
         with pytest.raises(UatError, match=cause):
             mark_by_hand(records, "ann", row, points, "Lost.")
-    assert records.marks("ann") == status.marks.rows
+    assert records.marks("ann") == marks

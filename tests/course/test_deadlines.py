@@ -6,7 +6,7 @@ from nbgrader.api import Gradebook
 
 from autograder.errors import UatError
 from autograder.gradebook.database import EnrolledStudent
-from autograder.gradebook.deadlines import read_deadline
+from autograder.gradebook.dates import read_deadline
 
 SENT = {
     "early": "2027-07-02 03:30:00.000000 UTC",

@@ -229,7 +229,9 @@ def test_before_duedate_takes_each_students_last_attempt_on_time(course, collect
     for _ in range(2):
         use_exchange(course.loaded, "Collect", "hw", before_duedate=True)
     assert texts(course, "submitted/*/hw/hw.ipynb") == [on_time, next_day, last]
-    assert texts(course, "attempts/*/hw/*/hw.ipynb") == ([last, last] if collected_before else [])
+    assert texts(course, "attempts/*/hw/*/hw.ipynb").count(last) == (2 if collected_before else 0)
+    course.edit("course.toml", "due = ", 'late.count = "best"\ndue = ')
+    assert ("cannot count" in course.uat("status", "hw", "--student", "ann")) == collected_before
 
 
 def test_feedback_that_cannot_be_fetched_goes_in_the_zip(course):

@@ -80,15 +80,14 @@ def test_an_undecided_part_waits_for_a_person(graded):
     assert (graded.status()["ann"]["state"], graded.status()["ann"]["auto_score"]) == ("graded", 17)
 
 
-def test_hand_marks_survive_and_are_flagged_when_the_answer_changes(graded):
+def test_hand_marks_survive_and_are_flagged_when_the_marking_changes(graded):
     assert graded.status()["ann"]["score"] is None
     graded.uat("mark", "hw", "ann", "T.5", "1.5", "--comment", "Nearly <there>")
     graded.uat("grade", "hw", "--force")
     assert [graded.status()["ann"][key] for key in ("score", "flags")] == [18.5, []]
     assert "Nearly &lt;there&gt;" in graded.feedback("ann")
-    notebook = graded.solved("ann")
-    write(notebook, "T-why", "I have changed my mind.")
-    graded.submit("ann", notebook)
+    graded.edit("course.toml", '"A"]', '"A"]\npoints.T.why = 3')
+    graded.uat("build")
     for _ in range(2):
         graded.uat("grade", "hw", "--force")
         status = graded.status()["ann"]
@@ -139,7 +138,7 @@ def test_files_of_a_newer_format_are_refused(graded):
     path = graded.root / ".uat/pools/hw.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
     assert "newer uatkit" in graded.uat("grade", "hw", ok=False)
-    graded.sql("INSERT INTO uat_format VALUES (3)")
+    graded.sql("INSERT INTO uat_format VALUES (99)")
     assert "newer uatkit" in graded.uat("status", "hw", ok=False)
 
 
@@ -160,7 +159,7 @@ def test_a_changed_helper_under_a_hand_mark_is_flagged(graded):
         graded.uat("grade", "hw")
         flags = " ".join(graded.status()["ann"]["flags"])
         graded.uat("mark", "hw", "ann", "T.3", "0.5")
-    assert "T-twice, or its marking, has changed" in flags
+    assert "T-twice was given 0.5 by hand for another answer" in flags
 
 
 def test_folders_as_people_name_them(course):

@@ -8,7 +8,7 @@ import pytest
 
 from autograder.files import archives
 from autograder.gradebook.database import EnrolledStudent
-from autograder.gradebook.deadlines import read_deadline
+from autograder.gradebook.dates import read_deadline
 from autograder.integrations.lms.times import read_time
 
 

@@ -250,7 +250,7 @@ def test_new_work_with_an_old_worksheet_is_pointed_out(graded, save, collect):
 def test_a_groups_number_is_not_a_participants(course, save, collect, folder):
     download = save("teams.zip", {f"{folder}_assignsubmission_file/hw.ipynb": "work"})
     said = course.uat("collect", "hw", download, "--enrol", ok=False)
-    assert "Moodle download" in said and "one member only" in said
+    assert "Moodle download" in said and "add --worksheet" in said
     assert "share no participant" in collect(worksheet(), download=download, ok=False)
     assert not course.loaded.submitters("hw")
     run_suggestion(course, said, "sim1")
@@ -258,16 +258,34 @@ def test_a_groups_number_is_not_a_participants(course, save, collect, folder):
     assert course.loaded.submitters("hw") == ["sim1", "sim2"]
 
 
-def test_group_work_counts_for_the_member_that_a_person_names(course, save, collect, export):
+def test_a_group_shares_its_work_and_each_member_gets_a_grade_and_feedback(course, save, collect, export):
     sheet = worksheet(more={"Group": ["Team A", "Team A"]})
-    download = save("teams.zip", {"Team A_8_assignsubmission_file/hw.ipynb": course.solved("sim1")})
-    said = collect(sheet, download=download, ok=False)
-    assert "the group of sim1, sim2" in said
-    run_suggestion(course, said, "sim1")
+    download = save("teams.zip", {"Team A_8_assignsubmission_file/hw.ipynb": course.solved("sim2")})
+    collect(sheet, download=download)
+    assert "1 unchanged" in collect(sheet, download=download)
+    assert "2 graded" in course.uat("grade", "hw", "-j", 1)
+    assert export(sheet)[0] == ["75", "75"]
+    course.uat("return", "hw")
+    assert zipfile.ZipFile(course.root / "returns/hw.zip").namelist() == [
+        "Sim O'One_7_assignsubmission_file/hw-feedback.html",
+        "Sim Two_8_assignsubmission_file/hw-feedback.html",
+    ]
+
+
+def test_the_default_group_is_no_working_group(course, save, collect, export):
+    sheet = worksheet(more={"Group": ["Default group", "Default group"]})
+    download = save("teams.zip", {"Default group_assignsubmission_file/hw.ipynb": course.solved("sim1")})
+    run_suggestion(course, collect(sheet, download=download, ok=False), "sim1")
     course.uat("grade", "hw", "-j", 1)
     assert export(sheet)[0] == ["75", ""]
-    course.uat("return", "hw")
-    assert zipfile.ZipFile(course.root / "returns/hw.zip").namelist() == ["sim1/hw-feedback.html"]
+
+
+def test_an_excused_student_is_left_for_moodles_gradebook(course, collect, export):
+    collect(worksheet())
+    course.uat("grade", "hw", "-j", 1)
+    course.uat("excuse", "hw", "sim1")
+    grades, said = export(worksheet())
+    assert grades == ["", "75"] and "Tick Excluded" in said
 
 
 @pytest.mark.parametrize("word", ["Participant", "Teilnehmerin", "Participante"])

@@ -14,6 +14,7 @@ from autograder.gradebook.database import Gradebook
 
 COPIES = "SELECT student, medium, copy FROM uat_result WHERE assignment = ? ORDER BY student"
 NOTEBOOKS = "SELECT * FROM uat_result WHERE assignment != 'midterm' ORDER BY assignment, student"
+FEEDBACK_DIGEST = 4  # the column's place; feedback is written again after an upgrade
 
 
 def raw(course, query):
@@ -46,7 +47,8 @@ def test_each_result_gets_its_medium_and_copy(old):
 def test_marks_and_digests_are_untouched_and_the_tables_are_those_of_a_new_course(old, built):
     marks = [raw(old, f"SELECT * FROM {table}") for table in ("grade", "comment")]
     results = raw(old, NOTEBOOKS)
-    assert [row[:-2] for row in old.sql(NOTEBOOKS)] == results
+    for before, after in zip(results, old.sql(NOTEBOOKS), strict=True):
+        assert after[: len(before)] == (*before[:FEEDBACK_DIGEST], "", *before[FEEDBACK_DIGEST + 1 :])
     assert [old.sql(f"SELECT * FROM {table}") for table in ("grade", "comment")] == marks
     for query in ("PRAGMA table_info(uat_result)", "SELECT * FROM uat_format"):
         assert old.sql(query) == built.sql(query)
@@ -61,7 +63,7 @@ def test_an_interrupted_migration_changes_nothing(old, monkeypatch):
         patch.setattr(schema, "_store_notebook_copies", interrupt)
         Gradebook(old.loaded)
     assert dump(old) == before
-    assert old.sql("SELECT * FROM uat_format") == [(2,)]
+    assert old.sql("SELECT * FROM uat_format") == [(schema.FORMAT,)]
 
 
 def test_several_people_can_open_it_at_once(old, tmp_path, monkeypatch):

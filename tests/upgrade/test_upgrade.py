@@ -42,8 +42,8 @@ def test_notebooks_regrade_to_the_same_marks_and_hand_marks_stay_settled(old, na
 def test_a_changed_answer_under_a_hand_mark_is_still_noticed(old):
     old.edit("submitted/sim1/hw/hw.ipynb", "Each leaves 1", "Both leave 1")
     old.uat("grade", "hw", "--student", "sim1", "--jobs", 1)
-    (flag,) = old.status()["sim1"]["flags"]
-    assert "T-why" in flag and "changed" in flag
+    status = old.status()["sim1"]
+    assert status["score"] is None and "by hand for another answer" in status["flags"][0]
 
 
 def test_papers_are_marked_again_to_the_same_marks_and_a_waiting_sheet_is_marked(old):

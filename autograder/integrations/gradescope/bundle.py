@@ -16,7 +16,7 @@ NO_GRADE = -1
 @dataclass(frozen=True)
 class Member:
     id: str
-    aliases: tuple[str, ...]
+    aliases: tuple[str, ...]  # their other ids, and those of their partners
     emails: list[str]  # as `plain_id` gives them
     spec: str  # the file that holds their GradingSpec
 

@@ -57,7 +57,7 @@ class Packer:
             return
         try:
             spec = self._common or self._pack_spec(student.id)
-            self.members.append(Member(student.id, student.aliases, emails, spec))
+            self.members.append(Member(student.id, self.batch.class_status.aliases(student.id), emails, spec))
         except NoCopy:
             self.left_out["no copy of the exam"].append(student.id)
 

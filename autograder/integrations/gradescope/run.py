@@ -21,24 +21,27 @@ def grade(root: Path) -> Outcome:
     source = root / "source"
     bundle = decode_bundle((source / INDEX).read_bytes())
     users = json.loads((root / "submission_metadata.json").read_bytes())["users"]
-    emails = [plain_id(user["email"]) for user in users]
-    if len(emails) > 1:
-        return ungraded(
-            "Everyone has their own numbers, so a group cannot be graded. Hand it in by yourself."
-        )
-    email = emails[0] if emails else "nobody"  # as when an instructor tests the autograder
-    known = next((member for member in bundle.members if email in member.emails), None)
-    stranger = f"The roster has no student with the email '{email}'. Tell your course staff."
-    member = known or Member(email, (), [], bundle.common_spec)
-    if not member.spec:
-        return ungraded(stranger)
+    emails = [plain_id(user["email"]) for user in users] or ["nobody"]  # as when staff test the autograder
+    if len(emails) > 1 and not bundle.common_spec:
+        return ungraded("An exam is one student's own, so a group cannot be graded. Hand it in by yourself.")
+    known = {email: member for member in bundle.members for email in member.emails}
+    senders = [known.get(email) or Member(email, (), [], bundle.common_spec) for email in emails]
+    strangers = [email for email in emails if email not in known]
+    not_on_roster = (
+        f"The roster has no student with the email '{' or '.join(strangers)}'. Tell your course staff."
+    )
+    first = senders[0]
+    if not first.spec:
+        return ungraded(not_on_roster)
 
-    spec = replace(decode_spec((source / member.spec).read_bytes()), hidden=(str(root),))
+    # A group's notebook may use the numbers of any of its members.
+    ids = tuple(dict.fromkeys(id for each in senders for id in (each.id, *each.aliases)))
+    spec = replace(decode_spec((source / first.spec).read_bytes()), hidden=(str(root),))
     with closing(Worker()) as worker:
-        result = worker.grade(spec, Job(member.id, read_folder(root / "submission"), member.aliases))
-    if not known:  # the flags say what the id inside the notebook would score
-        return ungraded(stranger, result.flags)
-    classmates = [each for each in bundle.members if each is not member]
+        result = worker.grade(spec, Job(first.id, read_folder(root / "submission"), ids[1:]))
+    if strangers:  # the flags say what the id inside the notebook would score
+        return ungraded(not_on_roster, result.flags)
+    classmates = [each for each in bundle.members if each.id not in ids]
     result = result.held_if_shared({plain_id(id) for each in classmates for id in (each.id, *each.aliases)})
     with tempfile.TemporaryDirectory() as folder:
         return outcome_of(spec.handout(Path(folder)), result, bundle.show)

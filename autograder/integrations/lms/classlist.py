@@ -24,6 +24,9 @@ _HEADINGS = {
     "name": "full name, student name, name, student, vollständiger name, nom complet, nombre completo, "
     "nom, nombre",
     "role": "role",
+    "group": "group, group name, groups, team, team name, pair, gruppe, groupe, grupo",
+    "section": "section, sections, section name, section id, section number, class section, course section, "
+    "lab section, tutorial, sec",
     "participant": "identifier, identifiant, identificador, id",
     "grade": "grade, bewertung, note, calificación",
     "maximum": "maximum grade, bestwertung, bestbewertung, beste bewertung, note maximale, "
@@ -33,7 +36,6 @@ _HEADINGS = {
 }
 _WORKSHEET_HEADINGS = {
     "status": "status, statut, estado",
-    "group": "group, gruppe, groupe, grupo",
     "due": "due date, fälligkeitsdatum, abgabetermin, date limite, à remettre jusqu'au, fecha de entrega",
     "changeable": "grade can be changed, bewertung kann geändert werden, la note peut être modifiée, "
     "la calificación puede ser cambiada",
@@ -42,6 +44,9 @@ ID_KINDS = ("login", "number", "email", "canvas")  # the first that a row has gi
 REVEAL_IDENTITIES = (
     "Moodle hides whose work is whose, and each student is graded on their own numbers. Choose Reveal "
     "student identities in the assignment, and download the worksheet again"
+)
+NO_GROUP = re.compile(
+    r"-|n/a|none|no group|default group|standardgruppe|groupe par défaut|grupo por defecto", re.IGNORECASE
 )
 STAFF = re.compile(r"teacher|instructor|professor|assistant|grader|designer|observer|^ta$", re.IGNORECASE)
 SUMMARY = re.compile(r"(grand |class |overall )?(totals?|sum|average|mean|median|count)(:.*)?", re.IGNORECASE)
@@ -106,6 +111,11 @@ class ClassList:
     def cell(self, cells: Sequence[str], kind: str) -> str:
         text = cells[self.columns[kind]] if kind in self.columns else ""
         return " ".join(unicodedata.normalize("NFC", text).split())
+
+    def group_of(self, row: StudentRow) -> str:
+        """The name of the student's group. Moodle puts all who have none in a default group."""
+        name = self.cell(row.cells, "group")
+        return "" if NO_GROUP.fullmatch(name) else name
 
     def _read(self, number: int, cells: list[str]) -> None:
         if list(map(heading, cells[: len(self.table.header)])) == self.table.header:

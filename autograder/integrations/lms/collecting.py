@@ -23,7 +23,8 @@ from autograder.gradebook.attempts import (
     write_time,
 )
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.deadlines import read_deadline
+from autograder.gradebook.dates import read_deadline
+from autograder.gradebook.groups import Groups
 from autograder.gradebook.receipts import read_receipt
 from autograder.grading.notebook.notebook_file import Unreadable, read_notebook
 from autograder.integrations.lms.classlist import REVEAL_IDENTITIES, read_class_list
@@ -126,6 +127,23 @@ class Collection:
                 "participant or group. Download both from the same assignment."
             )
         self.notes += [f"{label} has no row in {path}, and so no time." for label in without_row]
+        self._form_groups()
+
+    def _form_groups(self) -> None:
+        """Students who handed work in as a group share its mark."""
+        groups = Groups(self.gradebook, self.name)
+        for attempt in self.download.attempts:
+            members = [id for id, _ in attempt.receipt.members]
+            if len(members) > 1 and self.name in self.course.settings.exams:
+                attempt.receipt = replace(attempt.receipt, members=())
+                attempt.doubt = "It is from a group, but an exam is one student's. Say whose it is:"
+                continue
+            if moved := [id for id in members if groups.partners(id) and groups.members(id) != members]:
+                self.notes.append(
+                    f"The partners of {moved[0]} have changed. Earlier work stays with the student whom it "
+                    f"is filed under, so check it with `uat status {self.name} --student {moved[0]}`."
+                )
+            groups.form(members)
 
     def match(self, assigned: Mapping[str, str], enrol: bool) -> dict[str, list[DownloadedAttempt]]:
         """The attempts by student, with their times read. Those that match nobody are listed."""

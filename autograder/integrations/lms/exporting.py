@@ -32,7 +32,7 @@ class ExportOptions:
 @dataclass
 class ColumnGrades:
     column: GradeColumn
-    grades: dict[tuple[int, int], float]  # by row and column, from 0
+    grades: dict[tuple[int, int], float | str]  # by row and column, from 0
     notes: list[str]  # for a person to read before uploading
 
 
@@ -77,35 +77,49 @@ def _grades(
     records: Records, class_list: ClassList, column: GradeColumn, options: ExportOptions
 ) -> ColumnGrades:
     maximum = _maximum(class_list.table.path, column, options.scale, options.out_of)
-    grades, total = {}, round(sum(records.points.values()), 4)
+    grades: dict[tuple[int, int], float | str] = {}
     upload = WorksheetUpload(records, class_list) if class_list.is_worksheet else None
     rows = _rows_by_student(records, class_list, upload)
     notes = upload.prepare() if upload else []
-    factor = maximum / total if options.scale and maximum and total else 1
-    if factor != 1:
-        notes.append(f"Scaled from {total:g} points to the column's {maximum:g}. {NO_SCALE}")
-    elif maximum != total:
+    class_status, scaled_to = ClassStatus(records), maximum if options.scale else None
+    statuses = list(class_status)
+    # They differ where a dropped question was not on every copy.
+    totals = sorted({each.max_score for each in statuses if each.score is not None}) or [records.max_score]
+    if totals != [maximum]:
+        out_of = " or ".join(f"{total:g}" for total in totals)
         stated = "no maximum" if maximum is None else f"a maximum of {maximum:g}"
-        notes.append(f"The grades are out of {total:g}, and the column states {stated}.")
-    for status in ClassStatus(records):
+        notes.append(
+            f"Scaled from {out_of} points to the column's {maximum:g}. {NO_SCALE}"
+            if scaled_to and all(totals)
+            else f"The grades are out of {out_of}, and the column states {stated}."
+        )
+    for status in statuses:
         id, score = status.student.id, status.score
         if not (row := rows.get(id)):
-            if status.state != "missing":
+            if status.state not in ("missing", "excused"):
                 notes.append(f"{id} handed in work, but has no row in the file.")
             continue
         before = row.cells[column.index]
         if EXCUSED.fullmatch(before):
             if score is not None:
                 notes.append(f"{id} stays {before}, though their work earns {score:g}.")
+        elif status.state == "excused":
+            if class_list.is_canvas:
+                grades[row.number - 1, column.index] = "EX"
+            else:
+                notes.append(
+                    f"{id} is excused, which this file cannot say. {_how_to_excuse(class_list, column)}"
+                )
         elif score is None:
             why = f"{id} is {'waiting for hand marks' if status.state == 'graded' else status.state}."
             if read_number(before) is not None:
                 notes.append(f"{why} The {before} already in the file is still there, and is not final.")
             elif status.state != "missing":
                 notes.append(f"{why} No grade was written.")
-        elif upload and (obstacle := upload.obstacle(id, row)):
+        elif upload and (obstacle := upload.obstacle(status.owner, row)):
             notes.append(f"No grade was written for {id}, whose work earns {score:g}: {obstacle}")
         else:
+            factor = scaled_to / status.max_score if scaled_to and status.max_score else 1
             grade = score if factor == 1 else round(score * factor, 2)
             grades[row.number - 1, column.index] = grade
             notes += [f"{id}: {doubt}" for doubt in _doubts(status, grade, before, maximum)]
@@ -120,6 +134,12 @@ def _grades(
     elif column.item:
         notes += gradebook_advice(class_list)
     return ColumnGrades(column, grades, notes)
+
+
+def _how_to_excuse(class_list: ClassList, column: GradeColumn) -> str:
+    if class_list.is_worksheet or column.item:
+        return "Their cell is as it was. Tick Excluded for them in the single view of Moodle's gradebook."
+    return "Their cell is as it was. Exempt them in the LMS's gradebook."
 
 
 def _doubts(status: Status, grade: float, before: str, maximum: float | None) -> Iterator[str]:

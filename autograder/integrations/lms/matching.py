@@ -9,10 +9,10 @@ from autograder.gradebook.database import EnrolledStudent
 from autograder.integrations.lms.downloads import DownloadedAttempt
 from autograder.integrations.lms.student_index import StudentIndex, moodle_key, name_key, names_agree
 
-GROUP_WORK = (
-    "each student has their own numbers, so a notebook can count for one member only. Have each member hand "
-    "in their own, in an assignment without groups, or say whose this is:"
-)
+IF_A_GROUP = {
+    "Moodle": " If that is a group, add --worksheet FILE, which lists its members. Or say whose this is:",
+    "Brightspace": " If that is a group, form it with `uat group`, and then name any one of its members:",
+}
 
 
 class Unmatched(Exception):
@@ -25,6 +25,7 @@ class StudentMatcher:
     ) -> None:
         self._index, self._attempts, self._assignment = index, attempts, assignment
         self._enrol = enrol or not index.roster
+        self._submitters = set(index.course.submitters(assignment))
         self.newcomers: list[EnrolledStudent] = []
         self._namesakes: dict[str, set[str]] = defaultdict(set)
         for attempt in attempts:
@@ -47,6 +48,9 @@ class StudentMatcher:
 
     def student(self, attempt: DownloadedAttempt) -> str:
         index, system, account = self._index, attempt.receipt.system, attempt.receipt.account
+        if members := [id for id, _ in attempt.receipt.members]:
+            # A group's attempts stay together, under one member.
+            return next((id for id in members if id in self._submitters), members[0])
         if known := index.accounts.get(self._key(attempt)) or self._by_participant_number(attempt):
             return known
         if attempt.doubt or attempt.is_anonymous:
@@ -65,8 +69,8 @@ class StudentMatcher:
             advice = " A worksheet with email addresses tells them apart." if system == "Moodle" else ""
             raise Unmatched(f"It could be from {' or '.join(sorted(found))}.{advice}")
         advice = ""
-        if system in ("Moodle", "Brightspace"):
-            advice = f" If that is a group, note that {GROUP_WORK}"
+        if system in IF_A_GROUP:
+            advice = IF_A_GROUP[system]
         elif system == "Canvas":
             advice = " Give `uat roster` a fresh export of Canvas's gradebook."
         elif self._could_be_new(attempt):

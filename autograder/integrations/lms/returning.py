@@ -9,6 +9,7 @@ from autograder.assignments.outputs import can_fetch, output_path
 from autograder.course.progress import Progress
 from autograder.exams.papers import PaperBuilder
 from autograder.files.writing import write_file, zipped
+from autograder.gradebook.groups import Groups
 from autograder.gradebook.receipts import read_receipt
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
@@ -19,6 +20,7 @@ class FeedbackReturn:
 
     def __init__(self, records: Records, out: Path | None) -> None:
         self.records, self.course, self.name = records, records.course, records.name
+        self._groups = Groups(records.gradebook, records.name)
         self._all_in_zip = out is not None
         self.zip_path = out or self.course.root / "returns" / f"{self.name}.zip"
         self.files: dict[str, bytes] = {}
@@ -63,6 +65,10 @@ class FeedbackReturn:
     def _address(self, id: str) -> tuple[str, str]:
         """The system that the student's work came from, and how it wants their files' names to start."""
         receipt = read_receipt(self.course.folder("submitted", id, self.name))
+        for partner in self._groups.members(id):
+            shared = read_receipt(self.course.folder("submitted", partner, self.name))
+            if prefix := dict(shared.members).get(id):
+                return shared.system, prefix
         if not receipt.prefix:
             return "", f"{id}/"
         if receipt.system == "Moodle":  # it looks for the participant number after the first underscore

@@ -8,7 +8,7 @@ import webencodings
 
 from autograder.files.tables import Table, read_text
 
-Grades = Mapping[tuple[int, int], float]  # by row and column, from 0
+Grades = Mapping[tuple[int, int], float | str]  # by row and column, from 0
 
 
 def rewritten(table: Table, grades: Grades) -> bytes:
@@ -24,7 +24,9 @@ def _as_text(table: Table, content: bytes, grades: Grades) -> bytes:
     for (row, column), grade in grades.items():
         cells = records[row][0]
         cells += [""] * (column + 1 - len(cells))
-        number = f"{grade:.4f}".rstrip("0").rstrip(".").replace(".", mark)
+        number = (
+            grade if isinstance(grade, str) else f"{grade:.4f}".rstrip("0").rstrip(".").replace(".", mark)
+        )
         cells[column] = f'"{number}"' if separator in number or cells[column].startswith('"') else number
     text = "".join(separator.join(cells) + end for cells, end in records)
     return byte_order_mark + webencodings.encode(text, encoding)

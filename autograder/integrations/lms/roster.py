@@ -26,6 +26,7 @@ class Enrolment:
     updated: list[str]
     unchanged: list[str]
     absent: list[str]  # in the gradebook, but not in this file
+    dropped: list[str]  # in this file, though they have left the course
     notes: list[str]
 
 
@@ -51,7 +52,9 @@ def _enrol(gradebook: Gradebook, path: Path, id_column: str) -> Enrolment:
         other_ids = {kind: value for kind, value in row.ids.items() if kind not in (*repeats, "email")}
         names = _names(row, known if earlier is not row else index.roster.get(id, known))
         email = row.ids.get("email", known.email)
-        student = EnrolledStudent(known.id, *names, email, known.other_ids | other_ids)
+        # A student who is in several sections may have a row for each.
+        sections = dict.fromkeys(filter(None, (known.section, class_list.cell(row.cells, "section"))))
+        student = EnrolledStudent(known.id, *names, email, known.other_ids | other_ids, ", ".join(sections))
         students[plain_id(id)] = row, student
         if row.participant:
             participants[moodle_key(row.participant)] = student.id
@@ -61,12 +64,13 @@ def _enrol(gradebook: Gradebook, path: Path, id_column: str) -> Enrolment:
     if sheets := class_list.table.other_sheets:
         notes.append(f"Only the sheet '{class_list.table.sheet}' was read, and not '{', '.join(sheets)}'.")
     before, after = index.roster, gradebook.students()
-    ids = [student.id for _, student in students.values()]
+    ids, dropped = [student.id for _, student in students.values()], gradebook.dropped()
     return Enrolment(
         added=[id for id in ids if id not in before],
         updated=[id for id in ids if id in before and before[id] != after[id]],
         unchanged=[id for id in ids if before.get(id) == after[id]],
-        absent=sorted(before.keys() - ids),
+        absent=sorted(id for id in before.keys() - ids if plain_id(id) not in dropped),
+        dropped=[id for id in ids if plain_id(id) in dropped],
         notes=notes,
     )
 

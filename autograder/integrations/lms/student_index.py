@@ -17,6 +17,7 @@ class StudentIndex:
     """The roster, searchable by any id, name or LMS account."""
 
     def __init__(self, gradebook: Gradebook) -> None:
+        self.course = gradebook.course
         self._path = gradebook.course.private / "accounts.json"
         # Moodle's participant numbers and the senders that staff have assigned. They are not among a
         # student's `other_ids`, since each assignment has new ones and nobody types them.

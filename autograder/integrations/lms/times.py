@@ -8,7 +8,7 @@ from dateutil.parser import parserinfo
 
 from autograder.course.folder import Course
 from autograder.errors import UatError
-from autograder.gradebook.deadlines import EXAMPLE_ZONE, parse_date, read_timestamp, time_zone
+from autograder.gradebook.dates import EXAMPLE_ZONE, parse_date, read_timestamp, time_zone
 
 MONTH_NAMES = [get_month_names(locale=language) for language in ("de", "fr", "es")]
 

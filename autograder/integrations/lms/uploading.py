@@ -30,7 +30,7 @@ class WorksheetUpload:
         self._worksheet = Worksheet(class_list, StudentIndex(records.gradebook))
         self._participants = {each.row.number: each for each in self._worksheet.participants}
         self.students = self._worksheet.students()
-        self._has_due_date = bool(Deadlines(records).due)
+        self._has_due_date = Deadlines(records).has_due_date
 
     def prepare(self) -> list[str]:
         """Refuse a worksheet that can take no grade, and honour the extensions of one that can."""
@@ -40,7 +40,7 @@ class WorksheetUpload:
         return self._worksheet.honour_extensions(self._course, self._name) if self._has_due_date else []
 
     def obstacle(self, student: str, row: StudentRow) -> str:
-        """Why the student's grade does not belong in their row, if it does not."""
+        """Why the grade of this student's work does not belong in the row, if it does not."""
         participant, store = self._participants[row.number], self._attempts(student)
         if participant.is_locked:
             return "the row is locked."

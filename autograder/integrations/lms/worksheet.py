@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,10 +11,10 @@ from functools import partial
 
 from autograder.bank.reading import plain_id
 from autograder.course.folder import Course
+from autograder.gradebook.groups import MOST_MEMBERS
 from autograder.gradebook.lms_extensions import LmsExtensions
 from autograder.integrations.lms.classlist import ClassList, StudentRow
 from autograder.integrations.lms.downloads import DownloadedAttempt
-from autograder.integrations.lms.matching import GROUP_WORK
 from autograder.integrations.lms.student_index import StudentIndex, moodle_key, name_key, names_agree
 from autograder.integrations.lms.times import read_time
 
@@ -33,9 +33,18 @@ class Participant:
         self.row, self.status = row, cell("status")
         self.time = cell("sent").strip("-")  # when their work last changed, as Moodle wrote it
         self.group = cell("group")  # only where students submit in groups
+        self.is_in_group = bool(
+            class_list.group_of(row)
+        )  # and not in the default one, with all who have none
         self.due = cell("due").strip("-")  # only where the assignment has overrides
         self.is_draft = bool(DRAFT.match(self.status))
         self.is_locked = cell("changeable").casefold() in NO
+
+    @property
+    def feedback_prefix(self) -> str:
+        """Moodle finds whom a file is for by the number after the first underscore."""
+        name = re.sub(r"[_/\\]", " ", self.row.name).lstrip(". ")
+        return f"{name}_{self.row.participant}_assignsubmission_file/"
 
     @property
     def extensions(self) -> list[str]:
@@ -48,10 +57,13 @@ class Worksheet:
         self.path, self._index = class_list.table.path, index
         self.participants = [Participant(class_list, row) for row in class_list.rows]
         self._by_number = {each.row.participant: each for each in self.participants}
-        self.groups = {name_key(each.group): each for each in self.participants if each.group}
+        self.groups: dict[str, list[Participant]] = defaultdict(list)
+        for each in self.participants:
+            if each.group:
+                self.groups[name_key(each.group)].append(each)
 
     def describe(self, attempts: Sequence[DownloadedAttempt], count_drafts: bool) -> list[str]:
-        """Give each attempt its time, status and student. Returns the labels of those that have no row."""
+        """Give each attempt its time, status and students. Returns the labels of those that have no row."""
         students, accounts, without_row = self.students(), {}, []
         for attempt, sender in zip(attempts, self._participants_of(attempts), strict=True):
             if not sender:
@@ -60,17 +72,30 @@ class Worksheet:
             attempt.time = sender.time
             attempt.is_draft = sender.is_draft and not count_drafts
             if name_key(attempt.name) in self.groups:
-                rows = [each.row for each in self.participants if each.group == sender.group]
-                members = [students.get(row.participant, row.label) for row in rows]
-                attempt.doubt = f"It is from the group of {', '.join(members)}, but {GROUP_WORK}"
-                # Under the group's number, Moodle could hand the feedback to another student.
-                attempt.receipt = replace(attempt.receipt, prefix="")
+                self._describe_group(attempt, students)
             elif student := students.get(sender.row.participant):
                 accounts[attempt.moodle_key] = accounts[moodle_key(sender.row.participant)] = student
             elif id := sender.row.main_id[1]:
                 attempt.doubt = f"Nobody on the roster is {id}. Give `uat roster` the worksheet."
         self._index.remember(accounts)
         return without_row
+
+    def _describe_group(self, attempt: DownloadedAttempt, students: dict[str, str]) -> None:
+        # Under the group's number, Moodle could hand the feedback to another student.
+        attempt.receipt = replace(attempt.receipt, prefix="")
+        group = self.groups[name_key(attempt.name)]
+        if strangers := [each.row.label for each in group if each.row.participant not in students]:
+            attempt.doubt = (
+                f"Its group has {strangers[0]}, who is not on the roster. Give `uat roster` the worksheet."
+            )
+        elif len(group) > MOST_MEMBERS or not group[0].is_in_group or len({each.group for each in group}) > 1:
+            attempt.doubt = (
+                f"It is from {attempt.name}, whose {len(group)} students may not all have worked on it. "
+                "Form the right group with `uat group`, and then name any one of its members:"
+            )
+        else:
+            members = ((students[each.row.participant], each.feedback_prefix) for each in group)
+            attempt.receipt = replace(attempt.receipt, members=tuple(sorted(members)))
 
     def _participants_of(self, attempts: Sequence[DownloadedAttempt]) -> list[Participant | None]:
         """For each attempt, the row of whoever sent it, or of a member of the group that did."""
@@ -87,7 +112,8 @@ class Worksheet:
         ]
         most_agree = 2 * sum(agreeing) >= len(attempts)
         return [
-            self.groups.get(name_key(attempt.name)) or (found if agrees or most_agree else None)
+            next(iter(self.groups.get(name_key(attempt.name), [])), None)
+            or (found if agrees or most_agree else None)
             for attempt, found, agrees in zip(attempts, by_number, agreeing, strict=True)
         ]
 

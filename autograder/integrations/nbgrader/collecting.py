@@ -20,7 +20,7 @@ from autograder.files.writing import make_folder
 from autograder.gradebook.attempts import Attempts
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.deadlines import Deadlines
-from autograder.gradebook.receipts import RECEIPT
+from autograder.gradebook.receipts import RECEIPT, read_receipt
 from autograder.gradebook.records import Records
 from autograder.integrations.nbgrader.exchange import StaffStep
 from autograder.integrations.nbgrader.inbound import (
@@ -31,6 +31,8 @@ from autograder.integrations.nbgrader.inbound import (
     read_inbound,
 )
 
+FORGED = "another account sent it"
+BARRED = "it was collected with --before-duedate, and is late"
 OnTime = Callable[[str, datetime], bool]  # whether a student's attempt at that time meets their deadline
 
 
@@ -83,31 +85,53 @@ class Collect(StaffStep, default.ExchangeCollect):
         return foreign
 
     def _collect(self, student: str, uploads: list[Upload], on_time: OnTime) -> None:
+        name = self.coursedir.assignment_id
+        attempts = Attempts(self.course, student, name) if name in self.course.names else None
+        best = max(uploads, key=lambda upload: (on_time(student, upload.sent), upload.sent))
+        self._collect_latest(best, attempts, on_time)
+        if attempts and attempts.current.is_dir():
+            # An earlier upload may be the best, or the last that came in time.
+            stored = set(map(self._time_of, [attempts.current, *attempts.others()]))
+            for upload in uploads:
+                is_wanted = upload.sent < best.sent and upload.sent not in stored
+                if is_wanted and (draft := self._copy(upload)):
+                    attempts.put_aside(draft)
+
+    def _collect_latest(self, best: Upload, attempts: Attempts | None, on_time: OnTime) -> None:
         def rank(sent: datetime) -> tuple[bool, datetime]:
             return on_time(student, sent), sent
 
-        best, current = max(uploads, key=lambda upload: rank(upload.sent)), self._destination(student)
+        student, forged = best.student, False
+        current = self._destination(student)
         if current.is_dir():
             sent, by_staff = self._time_of(current), (current / RECEIPT).exists()
             forged = not by_staff and (student, sent) in [(each.student, each.sent) for each in self.foreign]
             is_better = rank(best.sent) > rank(sent) if sent else not by_staff
+            if (
+                attempts
+                and read_receipt(current).chosen
+                and best.sent in map(self._time_of, attempts.others())
+            ):
+                is_better = False  # staff chose another attempt over this one
             if not forged and not (is_better and (self.update or self.before_duedate)):
                 advice = "Use --update to take it" if is_better else "No newer submission to collect"
                 self.log.info("%s: %s %s", advice, student, best.assignment)
                 return
         self.log.info("Collecting submission: %s %s", student, best.assignment)
         # An interruption must leave the earlier attempt, and nothing that would be taken for collected.
-        if not (draft := self._copy(best, current.with_name(f".{current.name}.draft"))):
+        if not (draft := self._copy(best)):
             return
-        if current.is_dir() and best.assignment in self.course.names:
-            Attempts(self.course, student, best.assignment).set_aside_current()
+        if current.is_dir() and attempts:
+            is_barred = self.before_duedate and sent and not on_time(student, sent)
+            attempts.set_aside_current(FORGED if forged else BARRED if is_barred else "")
         elif current.is_dir():
             shutil.rmtree(current)
         draft.rename(current)
 
-    def _copy(self, upload: Upload, draft: Path) -> Path | None:
+    def _copy(self, upload: Upload) -> Path | None:
         """Copy the real files and folders. Returns None if they cannot be read, and notes that."""
-        folders = self.coursedir
+        folders, current = self.coursedir, self._destination(upload.student)
+        draft = current.with_name(f".{current.name}.draft")
         usual = ignore_patterns(folders.ignore, folders.include, folders.max_file_size, self.log)
 
         def ignored(folder: str, names: list[str]) -> list[str]:

@@ -133,9 +133,10 @@ def expect_notebook(assignment: str, student: str, notebooks: list[str]) -> None
 
 
 def grade_one(batch: Batch, student: str) -> Status:
-    """Grade and save one submission, in a worker that is kept for the next."""
-    graded = batch.grade([student], _in_one_worker)
-    return batch.save(*next(graded))
+    """Grade and save a student's attempts, in a worker that is kept for the next student."""
+    for owner, record in batch.grade(batch.ungraded(student, force=True), _in_one_worker):
+        batch.store(owner, record)
+    return batch.refresh(student)
 
 
 def _in_one_worker(tasks: Iterable[Task]) -> Iterator[tuple[ResultKey, Result]]:

@@ -90,7 +90,9 @@ class Return(StaffStep, default.ExchangeReleaseFeedback):
             with self.course.lock(name), Gradebook(self.course) as gradebook:
                 batch = Batch(Records(gradebook, name))
                 for status in map(batch.refresh, batch.class_status.ids):
-                    if status.state not in ("graded", "missing") and fnmatchcase(status.student.id, wanted):
+                    if status.state not in ("graded", "missing", "excused") and fnmatchcase(
+                        status.student.id, wanted
+                    ):
                         self.log.warning("%s is %s, so has no feedback.", status.student.id, status.state)
         served = [student for student, page in self._pages() if self._release(student, page)]
         if not served:

@@ -36,7 +36,7 @@ class Export(ExportPlugin):
         write_csv(path, COLUMNS, rows)
         self.log.info("Exported grades to %s", path)
         for row in rows:
-            if row["score"] is None and row["state"] != "missing":
+            if row["score"] is None and row["state"] not in ("missing", "excused"):
                 self.log.warning("%s, %s: left blank (%s)", row["assignment"], row["student_id"], row["note"])
 
 

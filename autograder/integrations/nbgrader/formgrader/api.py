@@ -34,7 +34,7 @@ class CourseAPI(NbGraderAPI):
     def get_submitted_timestamp(self, assignment_id: str, student_id: str) -> datetime | None:
         if assignment_id not in self.ours:
             return super().get_submitted_timestamp(assignment_id, student_id)
-        return in_utc(self.class_status(assignment_id).deadlines.lateness(student_id).sent)
+        return in_utc(self.class_status(assignment_id).of(student_id).lateness.sent)
 
     def get_autograded_students(self, assignment_id: str) -> set[str]:
         if assignment_id not in self.ours:
@@ -88,7 +88,7 @@ class CourseAPI(NbGraderAPI):
             if student_id in batch.class_status.removed:
                 return _report([], [batch.class_status.removal_note(student_id)])
             handed_in = student_id in self.course.submitters(assignment_id)
-            if not handed_in or not batch.needs_grading(student_id, force=True):
+            if not handed_in or not batch.ungraded(student_id, force=True):
                 return _report([], [f"{student_id} has no notebook to grade."])
             status = grade_one(batch, student_id)
         notes = status.description

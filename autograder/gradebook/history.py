@@ -1,0 +1,148 @@
+"""The results and hand marks of all of a student's attempts.
+
+nbgrader has rows for one attempt of each student. That attempt is the *open* one: markers see it, and its
+hand marks are in those rows. The results of the other attempts are kept here, and so is each hand mark
+whose answer is not in the open attempt.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from autograder.bank.results import Work
+from autograder.gradebook.marks import Mark
+from autograder.gradebook.records import Records
+from autograder.gradebook.stored_results import Record, read_records, unpacked_work, write_record
+
+HandMarks = dict[tuple[str, str], Mark]  # by row, and the digest of the answer that was marked
+
+OWN = "assignment = ? AND student = ?"
+ONE_ATTEMPT = f"{OWN} AND submission_digest = ? AND data_digest = ?"
+COPY_TO_NEW_ANSWER = f"""
+INSERT OR IGNORE INTO uat_other_mark SELECT assignment, student, row, ?, manual, extra, comment, 1
+FROM uat_other_mark WHERE {OWN} AND row = ? AND answer = ?"""
+
+
+class History:
+    def __init__(self, records: Records) -> None:
+        self.records, self.name, self.sql = records, records.name, records.sql
+
+    def other_results(self, student: str) -> list[Record]:
+        return read_records(self.records.gradebook, "uat_other_result", self.name, student)
+
+    def work(self, student: str, record: Record) -> list[Work]:
+        """What the student wrote in the attempt that has this result."""
+        query = f"SELECT work FROM uat_other_result WHERE {ONE_ATTEMPT}"
+        stored = self.sql(query, self.name, student, *record.files)
+        return unpacked_work(stored[0]["work"]) if stored else self.records.work(student)
+
+    def hand_marks_aside(self, student: str) -> HandMarks:
+        """The hand marks of answers that are not in the open attempt."""
+        query = f"SELECT row, answer, manual, extra, comment, needs_review FROM uat_other_mark WHERE {OWN}"
+        return {
+            (row, answer): Mark(None, manual, extra, comment, bool(needs_review))
+            for row, answer, manual, extra, comment, needs_review in self.sql(query, self.name, student)
+        }
+
+    def open_hand_marks(self, student: str, record: Record | None) -> HandMarks:
+        """The hand marks in nbgrader's rows, where `record` is the student's open result."""
+        answers = record.answers if record else {}
+        marks = self.records.marks(student).items()
+        return {(row, answers.get(row, "")): mark for row, mark in marks if mark.by_hand or mark.extra}
+
+    def marks(self, record: Record, hand_marks: HandMarks) -> dict[str, Mark]:
+        """The marks that an attempt has, or would have if it were the open one."""
+        marks = {}
+        for row, automatic in self.records.automatic_marks(record).items():
+            points = self.records.points[row]
+            given = hand_marks.get((row, record.answers.get(row, "")), Mark(needs_review=automatic is None))
+            manual = None if given.manual is None else min(given.manual, points)
+            marks[row] = replace(given, auto=automatic, manual=manual, points=points)
+        return marks
+
+    def save(self, student: str, record: Record) -> None:
+        """Store a new result. That of another attempt waits beside the open one, until it is opened."""
+        with self.records.gradebook.transaction():
+            current = self.records.record(student)
+            if not current or _is_same_attempt(current, record):
+                self.sql(
+                    f"DELETE FROM uat_other_result WHERE {ONE_ATTEMPT}", self.name, student, *record.files
+                )
+                self.records.save(student, record)
+            elif "paper" in (record.medium, current.medium):
+                self._replace_open(student, current, record)
+            else:
+                self._keep_hand_marks_through_regrading(student, record)
+                write_record(self.records.gradebook, "uat_other_result", self.name, student, record)
+
+    def open(self, student: str, files: tuple[str, str], partners: Sequence[str] = ()) -> bool:
+        """Put this attempt in nbgrader's rows, with each hand mark that its answers have been given.
+
+        Returns whether another attempt was there.
+        """
+        with self.records.gradebook.transaction():
+            current = self.records.record(student)
+            assert current
+            record = current
+            if current.files != files:
+                (record,) = (each for each in self.other_results(student) if each.files == files)
+                record.result.work = self.work(student, record)
+                self._replace_open(student, current, record)
+            self._restore_hand_marks(student, record, partners)
+        return record is not current
+
+    def forget_hand_mark(self, students: Sequence[str], row: str, answer: str) -> None:
+        """Clear the hand mark of an answer, in whichever of these students' attempts it was given."""
+        for student in students:
+            change = f"UPDATE uat_other_mark SET manual = NULL WHERE {OWN} AND row = ? AND answer = ?"
+            self.sql(change, self.name, student, row, answer)
+            if (record := self.records.record(student)) and record.answers.get(row, "") == answer:
+                self.records.save_hand_mark(student, row, None)
+
+    def _replace_open(self, student: str, current: Record, record: Record) -> None:
+        for (row, answer), mark in self.open_hand_marks(student, current).items():
+            values = row, answer, mark.manual, mark.extra, mark.comment, mark.needs_review
+            self.sql(
+                "INSERT OR REPLACE INTO uat_other_mark VALUES (?,?,?,?,?,?,?,?)", self.name, student, *values
+            )
+            self.records.put_hand_mark(student, row, Mark())
+        if current.medium == "notebook" and current.data_digest:
+            kept = replace(current, result=replace(current.result, work=self.records.work(student)))
+            write_record(self.records.gradebook, "uat_other_result", self.name, student, kept)
+        self.sql(f"DELETE FROM uat_result WHERE {OWN}", self.name, student)
+        self.sql(f"DELETE FROM uat_other_result WHERE {ONE_ATTEMPT}", self.name, student, *record.files)
+        self.records.save(student, record)
+
+    def _restore_hand_marks(self, student: str, record: Record, partners: Sequence[str]) -> None:
+        given: HandMarks = {}
+        for partner in partners:
+            given |= self.hand_marks_aside(partner) | self.open_hand_marks(
+                partner, self.records.record(partner)
+            )
+        given |= self.hand_marks_aside(student)
+        if not (waiting := given.keys() & record.answers.items()):
+            return
+        marks, there = self.marks(record, given), self.open_hand_marks(student, record)
+        for row, answer in waiting:
+            if (row, answer) not in there:
+                self.records.put_hand_mark(student, row, marks[row])
+            self.sql(
+                f"DELETE FROM uat_other_mark WHERE {OWN} AND row = ? AND answer = ?",
+                self.name,
+                student,
+                row,
+                answer,
+            )
+
+    def _keep_hand_marks_through_regrading(self, student: str, record: Record) -> None:
+        """A changed check changes an answer's digest. Its hand mark stays with it, up for review."""
+        for before in self.other_results(student):
+            if before.files == record.files:
+                record.answers = before.answers | record.answers
+                for row, answer in before.answers.items() - record.answers.items():
+                    self.sql(COPY_TO_NEW_ANSWER, record.answers[row], self.name, student, row, answer)
+
+
+def _is_same_attempt(stored: Record, new: Record) -> bool:
+    if stored.medium == new.medium == "notebook" and not stored.data_digest:
+        return stored.submission_digest == new.submission_digest
+    return stored.files == new.files

@@ -1,0 +1,83 @@
+"""The rules for late work and for the attempt that counts. Nothing here reads a file or the gradebook."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from autograder.course.settings import LateSettings
+from autograder.errors import counted
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What holds for one assignment."""
+
+    percent_per_day: float = 0
+    grace_minutes: float = 0
+    max_days: int | None = None
+    slip_days: int = 0  # the most of the term's that may be spent on it
+    count: str = "latest"
+
+    @classmethod
+    def of(cls, course: LateSettings, own: LateSettings | None, is_exam: bool) -> "Policy":
+        """An assignment's own keys override the course's. The rate and the grace are overridden together."""
+        sets_rate = own and (
+            own == LateSettings() or (own.percent_per_day, own.grace_minutes) != (None, None)
+        )
+        own = own or LateSettings()
+        rate = own if sets_rate else course
+        slip_days = 0 if is_exam else course.slip_days
+        return cls(
+            rate.percent_per_day or 0,
+            rate.grace_minutes or 0,
+            course.max_days if own.max_days is None else own.max_days,
+            (slip_days if own.slip_days is None else own.slip_days) or 0,
+            own.count or course.count or "latest",
+        )
+
+    def days_late(self, sent: datetime, due: datetime) -> int:
+        """A part of a day counts as a day."""
+        slack = timedelta(minutes=self.grace_minutes)
+        if due.second == 0:  # "Due at 23:59" includes the whole of that minute.
+            slack += timedelta(minutes=1, microseconds=-1)
+        return max(0, math.ceil((sent.astimezone(UTC) - due.astimezone(UTC) - slack) / timedelta(days=1)))
+
+    def lateness(
+        self, sent: datetime | None, due: datetime | None, slip_days_left: Callable[[], int]
+    ) -> "Lateness":
+        """The slip days that are left take work to find, so they are asked for only if they matter."""
+        if not sent or not due or not (days := self.days_late(sent, due)):
+            return Lateness(sent, due)
+        hours = (sent.astimezone(UTC) - due.astimezone(UTC)) / timedelta(hours=1)
+        how_late = (
+            f"Handed in {hours * 60:.0f} minutes late" if hours < 2 else f"Handed in {hours:.1f} hours late"
+        )
+        if self.max_days is not None and days > self.max_days:
+            limit = f"Work more than {counted(self.max_days, 'day')} late" if self.max_days else "Late work"
+            return Lateness(sent, due, 1, f"{how_late}. {limit} earns nothing.", is_too_late=True)
+        left = slip_days_left() if self.slip_days and self.percent_per_day else 0
+        spent = min(days, left, self.slip_days)
+        share = min(1.0, (days - spent) * self.percent_per_day / 100)
+        penalty = f"a penalty of {round(100 * share, 2):g}%"
+        if not spent:
+            return Lateness(sent, due, share, f"{how_late}, for {penalty}." if share else f"{how_late}.")
+        sentence = f"{how_late}, which uses {counted(spent, 'slip day')} and leaves {left - spent or 'none'}."
+        if share:
+            sentence += f" The rest of the delay brings {penalty}."
+        return Lateness(sent, due, share, sentence, slip_days=spent)
+
+
+@dataclass(frozen=True)
+class Lateness:
+    sent: datetime | None = None
+    due: datetime | None = None
+    share: float = 0  # of the score that is lost
+    sentence: str = ""  # for the student
+    slip_days: int = 0  # that it uses
+    is_too_late: bool = False
+    doubt: str = ""  # for staff: why the time is not known
+
+    @property
+    def flag(self) -> str:
+        return self.doubt or self.sentence

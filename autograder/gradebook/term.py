@@ -1,0 +1,145 @@
+"""`Term.decide` is the one place that settles a student's deadline, their attempt and its penalty."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from autograder.bank.reading import plain_id
+from autograder.gradebook.deadlines import Deadline, Deadlines
+from autograder.gradebook.marks import Mark
+from autograder.gradebook.policy import Lateness
+from autograder.gradebook.records import Records
+from autograder.gradebook.submissions import HandedIn, Submissions
+
+Spent = dict[tuple[str, str], int]  # slip days, by assignment and student
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An attempt, and what its lateness would cost if it counted."""
+
+    attempt: HandedIn
+    lateness: Lateness
+
+    @property
+    def is_graded(self) -> bool:
+        return self.attempt.record is not None and self.attempt.record.result.state == "graded"
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether its score is known."""
+        marks = self.attempt.marks.values()
+        return self.is_graded and all(mark.score is not None or not mark.points for mark in marks)
+
+    def most(self, guide: "Candidate | None" = None) -> float:
+        """The most that it can earn after its penalty. A row that waits gets the `guide`'s hand mark."""
+        record = self.attempt.record
+        if record and record.result.state == "unreadable":
+            return -1
+        total = 0.0
+        for row, mark in self.attempt.marks.items():
+            guess = (guide.attempt.marks[row] if guide else Mark()).manual
+            known = mark.score if self.is_graded else None
+            total += next(each for each in (known, guess, mark.points) if each is not None)
+        return round(total * (1 - self.lateness.share), 6)
+
+
+@dataclass(frozen=True)
+class Decision:
+    deadline: Deadline
+    members: list[str]  # of the student's group, or the student alone
+    candidates: list[Candidate]  # every attempt, earliest first
+    counted: Candidate | None
+    better: Candidate | None = None  # an attempt that would earn more than the one that counts
+
+    @property
+    def lateness(self) -> Lateness:
+        return self.counted.lateness if self.counted else Lateness(due=self.deadline.due)
+
+
+class Assignment:
+    """What the decisions on one assignment are made from."""
+
+    def __init__(self, records: Records) -> None:
+        self.deadlines, self.submissions = Deadlines(records), Submissions(records)
+        self.excused = records.gradebook.excused(records.name)
+
+
+class Term:
+    def __init__(self, records: Records) -> None:
+        self._gradebook, self._course = records.gradebook, records.course
+        self._assignments = {records.name: Assignment(records)}
+
+    def assignment(self, name: str) -> Assignment:
+        if name not in self._assignments:
+            self._assignments[name] = Assignment(Records(self._gradebook, name))
+        return self._assignments[name]
+
+    def decide(self, name: str, student: str, spent: Spent | None = None) -> Decision:
+        """`spent` remembers the slip days that earlier assignments took, while one decision is made."""
+        assignment, spent = self.assignment(name), {} if spent is None else spent
+        policy, deadline = assignment.deadlines.policy, assignment.deadlines.of(student)
+        members = assignment.deadlines.groups.members(student)
+
+        @cache
+        def slip_days_left() -> int:
+            """A group has one penalty, so it can use only the days that all of its members have."""
+            paying = [id for id in members if plain_id(id) not in assignment.excused] or members
+            return min(self.slip_days_left(id, name, spent) for id in paying)
+
+        candidates = [
+            Candidate(
+                each, replace(policy.lateness(each.sent, deadline.due, slip_days_left), doubt=each.doubt)
+            )
+            for each in assignment.submissions.of(members)
+        ]
+        allowed = [each for each in candidates if each.attempt.may_count]
+        if not allowed:
+            return Decision(deadline, members, candidates, None)
+        counted = _chosen_by_staff(allowed) or (_best if policy.count == "best" else _latest)(allowed)
+        return Decision(deadline, members, candidates, counted, _better_than(counted, allowed))
+
+    def slip_days_left(self, student: str, before: str = "", spent: Spent | None = None) -> int:
+        """The student's slip days when they come to this assignment, or else after the whole term."""
+        left, spent = self._course.settings.late.slip_days or 0, {} if spent is None else spent
+        deadlines = []
+        for place, each in enumerate(self._gradebook.registered_names()):
+            if due := self.assignment(each).deadlines.of(student).due:
+                deadlines.append((due, place, each))
+        for *_, earlier in sorted(deadlines):
+            assignment = self.assignment(earlier)
+            if earlier == before:
+                break
+            if assignment.deadlines.policy.slip_days and plain_id(student) not in assignment.excused:
+                if (earlier, student) not in spent:
+                    id = assignment.deadlines.groups.spelling(student)
+                    spent[earlier, student] = self.decide(earlier, id, spent).lateness.slip_days
+                left -= spent[earlier, student]
+        return left
+
+
+def _chosen_by_staff(candidates: Sequence[Candidate]) -> Candidate | None:
+    chosen = [each for each in candidates if each.attempt.is_current and each.attempt.receipt.chosen]
+    return max(chosen, key=lambda each: each.attempt.receipt.chosen, default=None)
+
+
+def _latest(candidates: Sequence[Candidate]) -> Candidate:
+    """It is the one in submitted/, unless that is too late to earn anything, or a partner's is later."""
+    in_time = [each for each in candidates if not each.lateness.is_too_late] or list(candidates)
+    has_current = {each.attempt.owner for each in in_time if each.attempt.is_current}
+    standing = [each for each in in_time if each.attempt.is_current or each.attempt.owner not in has_current]
+    return max(standing, key=lambda each: (each.attempt.files.has_notebook, each.attempt.order))
+
+
+def _best(candidates: Sequence[Candidate]) -> Candidate:
+    """It is the one that can earn most. If its essays then earn less, the next one comes up for marking."""
+    return max(
+        candidates,
+        key=lambda each: (each.most(), -each.lateness.slip_days, each.is_settled, each.attempt.order),
+    )
+
+
+def _better_than(counted: Candidate, candidates: Sequence[Candidate]) -> Candidate | None:
+    others = [each for each in candidates if each is not counted and each.is_graded]
+    best = max(others, key=lambda each: each.most(counted), default=None)
+    return best if best and best.most(counted) > max(counted.most(), 0) else None

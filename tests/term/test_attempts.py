@@ -1,0 +1,106 @@
+"""Which of several attempts counts, and what becomes of hand marks."""
+
+import re
+import shlex
+
+from damage import write
+
+from autograder.render.notebook import notebook_text
+
+
+def test_a_displaced_better_attempt_is_flagged_and_can_be_brought_back(term):
+    term.hand_in("week1", "sim1")
+    term.hand_in("week1", "sim1", days_late=1, right=False)
+    term.hand_in("week1", "sim2", right=False)
+    term.hand_in("week1", "sim2", days_late=1)
+    assert term.scores("week1") == {"sim1": 0, "sim2": 9}
+    assert "better" not in term.flags("week1", "sim2")
+    (command,) = re.findall(r"it earns 10\. To make it count, run `uat (.*?)`", term.flags("week1", "sim1"))
+    term.uat(*shlex.split(command))
+    assert term.scores("week1", grade=False)["sim1"] == 10
+    assert "0 run now" in term.uat("grade", "week1")
+    assert "because staff chose it" in term.uat("status", "week1", "--student", "sim1")
+
+
+def test_the_best_attempt_is_judged_after_its_penalty(term):
+    term.set_late('count = "BEST"')
+    term.hand_in("essay", "sim1", right=False, essay="")
+    term.hand_in("essay", "sim1", days_late=2, essay="")
+    term.hand_in("essay", "sim1", days_late=3, essay="")
+    assert term.scores("essay") == {"sim1": 8}
+    assert "Attempt 2 of 3" in term.feedback("sim1", "essay")
+    term.uat("collect", "essay", "attempts/sim1/essay/1", "--student", "sim1")
+    assert term.scores("essay") == {"sim1": 0}
+
+
+def test_the_best_attempt_is_final_only_when_no_other_can_beat_it(term):
+    term.set_late('count = "best"')
+    term.hand_in("essay", "sim1", essay="First thoughts.")
+    term.hand_in("essay", "sim1", days_late=1, essay="Second thoughts.")
+    for essay, mark, score in (("First", 1, None), ("Second", 0, 11)):
+        term.uat("grade", "essay")
+        assert f"{essay} thoughts" in (term.root / "autograded/sim1/essay/essay.ipynb").read_text()
+        term.uat("mark", "essay", "sim1", "Q.why", mark)
+        assert term.scores("essay", grade=False) == {"sim1": score}
+    assert "First thoughts" in term.feedback("sim1", "essay")
+    assert term.sql("SELECT manual_score FROM grade WHERE manual_score IS NOT NULL") == [(1,)]
+
+
+def test_a_hand_mark_follows_its_answer(term):
+    term.hand_in("essay", "sim1", days_late=-3, right=False, essay="One.")
+    term.uat("grade", "essay")
+    term.uat("mark", "essay", "sim1", "Q.why", 2, "--comment", "Nearly.")
+    term.hand_in("essay", "sim1", days_late=-2, essay="Two.")
+    assert term.scores("essay") == {"sim1": None}
+    assert "given 2 by hand for another answer" in term.flags("essay", "sim1")
+    assert "Nearly." not in term.feedback("sim1", "essay")
+    term.hand_in("essay", "sim1", days_late=-1, essay="One.")
+    assert (term.scores("essay"), term.flags("essay", "sim1")) == ({"sim1": 12}, "")
+    assert "Nearly." in term.feedback("sim1", "essay")
+    assert "replaces the hand mark of 2" in term.uat("mark", "essay", "sim1", "Q.why", "--clear")
+    assert term.scores("essay") == {"sim1": None}
+
+
+def test_the_hand_mark_of_another_attempt_outlasts_a_change_of_points(term):
+    term.hand_in("essay", "sim1", days_late=-2, essay="One.")
+    term.uat("grade", "essay")
+    term.uat("mark", "essay", "sim1", "Q.why", 2)
+    term.hand_in("essay", "sim1", essay="")
+    assert term.scores("essay") == {"sim1": 10}
+    term.set_for("essay", "points.Q.why = 4", 'late.count = "best"')
+    term.uat("build", "essay")
+    assert term.scores("essay") == {"sim1": 12}
+    assert "has changed since it was marked" in term.flags("essay", "sim1")
+
+
+def test_attempts_that_differ_only_in_a_data_file_have_their_own_results(term):
+    term.set_late('count = "best"')
+    notebook = term.notebook("week1", "sim1")
+    write(notebook, "Q-slope-answer", "q_slope = float(open('slope.txt').read())")
+    key = term.handout("week1").variants("sim1")["Q"].w / 4
+    for days_late, slope in ((0, 0), (2, key)):
+        term.hand_in(
+            "week1",
+            "sim1",
+            days_late,
+            files={"week1.ipynb": notebook_text(notebook), "slope.txt": str(slope)},
+        )
+    assert term.scores("week1") == {"sim1": 8}
+    assert "0 run now" in term.uat("grade", "week1")
+
+
+def test_every_upload_to_the_exchange_is_an_attempt(term):
+    term.set_late("max_days = 1")
+    term.uat("release", "week1")
+    for time, right in (("01 10:00", False), ("02 10:00", True), ("05 10:00", False)):
+        upload = term.root / f"exchange/uat/inbound/sim1+week1+2027-02-{time}:00.000000 UTC+x"
+        upload.mkdir()
+        (upload / "week1.ipynb").write_text(notebook_text(term.notebook("week1", "sim1", right)))
+        (upload / "timestamp.txt").write_text(upload.name.split("+")[2])
+    for _ in range(2):
+        term.uat("collect", "week1")
+        assert term.scores("week1") == {"sim1": 9}
+    assert len(list(term.root.glob("attempts/sim1/week1/*"))) == 2
+    term.uat("collect", "week1", "attempts/sim1/week1/1", "--student", "sim1")
+    term.uat("collect", "week1")
+    assert term.scores("week1") == {"sim1": 0}
