@@ -90,7 +90,7 @@ def every_problem(tmp_path_factory):
 @pytest.fixture(scope="module")
 def small(tmp_path_factory):
     """A page with numbers, single choices and tick boxes."""
-    settings = SETTINGS.replace('["A"]', '["A", "X3", "X4"]')
+    settings = SETTINGS.replace('["A"]', '["A", "B", "X3"]\nparts.B = ["values"]\nparts.X3 = ["beyond"]')
     return build(CourseFixture.new(tmp_path_factory.mktemp("small") / "course", settings), "--copies", 3)
 
 
@@ -156,11 +156,12 @@ def test_two_tabs_of_one_page_keep_each_others_work(small, browser):
     tabs = [context.new_page(), context.new_page()]
     for tab in tabs:
         tab.goto(small.as_uri())
-    tabs[0].locator("input").nth(0).fill("1")
-    expect(tabs[1].locator("input").nth(0)).to_have_value("1")
+    tabs[0].locator("summary").first.click()
+    tabs[0].locator("input").nth(0).press_sequentially(typed := "0.123456789" * 3)
+    expect(tabs[1].locator("input").nth(0)).to_have_value(typed)
     tabs[1].locator("input").nth(1).fill("2")
     tabs[1].reload()
-    assert [tabs[1].locator("input").nth(index).input_value() for index in (0, 1)] == ["1", "2"]
+    assert [tabs[1].locator("input").nth(index).input_value() for index in (0, 1)] == [typed, "2"]
     context.close()
 
 

@@ -125,7 +125,7 @@ function setUpProblem(section) {
   const digests = variants.map((variant) => variant.dataset.digest);
   // Pages on one site, or on one disk, share their storage. The first variant tells them apart.
   const name = `uatkit practice/${document.title}/${digests[0]}`;
-  let shown, ordinal;
+  let shown, ordinal, lastKnown;
 
   function show(index, number) {
     [shown, ordinal] = [index % variants.length, number % variants.length];
@@ -133,20 +133,26 @@ function setUpProblem(section) {
     section.querySelector(".count").textContent = `Set ${ordinal + 1} of ${variants.length}`;
   }
 
+  const current = () => ({ digest: digests[shown], ordinal, ...workIn(section) });
+
   function resume() {
     const record = load(name);
-    if (digests.includes(record?.digest)) {
-      show(digests.indexOf(record.digest), record.ordinal);
-      restoreWork(section, record);
-    } else {
-      show(Math.floor(Math.random() * variants.length), 0);
-    }
+    if (!digests.includes(record?.digest)) return;
+    show(digests.indexOf(record.digest), record.ordinal);
+    restoreWork(section, record);
+    lastKnown = JSON.stringify(current());
   }
 
-  const remember = () => save(name, { digest: digests[shown], ordinal, ...workIn(section) });
+  // Restoring an open solution fires an event too. Saving then could undo newer work in another tab.
+  function remember() {
+    if (JSON.stringify(current()) === lastKnown) return;
+    lastKnown = JSON.stringify(current());
+    save(name, current());
+  }
 
+  show(Math.floor(Math.random() * variants.length), 0);
   resume();
-  remember();
+  save(name, current()); // This also finds out whether the browser lets the page save.
   section.querySelector(".again").addEventListener("click", () => {
     show(shown + 1, ordinal + 1);
     remember();
@@ -165,7 +171,7 @@ function setUpProblem(section) {
     remember();
   });
   section.addEventListener("toggle", remember, true); // It does not bubble.
-  window.addEventListener("storage", (event) => event.key === name && event.newValue && resume()); // another tab
+  window.addEventListener("storage", (event) => event.key === name && resume()); // a change in another tab
 }
 
 document.querySelectorAll("section").forEach(setUpProblem);
