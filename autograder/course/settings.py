@@ -47,12 +47,18 @@ class StudentSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Coursework:
+class Schedule:
+    """When work is due, and what lateness costs."""
+
     title: str = ""
     due: Any = None
     due_by_section: dict[str, Any] = field(default_factory=dict)
     extensions: dict[str, Any] = field(default_factory=dict)
     late: LateSettings | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coursework(Schedule):
     parts: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -88,6 +94,7 @@ class Settings:
     students: dict[str, StudentSettings] = field(default_factory=dict)
     assignments: dict[Name, AssignmentSettings] = field(default_factory=dict)
     exams: dict[Name, ExamSettings] = field(default_factory=dict)
+    nbgrader: dict[str, Schedule] = field(default_factory=dict)  # ordinary assignments that follow `late`
 
 
 def read_settings(path: Path) -> Settings:
@@ -101,7 +108,7 @@ def read_settings(path: Path) -> Settings:
     if isinstance(data.get("format"), int) and data["format"] > FORMAT:
         raise UatError(f"{path} was written for a newer uatkit. Upgrade uatkit to use it.")
     settings = msgspec.convert(_tidy(data, inspect.type_info(Settings), ""), Settings)
-    names = [name.casefold() for name in (*settings.assignments, *settings.exams)]
+    names = [name.casefold() for name in (*settings.assignments, *settings.exams, *settings.nbgrader)]
     if twice := [name for name in names if names.count(name) > 1]:
         raise UatError(f"course.toml has more than one assignment or exam called '{twice[0]}'. Rename one.")
     return settings
