@@ -61,7 +61,7 @@ def troubled(tmp_path_factory):
     with Gradebook(course.loaded) as gradebook:
         records = Records(gradebook, "hw")
         failed = replace(records.record("fault"), result=Result("error", ["The disk is full."]))
-        records.save("fault", failed, None)
+        records.save("fault", failed)
     hand_in(course, "new")
     course.submit("stray", "{}", name="HW")
     course.uat("report", "hw")
@@ -141,6 +141,7 @@ def test_each_phrase_that_sorts_flags_is_still_in_use():
     files = [path for path in (ROOT / "autograder").rglob("*.py") if path.parent.name != "report"]
     source = re.sub(r'"\s+f?"', "", "".join(path.read_text() for path in files))
     phrases = flags.EMPTY, *flags.OTHER_NUMBERS, *flags.RESTATED, *flags.ROUTINE
+    phrases += (*flags.BETTER, *flags.OTHER_ANSWER, *flags.BEFORE_CORRECTION)
     assert [phrase for phrase in phrases if phrase not in source] == []
 
 

@@ -33,7 +33,7 @@ def _announce(address: str) -> None:
 @options.assignment
 @click.option("--out", type=options.output_file, help="[default: reports/ASSIGNMENT.html]")
 def report(name: str, out: Path | None) -> None:
-    """Write the class report: what to teach next."""
+    """Write the class report: who needs a person, and what to teach."""
     from autograder.report.page import write_report
 
     with options.open_records(name) as records:

@@ -199,12 +199,12 @@ class ClassStatus:
                 continue
             if mark.score is None and row not in self.records.essays:
                 status.state = "held"
-                cause = (
-                    "was marked by hand before a part of it was corrected"
+                command = f"`uat mark {name} {id} {row} POINTS`"
+                status.flags.append(
+                    f"{row} was marked before a part of it was corrected. Mark it again with {command}."
                     if mark.is_outdated
-                    else "could not be decided"
+                    else f"{row} could not be decided. Mark it with {command}."
                 )
-                status.flags.append(f"{row} {cause}. Mark it with `uat mark {name} {id} {row} POINTS`.")
             elif mark.needs_review and mark.score is not None and mark.by_hand:
                 status.flags.append(
                     f"The answer to {row}, or its marking, has changed since it was marked by hand."

@@ -10,7 +10,17 @@ from autograder.errors import some
 from autograder.report.class_results import ClassResults, StudentResults
 from autograder.report.copying import Copying
 from autograder.report.fairness import Fairness
-from autograder.report.flags import EMPTY, OTHER_NUMBERS, answers_named_in, explains, has_phrase, sorted_flags
+from autograder.report.flags import (
+    BEFORE_CORRECTION,
+    BETTER,
+    EMPTY,
+    OTHER_ANSWER,
+    OTHER_NUMBERS,
+    answers_named_in,
+    explains,
+    has_phrase,
+    sorted_flags,
+)
 
 MOST_PARTS_NAMED = 12
 
@@ -27,6 +37,7 @@ class Topic(Enum):
     UNMARKED = "No paper or notebook is marked"
     UNCOUNTED = "Work or settings that are not counted"
     CHANGED = "A hand mark may be out of date"
+    BETTER = "Another attempt is better"
     DOUBTFUL = "The score may be wrong"
     UNKNOWN_TIME = "The time of handing in is unknown"
     UNFAIR = "Some variants were harder"
@@ -37,6 +48,7 @@ class Topic(Enum):
     # These need no action.
     MISSING = "Nothing handed in"
     LATE = "Handed in late"
+    EXCUSED = "Excused"
     SETTLED = "Settled by a hand mark"
     ROUTINE = "Notes from the grader"
 
@@ -125,11 +137,13 @@ def _needs(student: StudentResults) -> Iterator[Finding]:
     if student.state == "graded":
         yield from (_doubt(student, flag) for flag in flags)
         yield from _changed_answers(student)
-    elif student.state != "missing":
+    elif student.state not in ("missing", "excused"):
         yield _no_score(student, flags)
-    if student.lateness.flag and not student.lateness.sentence:
+    if student.lateness.doubt and student.state != "excused":
         step = 'Give the time with `uat collect {name} --student {student} --sent "DATE TIME"`.'
-        yield Finding(Topic.UNKNOWN_TIME, student.lateness.flag.partition(" Give the time")[0], step, student)
+        yield Finding(
+            Topic.UNKNOWN_TIME, student.lateness.doubt.partition(" Give the time")[0], step, student
+        )
 
 
 def _no_score(student: StudentResults, flags: list[str]) -> Finding:
@@ -149,6 +163,8 @@ def _no_score(student: StudentResults, flags: list[str]) -> Finding:
         return Finding(Topic.OTHER_ID, cause, step, student)
     if any(answer.undecided and answer.is_waiting for _, answer in student.answers):
         return _undecided(student, flags)
+    if has_phrase(cause, BEFORE_CORRECTION):
+        return Finding(Topic.UNDECIDED, cause, student=student)
     if student.on_paper:
         step = "Find the student's paper, type it into a sheet, and run `uat exam mark {name} SHEET`."
         return Finding(Topic.HELD, cause, step, student)
@@ -177,6 +193,11 @@ def _doubt(student: StudentResults, flag: str) -> Finding:
     if flag.startswith(EMPTY):
         step = "Ask whether they handed in the wrong file. If so, collect the right one and grade again."
         return Finding(Topic.EMPTY, "It may not have been saved before it was handed in.", step, student)
+    if has_phrase(flag, BETTER):
+        step = "Decide which should count. `uat status {name} --student {student}` lists the attempts."
+        return Finding(Topic.BETTER, flag, step, student)
+    if has_phrase(flag, OTHER_ANSWER):
+        return Finding(Topic.CHANGED, flag, "Read the new answer, and mark it if it needs that.", student)
     if has_phrase(flag, OTHER_NUMBERS):
         step = "Compare the paper with its row." if student.on_paper else "Ask the student about it."
         fitting = [id for id, work in student.problems.items() if work.fits]
@@ -199,7 +220,7 @@ def _waiting_essays(class_results: ClassResults) -> Iterator[Finding]:
     waiting = defaultdict(list)
     for student in class_results.students:
         for work, answer in student.answers:
-            if answer.part.is_essay and answer.is_waiting:
+            if answer.part.is_essay and answer.is_waiting and not student.lateness.is_too_late:
                 waiting[work.number_of(answer)].append(student)
     problems = [
         class_results.problems[id] for id in class_results.problem_ids if id in class_results.problems
@@ -223,9 +244,15 @@ def _about_the_class(class_results: ClassResults, fairness: Fairness, copying: C
 
 
 def _notes(student: StudentResults) -> Iterator[Finding]:
-    if student.lateness.sentence:
+    if student.state == "excused":
+        yield Finding(Topic.EXCUSED, "They get no grade for this assignment.", student=student)
+    elif student.lateness.is_too_late:
+        yield Finding(
+            Topic.LATE, "It is too late to earn anything, and is left out of the figures.", student=student
+        )
+    elif student.lateness.sentence:
         share = student.lateness.share
-        penalty = f"The penalty is {share:.0%}." if share else "There is no penalty."
+        penalty = f"The penalty is {round(100 * share, 2):g}%." if share else "There is no penalty."
         yield Finding(Topic.LATE, penalty, student=student)
     flags = sorted_flags(student)
     yield from (Finding(Topic.ROUTINE, flag, student=student) for flag in flags.routine)

@@ -7,7 +7,7 @@ from functools import cached_property
 from autograder.assignments.lookup import Handouts
 from autograder.bank.marker import BlankVerdict
 from autograder.bank.problem import Part, Problem
-from autograder.bank.results import PartResult, Result
+from autograder.bank.results import PartResult, Result, Work
 from autograder.bank.variant import Variant
 from autograder.course.progress import SILENT, Progress
 from autograder.gradebook.database import EnrolledStudent
@@ -16,6 +16,7 @@ from autograder.gradebook.marks import Mark, Marks
 from autograder.gradebook.policy import Lateness
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus, Status
+from autograder.gradebook.stored_results import Record
 from autograder.report.fingerprints import Fingerprints, fingerprints_of
 
 
@@ -65,6 +66,11 @@ class StudentResults:
     lateness: Lateness
     score: float  # so far, with hand marks and before any late penalty
     score_without_essays: float
+    most: float  # less than a classmate's, if a question that only some had was dropped
+    most_without_essays: float
+    partners: list[str]
+    is_repeat: bool = False  # a partner who is listed earlier has the same work
+    counted: tuple[str, Record] | None = None  # who handed in the attempt that counts, and its result
     on_paper: bool = False
     other_id: str = ""
     held_over_id: bool = False
@@ -87,11 +93,16 @@ class ClassResults:
         class_status = ClassStatus(records)
         self.warnings = class_status.warnings()
         statuses = progress.track(class_status, len(class_status.ids), f"Reading {records.name}")
+        self._owners: set[str] = set()
         self.students = [self._student_results(status) for status in statuses]
 
     @property
     def graded(self) -> list[StudentResults]:
-        return self.in_state("graded")
+        """Work that came too late to earn anything is left out, since nobody marks its essays."""
+        return [student for student in self.in_state("graded") if not student.lateness.is_too_late]
+
+    def work(self, student: StudentResults) -> list[Work]:
+        return History(self.records).work(*student.counted) if student.counted else []
 
     def in_state(self, state: str) -> list[StudentResults]:
         return [student for student in self.students if student.state == state]
@@ -143,12 +154,23 @@ class ClassResults:
         without_essays = sum(
             mark.score or 0 for row, mark in marks.rows.items() if row not in self.records.essays
         )
+        partners = [each for each in status.decision.members if each != id]
         student = StudentResults(
-            status.student, status.state, status.flags, status.lateness, marks.raw, without_essays
+            status.student,
+            status.state,
+            status.flags,
+            status.lateness,
+            marks.raw,
+            without_essays,
+            status.max_score,
+            status.auto_max,
+            partners,
         )
         if not record:
             return student
-        result = record.result
+        result, student.counted = record.result, (status.owner, record)
+        student.is_repeat = status.owner in self._owners
+        self._owners.add(status.owner)
         student.on_paper, student.other_id = record.medium == "paper", result.other_id
         student.held_over_id = result.state == "held" and bool(result.other_id)
         if not result.parts:
@@ -159,9 +181,7 @@ class ClassResults:
             question = given.handout.questions.get(problem.id, "")
             student.problems[problem.id] = _work(problem, question, variants[problem.id], result, marks)
         if record.medium == "notebook":
-            student.fingerprints = fingerprints_of(
-                History(self.records).work(status.owner, record), given.handout.problems
-            )
+            student.fingerprints = fingerprints_of(self.work(student), given.handout.problems)
         return student
 
 
@@ -172,6 +192,8 @@ def _work(problem: Problem, question: str, variant: Variant, result: Result, mar
     for part in problem.parts:
         if marked := found.get(part.name):
             mark = marks.rows[question or marked.id]
+            if marked.points != part.points:  # it was dropped
+                part = replace(part, worth=marked.points)
             # The mark of an exam's question cannot be shared out among several parts.
             is_own_mark = mark.score is not None and (not question or len(problem.parts) == 1)
             work.answers.append(_answer(part, marked, mark, mark.score if is_own_mark else marked.score))

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from autograder.bank.blanks.base import AnswerBox
-from autograder.bank.reading import is_within
+from autograder.bank.reading import is_within, plain_id
 from autograder.report.class_results import ClassResults, ProblemWork, StudentResults
 from autograder.report.coincidences import CLASSMATES_PER_SHARER, Coincidences, Pair, holders
 from autograder.report.fingerprints import COMMENTS, NAMES
@@ -51,7 +51,7 @@ class Copying:
 
 
 def copying(class_results: ClassResults) -> Copying:
-    students = [student for student in class_results.students if student.problems]
+    students = [student for student in class_results.students if student.problems and not student.is_repeat]
     coincidences = Coincidences(len(students))
     long_passages = _compare_code(students, coincidences)
     fits = [fit for id in class_results.problem_ids for fit in _compare_numbers(id, students, coincidences)]
@@ -156,7 +156,11 @@ def _repeated_fits(fits: list[Fit], students: list[StudentResults]) -> Iterator[
 
 
 def _borrowed_ids(students: list[StudentResults]) -> Iterator[tuple[Pair, StudentResults]]:
-    owners = {id: index for index, student in enumerate(students) for id in student.enrolled.plain_ids}
+    owners = {
+        id: index
+        for index, student in enumerate(students)
+        for id in (*student.enrolled.plain_ids, *map(plain_id, student.partners))
+    }
     for index, student in enumerate(students):
         if (owner := owners.get(student.other_id, index)) != index:
             yield (min(index, owner), max(index, owner)), student

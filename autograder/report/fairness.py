@@ -62,7 +62,7 @@ class _Study:
     """One problem: each group of variants against the rest, on the whole problem and on each part."""
 
     def __init__(self, id: str, class_results: ClassResults) -> None:
-        students = [student for student in class_results.active if id in student.problems]
+        students = [each for each in class_results.active if id in each.problems and not each.is_repeat]
         self.id, works = id, [student.problems[id] for student in students]
         self.groups = _groups([work.variant for work in works])
         marks = [class_results.marks(work) for work in works]

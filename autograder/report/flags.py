@@ -12,6 +12,9 @@ from autograder.report.class_results import Answer, ProblemWork, StudentResults
 
 EMPTY = "The notebook holds no answers"
 OTHER_NUMBERS = ("are right for another variant", "questions fit copy")
+BETTER = ("Another attempt is better",)
+OTHER_ANSWER = ("by hand for another answer",)
+BEFORE_CORRECTION = ("before a part of it was corrected",)
 # The report works these out from the marks, and says them in its own words.
 RESTATED = ("wait for hand marks", "Decide with `uat", "could not be decided. Mark", "since it was marked by")
 ROUTINE = (
@@ -25,6 +28,7 @@ ROUTINE = (
     "The last one that runs counts",
     "was not in a code cell of problem",
     "Its marks stand",
+    "came too late to count",
 )
 
 

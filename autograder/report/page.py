@@ -56,6 +56,7 @@ def _page(class_results: ClassResults, path: Path) -> str:
         states=Counter(student.state for student in class_results.students),
         tasks=tasks(class_results, variants, evidence),
         notes=notes(class_results),
+        graded=len(class_results.graded),
         active=len(active),
         empty=len(class_results.graded) - len(active),
         distribution=distribution(class_results),
@@ -69,7 +70,7 @@ def _page(class_results: ClassResults, path: Path) -> str:
         failures=unexplained_failures(class_results),
         fairness=variants,
         copying=evidence,
-        code=[_side_by_side(records, pair) for pair in evidence.pairs[:MOST_PAIRS_IN_FULL]],
+        code=[_side_by_side(class_results, pair) for pair in evidence.pairs[:MOST_PAIRS_IN_FULL]],
         where_alike=_where_alike,
         feedback_link=feedback_link,
         split_commands=COMMAND.split,
@@ -88,9 +89,9 @@ def _where_alike(pair: Suspicion, student: StudentResults) -> str:
     return next(iter([*places, *pair.numbers, *(fit.problem for fit in pair.fits)]), "")
 
 
-def _side_by_side(records: Records, pair: Suspicion) -> dict[str, list[str]]:
+def _side_by_side(class_results: ClassResults, pair: Suspicion) -> dict[str, list[str]]:
     """The two students' code, by the number of each part in which it is most alike."""
-    both = [records.work(pair.first.id), records.work(pair.second.id)] if pair.parts else []
+    both = [class_results.work(pair.first), class_results.work(pair.second)] if pair.parts else []
     rows = pair.parts[:MOST_PARTS_SHOWN]
     labels = {row: number for row, number in _part_numbers(pair.first).items() if row in rows}
     labels |= {row: row for row in rows if row not in labels}  # code outside any part

@@ -40,12 +40,14 @@ class PartScores:
 
 def distribution(class_results: ClassResults) -> Distribution | None:
     """Without the essays until every one has a mark, so that the marked students are not ahead."""
-    records, graded = class_results.records, class_results.graded
     final = not class_results.waiting
-    most = records.max_score if final else records.auto_max
-    if not graded or not most:
+    pairs = [
+        (each.score, each.most) if final else (each.score_without_essays, each.most_without_essays)
+        for each in class_results.graded
+    ]
+    if not (most := max((own for _, own in pairs), default=0)):
         return None
-    scores = np.array([student.score if final else student.score_without_essays for student in graded])
+    scores = np.array([score * most / own if own else 0 for score, own in pairs])
     bars = np.clip((BARS * scores / most + 1e-9).astype(int), 0, BARS - 1)
     quartiles = np.percentile(scores, [25, 50, 75]).tolist()
     return Distribution(most, final, np.bincount(bars, minlength=BARS).tolist(), quartiles, scores.mean())
