@@ -92,12 +92,12 @@ def test_it_leads_with_who_needs_a_person_and_why_and_what_next(troubled, page):
         ],
         "Not graded yet": ["new: ", "uat grade hw"],
         "Work or settings that are not counted": ["submitted/stray/HW"],
-        "A hand mark may be out of date": ["changed: The answer to T.5", "uat mark hw changed T.5"],
+        "A hand mark may be out of date": ["changed: T.5 was given 1 by hand", "uat mark hw changed T.5"],
         "The score may be wrong": ["package: ", "not_here", "uat formgrader hw"],
         "The time of handing in is unknown": ["clock: timestamp.txt is unreadable"],
         "The notebook holds no answers": ["empty: ", "Ask whether"],
         "Unusually similar work": ["borrower, late0: 1 pair has"],
-        "Essays to mark": ["15 students: T.5 waits for a mark.", "uat formgrader hw"],
+        "Essays to mark": ["16 students: T.5 waits for a mark.", "uat formgrader hw"],
     }
     found = tasks(page)
     assert page.locator("h2").first.inner_text() == "Who needs a person"

@@ -197,7 +197,7 @@ def _doubt(student: StudentResults, flag: str) -> Finding:
         step = "Decide which should count. `uat status {name} --student {student}` lists the attempts."
         return Finding(Topic.BETTER, flag, step, student)
     if has_phrase(flag, OTHER_ANSWER):
-        return Finding(Topic.CHANGED, flag, "Read the new answer, and mark it if it needs that.", student)
+        return _other_answer(student, flag)
     if has_phrase(flag, OTHER_NUMBERS):
         step = "Compare the paper with its row." if student.on_paper else "Ask the student about it."
         fitting = [id for id, work in student.problems.items() if work.fits]
@@ -205,6 +205,15 @@ def _doubt(student: StudentResults, flag: str) -> Finding:
     places = [work.number_of(answer) for work, answer in answers_named_in(flag, student)]
     step = "Read the work in `uat formgrader {name}`, and change any mark that is wrong."
     return Finding(Topic.DOUBTFUL, flag, step, student, places[0] if places else "")
+
+
+def _other_answer(student: StudentResults, flag: str) -> Finding:
+    """The flag starts with the gradebook's row, or with the label of an exam's box."""
+    row, _, rest = flag.partition(" ")
+    numbers = {work.problem.row_of(answer.part): work.number_of(answer) for work, answer in student.answers}
+    name = numbers.get(row, row)
+    step = f"Read the new answer, and mark it with `uat mark {{name}} {{student}} {name} POINTS`."
+    return Finding(Topic.CHANGED, f"{name} {rest}", step, student, numbers.get(row, ""))
 
 
 def _changed_answers(student: StudentResults) -> Iterator[Finding]:
