@@ -30,6 +30,7 @@ class MarkedPart:
     found: PartResult
     lines: list[FeedbackLine]
     work: list[Work]
+    lost_helpers: list[str]  # for a function that may fail only because of another answer
     is_lost: bool
     is_waiting: bool
 
@@ -125,6 +126,7 @@ class _ResultReader:
                     found,
                     lines=self.explainer.lines(problem, part, asked.prompts),
                     work=self.work[problem.id, part.name],
+                    lost_helpers=self.explainer.lost_helpers(problem, part) if part.code_blanks else [],
                     is_lost=_falls_short(mark) and (row.score is None or _falls_short(row)),
                     is_waiting=mark.score is None and row.score is None and row.points > 0,
                 )

@@ -6,6 +6,7 @@ What follows from the question or from other verdicts is worded here, so that ol
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from autograder.bank.blanks.base import AnswerBox
 from autograder.bank.handout import Handout
@@ -100,6 +101,16 @@ class Explainer:
                 last_failure = verdict.counterexample, reason
         return lines
 
+    def lost_helpers(self, problem: Problem, part: Part) -> list[str]:
+        """A sentence on each lost answer that the part uses, if one lies behind every cross of the part."""
+        own = {blank.name for blank in part.blanks}
+        helpers = [
+            [name for name in verdict.uses if self._is_lost(name) and name not in own]
+            for verdict in self._verdicts[problem.row_of(part)]
+            if not verdict.score
+        ]
+        return list(map(self._about_helper, dict.fromkeys(chain(*helpers)))) if all(helpers) else []
+
     def error_text(self, text: str) -> str:
         """The grader leaves an unanswered function out, so Python takes its name for an unknown one."""
 
@@ -151,7 +162,14 @@ class Explainer:
             told += error
             yield f"It relies on a statement that did not finish. {error}"
         for name in verdict.uses:
-            if (number := self._unanswered.get(name)) and f"`{name}` ({number})" not in told:
-                yield f"It uses `{name}` ({number}), which is unanswered. Answer that first."
-            elif number := self._wrong.get(name):
-                yield f"It uses `{name}` ({number}), which was marked wrong. The fault may lie there."
+            is_told = f"`{name}` ({self._unanswered.get(name)})" in told
+            if self._is_lost(name) and not is_told:
+                yield self._about_helper(name)
+
+    def _is_lost(self, name: str) -> bool:
+        return name in self._unanswered or name in self._wrong
+
+    def _about_helper(self, name: str) -> str:
+        if number := self._unanswered.get(name):
+            return f"It uses `{name}` ({number}), which is unanswered. Answer that first."
+        return f"It uses `{name}` ({self._wrong[name]}), which was marked wrong. The fault may lie there."

@@ -17,6 +17,7 @@ from autograder.gradebook.records import Records
 from autograder.integrations.gradescope.results import outcome_of
 from autograder.render.lines import Explainer
 from autograder.render.notebook import answered
+from autograder.render.paper import boxes
 
 SUM = "t_sum = my_T.m + my_T.n\n"
 NO_TWICE = "def twice(x):\n    return ..."
@@ -171,6 +172,19 @@ def test_an_earlier_releases_result_gains_reasons(course):
         "Your code uses `twice` (T.3), which is unanswered.",
         "Its result does not pass this check.",
     ]
+
+
+def test_on_paper_an_earlier_answer_is_called_by_its_box(course):
+    handout, result = course.handout(), result_of(course, "follows")
+    explainer = Explainer(handout, result, {box.blank.name: box.label for box in boxes(handout)})
+    _, line = explainer.lines(handout.problems[0], handout.problems[0].parts[0])
+    assert "follows correctly from your answer Q1.1," in line.reason
+
+
+def test_a_function_behind_a_wrong_helper_is_folded_below_that_cause(course):
+    shown, _, folded = section(course, "wrong_helper", "T.4").partition("How it fails")
+    assert WRONG in shown and "not the right ones" in folded and "return twice(x) + x" in folded
+    assert "How it fails" not in section(course, "right_helper", "T.4")
 
 
 def test_a_count_is_asked_for_exactly():
