@@ -95,6 +95,7 @@ def test_a_ta_autogrades_and_marks_an_essay(essays, page):
         assert "naming the parabola" in shown and "peaks halfway up" in shown and "$" not in shown
         own_number = f"{essays.handout().variants('ann')['Q'].w:g}"
         assert page.locator("math mn", has_text=own_number).count() == 2
+        assert page.evaluate("document.fonts.load('1em uat-math').then(fonts => fonts.length)") == 1
         for box, text, saved in (("#Q-why", "2.5", "grade"), ("#Q-why-comment", "Say *why*.", "comment")):
             with page.expect_response(f"**/api/{saved}/*"):
                 page.fill(box, text)

@@ -104,6 +104,13 @@ def test_the_space_before_a_letter_is_as_in_print(any_page, show, latex, spaced)
     assert (letter["left"] - max(box["right"] for box in before) > 2) == spaced
 
 
+def test_a_sign_keeps_its_spaces_where_a_line_may_break(any_page, show):
+    show(any_page, "{{ text | markdown }}", DESKTOP, text=r"$\text{bias} = 100000 + 200000 + 300000$")
+    word, number, *_ = boxes(any_page, "mtext, mn")
+    assert any_page.locator("math").count() > 1
+    assert number["left"] - word["right"] > 20  # the sign is 13 px wide, and each space 5 px
+
+
 def test_long_formulas_wrap_or_scroll_on_a_phone(any_page, show):
     show(any_page, "{{ text | essay }}", text=LONG_FORMULAS)
     assert overflow(any_page) == 0

@@ -60,9 +60,10 @@ def with_punctuation_tied(text: str) -> str:
 
 def _piece_html(row: Row, block: bool) -> str:
     math = Element("math", {"displaystyle": "true"} if block else {})
-    ElementTree.SubElement(math, "mrow").extend(row)  # without which Firefox breaks the line anywhere
+    unbroken = ElementTree.SubElement(math, "mrow")  # without which Firefox breaks the line anywhere
+    unbroken.extend(row)
     if len(row) > 1 and sign(row[-1]) in RELATIONS | OPERATIONS | SEPARATORS:
-        row[-1].attrib.setdefault("form", "infix")  # it keeps its spaces at the end of a piece
+        unbroken.append(Element("mi"))  # a sign is spaced only between two terms
     text = ElementTree.tostring(math, encoding="unicode", short_empty_elements=False)
     if (width := _row_width(row)) <= WIDEST_PIECE:
         return text
