@@ -40,6 +40,10 @@ class Lessons:
         first = written.index(asked[position - 1]) + 1 if position else 0
         names = written[first : written.index(part.name) + 1]
         texts = [self._filled(problem, f"lesson {name}") for name in names]
+        if hint := self._filled(problem, f"hint {part.name}"):
+            texts.append(
+                f"<details><summary>A hint for {problem.number_of(part)}</summary>\n\n{hint}\n\n</details>"
+            )
         return lesson_cells(f"{problem.row_of(part)}-lesson", "\n\n".join(texts), problem.id, part.name)
 
     def _filled(self, problem: Problem, section: str) -> str:
@@ -84,10 +88,10 @@ def _play(name: str) -> str:
 
 
 def _inline_figure(figure: Any, description: str) -> str:
-    # Colab shows data addresses but not attachments. A palette makes the picture a third of the size.
+    # Colab shows data addresses but not attachments. A palette makes the picture half the size.
     from PIL import Image
 
     full, small = io.BytesIO(), io.BytesIO()
     figure.savefig(full, format="png", dpi=100)
-    Image.open(full).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(small, format="png")
+    Image.open(full).convert("RGB").quantize(256).save(small, format="png")
     return f"![{description}](data:image/png;base64,{base64.b64encode(small.getvalue()).decode()})"
