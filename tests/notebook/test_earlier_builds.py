@@ -15,6 +15,7 @@ def test_old_wording_is_not_taken_for_an_essay_even_with_no_record_of_it(t_cours
     for id in ("T-why-check", "uat-checklist"):
         del old["cells"][index(old, id)]
     t_course.edit("problems/T/text.md", "Addition joins two numbers into one", "A sum joins two numbers")
+    t_course.edit("problems/T/text.md", "twice(4), 8", "twice(5), 10")
     shutil.rmtree(t_course.root / "source")
     t_course.uat("build")
     t_course.submit("ann", old)
@@ -24,4 +25,5 @@ def test_old_wording_is_not_taken_for_an_essay_even_with_no_record_of_it(t_cours
     t_course.uat("grade", "hw")
     status = t_course.status()
     assert (status["ann"]["flags"], status["ann"]["score"]) == ([], 0)
+    assert "twice(4)" not in (t_course.root / "autograded/ann/hw/hw.ipynb").read_text()
     assert "text elsewhere may be the essay" in " ".join(status["bob"]["flags"])

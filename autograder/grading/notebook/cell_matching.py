@@ -22,6 +22,7 @@ from autograder.grading.notebook.workspace import Workspace
 MARKER = re.compile(r"^(?:# Answer|\*\*Answer) \w+\.\d+(?:\*\*)?", re.MULTILINE)
 FENCE = re.compile(r"^\s*```\w*\s*$", re.MULTILINE)
 PACKED_SETUP = re.compile(r"^_UAT = json\.loads\(zlib.*", re.MULTILINE)
+OUR_BLOCKS = ("with uat.self_check(", "with uat.picture(")
 SHORTEST_TELLING_LINE = 12
 
 
@@ -139,6 +140,7 @@ class CellMatcher:
         self.recognised: set[int] = set()
         self.pieces: list[Piece] = []
         self._size = 0
+        self._is_other_build = layout.is_other_build(notebook)
         attachments = {name: data for cell in notebook.cells for name, data in cell.attachments.items()}
         self._pictures = Pictures(attachments, workspace)
         cells = list(self._segments(notebook))
@@ -158,7 +160,6 @@ class CellMatcher:
 
     def _segments(self, notebook: Notebook) -> Iterator[tuple[int | None, SubmittedCell]]:
         """Yields each cell with the released cell that it matches. Merged answer cells are cut apart."""
-        is_other_build = self.layout.is_other_build(notebook)
         for cell in self._rejoined(notebook.cells):
             known = self.layout.identify(cell)
             released = self.layout.cells[known] if known is not None else None
@@ -166,7 +167,7 @@ class CellMatcher:
                 is_run = released.role == "answer" or (released.role == "numbers" and cell.kind == "code")
                 yield known, cell if is_run else replace(cell, source="")
                 continue
-            if is_other_build and self._is_older_text(cell, released):
+            if self._is_other_build and self._is_older_text(cell, released):
                 yield known, replace(cell, source="")
                 continue
             source = self.layout.without_setup(cell.source)
@@ -279,6 +280,8 @@ class CellMatcher:
                 self._keep_code(own, None, retyped)
                 own, whole = [], False
                 self._move_to_text_of(self.layout.by_statement[statement.source])
+            elif self._is_other_build and self._cell.is_locked and statement.source.startswith(OUR_BLOCKS):
+                whole = False
             else:
                 own.append(statement)
         self._keep_code(own, source if whole else None, retyped)
