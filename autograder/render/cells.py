@@ -18,6 +18,8 @@ from autograder.bank.public import public_sources
 from autograder.bank.questions import QuestionText, in_minutes, in_points, numbers_text, question_text, tools
 from autograder.bank.text import fill
 from autograder.bank.variant import Variant
+from autograder.files.writing import digest
+from autograder.grading.notebook.pictures import without_picture_data
 from autograder.render.checklist import checklist_data
 from autograder.render.lessons import Lessons, lesson_cells
 from autograder.render.pages import template_text
@@ -175,6 +177,8 @@ def _setup(problems: Sequence[Problem], pools: dict[str, Any], issued_to: str, c
     contents = {
         "unpack": inspect.getsource(unpack),
         "code": public_sources(problems),
+        # By this, marking tells one build from another. Pictures differ between machines.
+        "wording": digest([without_picture_data(cell.source) for cell in cells]),
         "data": {
             "pools": pools,
             "blanks": answer_forms(problems),

@@ -187,10 +187,11 @@ def test_the_list_agrees_with_the_grader(t_course, kernel, tmp_path):
     t_course.uat("grade", "hw")
     with Gradebook(t_course.loaded) as gradebook:
         results = {student: Records(gradebook, "hw").record(student).result for student in lists}
+    essay_scores = {student: score for student, row, score, *_ in t_course.rows() if row == "T-why"}
     for student, found in lists.items():
         verdicts = [each for part in results[student].parts for each in part.verdicts]
         blank = {each.blank for each in verdicts if each.outcome == "blank"}
-        blank |= {"essay"} - {"essay" for each in results[student].work if each.at.startswith("T-why")}
+        blank |= {"essay"} if essay_scores[student] == 0 else set()
         unanswered = {name for name in listed(found) if f"{name}: not answered yet" in found}
         if student in with_split_cells:  # marking joins the halves of a function, which a kernel cannot
             unanswered -= {code.name for problem in handout.problems for code in problem.code_blanks}

@@ -2,6 +2,7 @@
 
 import re
 
+from autograder.bank.handout import Cell
 from autograder.grading.notebook.cell_matching import MARKER, Piece, ReleasedCells
 from autograder.grading.notebook.pictures import LEFT_OUT
 
@@ -20,9 +21,7 @@ def find_essays(layout: ReleasedCells, pieces: list[Piece]) -> tuple[dict[str, s
             if (cells[piece.at].problem, cells[piece.at].part) == (cell.problem, cell.part)
         ]
         if not found:
-            found = [
-                piece for piece in loose if _could_be(piece, number, cells[piece.at].problem == cell.problem)
-            ]
+            found = [piece for piece in loose if _could_be(piece, number, cell, layout)]
             if found:
                 flags.append(f"The cell for {number} is empty, but text elsewhere may be the essay.")
         essays[cell.id] = "\n\n".join(dict.fromkeys(piece.source for piece in found))
@@ -31,8 +30,12 @@ def find_essays(layout: ReleasedCells, pieces: list[Piece]) -> tuple[dict[str, s
     return essays, flags
 
 
-def _could_be(piece: Piece, number: str, same_problem: bool) -> bool:
+def _could_be(piece: Piece, number: str, essay: Cell, layout: ReleasedCells) -> bool:
     if re.search(rf"\b{re.escape(number)}\b", piece.source):
         return True
+    place = layout.cells[piece.at]
+    same_problem = place.problem == essay.problem
+    if (place.problem, place.part) in layout.essays and not same_problem:  # it is another problem's essay
+        return False
     has_picture = "![" in piece.source or LEFT_OUT in piece.source
     return not piece.is_code and (same_problem or has_picture or len(piece.source.split()) >= FEWEST_WORDS)
