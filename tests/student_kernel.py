@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import warnings
 
 import nbformat
@@ -42,6 +43,11 @@ def last_list(ran):
     """What the checklist printed, with its wrapped lines joined."""
     cells = [each for each in ran["cells"] if "".join(each["source"]) == "uat.checklist()"]
     return " ".join(printed(cells[-1]).split())
+
+
+def listed(checklist):
+    """The sign of each answer that the list names."""
+    return {name: sign for sign, name in re.findall(r"([○✗]) \w+\.\d+ (\w+):", checklist)}
 
 
 @pytest.fixture(scope="session")

@@ -99,12 +99,14 @@ class RunLog:
                 self.definitions[name] = kept
             if value is not before:
                 self.definitions[name].append(Definition(source, cell_id, value, None))
-            elif name in source and _sets(name, source):
+            elif name in source and _sets(name, source, may_be_indented=not error):
                 self.definitions[name].append(Definition(source, cell_id, value, error))
 
 
-def _sets(name: str, source: str) -> bool:
-    return bool(re.search(rf"^ *(def +{name}\b|[\w, ]*\b{name}\b[\w, ]*=(?!=))", source, re.MULTILINE))
+def _sets(name: str, source: str, may_be_indented: bool) -> bool:
+    """Whether a line defines the name. An indented one may only be a local variable or an argument."""
+    start = "^ *" if may_be_indented else "^(?! )"
+    return bool(re.search(rf"{start}(def +{name}\b|[\w, ]*\b{name}\b[\w, ]*=(?!=))", source, re.MULTILINE))
 
 
 def plain_source(source: str) -> str:

@@ -14,6 +14,7 @@ from autograder.bank.run_log import RunLog, is_validating, plain_source
 
 IS_INTERNAL = True  # so none of its names becomes a part of `uat`
 
+SHORTEST_LANDMARK = 12  # a student might write a shorter line too
 LANDMARK_LENGTH = 80
 
 
@@ -55,6 +56,7 @@ class SavedNotebook:
         source, metadata = plain_source("".join(cell["source"])), cell.get("metadata", {})
         ids = metadata.get("nbgrader", {}).get("grade_id"), cell.get("id"), metadata.get("id")
         known = next((self._by_id[id] for id in ids if id in self._by_id), None)
+        known = known or self._by_line.get(landmark_line(source))
         self._place = known or self._place
         is_essay = bool(known.starter) if known else cell["cell_type"] == "markdown"
         is_under_heading = False
@@ -70,6 +72,12 @@ class SavedNotebook:
         if source and cell["cell_type"] == "code":
             self.code.setdefault(source, self._place.problem)
             self._printed += "".join("".join(each.get("text", "")) for each in cell.get("outputs", []))
+
+
+def landmark_line(source: str) -> str:
+    """The start of the first line that is long enough to know a cell by."""
+    lines = map(str.strip, source.split("\n"))
+    return next((line for line in lines if len(line) >= SHORTEST_LANDMARK), "")[:LANDMARK_LENGTH]
 
 
 def find_saved(log: RunLog, landmarks: Sequence[Landmark]) -> SavedNotebook:

@@ -7,9 +7,7 @@ from typing import Any
 from autograder.bank.answer_status import Answer
 from autograder.bank.handout import Cell
 from autograder.bank.problem import Problem
-from autograder.bank.saved_notebook import LANDMARK_LENGTH, Landmark
-
-SHORTEST_LANDMARK = 12  # a student might write a shorter line too
+from autograder.bank.saved_notebook import Landmark, landmark_line
 
 
 def checklist_data(problems: Sequence[Problem], cells: Sequence[Cell]) -> dict[str, list[dict[str, Any]]]:
@@ -25,7 +23,5 @@ def checklist_data(problems: Sequence[Problem], cells: Sequence[Cell]) -> dict[s
 
 
 def _landmark(cell: Cell, essay: str) -> Landmark:
-    lines = [line.strip() for line in cell.source.split("\n")]
-    first = next((line for line in lines if len(line) >= SHORTEST_LANDMARK), "")
-    starter = lines if cell.role == "essay" else []
-    return Landmark(cell.id, first[:LANDMARK_LENGTH], cell.problem, essay, starter)
+    starter = cell.source.split("\n") if cell.role == "essay" else []
+    return Landmark(cell.id, landmark_line(cell.source), cell.problem, essay, starter)

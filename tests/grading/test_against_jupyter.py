@@ -12,6 +12,7 @@ import pytest
 from damage import index, new_cell
 from habits import with_habits
 from jupyter import printed, run_all
+from student_kernel import last_list, listed
 
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.records import Records
@@ -59,7 +60,7 @@ def with_probes(notebook):
 
 @pytest.fixture(scope="module")
 def both(built_with_t, tmp_path_factory):
-    """For each seed: the kernel's answers, whether every cell ran, and our verdicts."""
+    """For each seed: the kernel's answers, whether every cell ran, the last cell's list, and our verdicts."""
     course = built_with_t.copy(tmp_path_factory.mktemp("habits") / "course")
     in_jupyter = {}
     for seed in SEEDS:
@@ -69,12 +70,14 @@ def both(built_with_t, tmp_path_factory):
             course.submit(student, text, file=name)
             (home / name).parent.mkdir(parents=True, exist_ok=True)
             (home / name).write_text(text)
+        home.mkdir(exist_ok=True)
+        (home / "hw.ipynb").write_text(json.dumps(with_probes(notebook)))
         ran = run_all(with_probes(notebook), home)
         probes = [json.loads(printed(cell)) for cell in ran["cells"] if cell["metadata"].get("probe")]
         ran["cells"] = [cell for cell in ran["cells"] if not cell["metadata"].get("probe")]
         errors = {output.get("ename") for cell in ran["cells"] for output in cell.get("outputs", [])}
         answers = {name: value for probe in probes for name, value in probe.items()}
-        in_jupyter[seed] = answers, errors <= {None, "ZeroDivisionError"}
+        in_jupyter[seed] = answers, errors <= {None, "ZeroDivisionError"}, last_list(ran)
         course.submit(student, ran)
     course.uat("grade", "hw")
     with Gradebook(course.loaded) as gradebook:
@@ -88,7 +91,7 @@ def both(built_with_t, tmp_path_factory):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_answers_agree(both, seed):
     """Where Jupyter has no answer at all, the grader may do better, by finding a helper further down."""
-    answers, every_cell_ran, verdicts = both[seed]
+    answers, every_cell_ran, _, verdicts = both[seed]
     assert [each for each in verdicts if each.outcome == "undecided"] == []
     for name in (*NUMBERS["T"], *NUMBERS["A"]):
         (verdict,) = [each for each in verdicts if each.blank == name]
@@ -103,8 +106,18 @@ def test_the_answers_agree(both, seed):
             assert not is_right, name
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_last_cell_calls_nothing_unanswered_that_marking_finds(both, seed):
+    *_, checklist, verdicts = both[seed]
+    blank = {each.blank for each in verdicts if each.outcome == "blank"}
+    unanswered = {name for name, sign in listed(checklist).items() if sign == "○"}
+    assert unanswered <= blank <= listed(checklist).keys(), checklist
+    assert "as it was last saved" in checklist
+    assert "is not in the saved notebook" not in checklist
+
+
 def test_the_notebooks_hold_right_and_wrong_answers(both):
     """Or agreeing would prove little."""
-    outcomes = [verdict.outcome for _, _, verdicts in both.values() for verdict in verdicts]
+    outcomes = [verdict.outcome for *_, verdicts in both.values() for verdict in verdicts]
     assert outcomes.count("wrong") >= len(SEEDS) / 5
-    assert sum(every_cell_ran for _, every_cell_ran, _ in both.values()) >= len(SEEDS) / 2
+    assert sum(every_cell_ran for _, every_cell_ran, *_ in both.values()) >= len(SEEDS) / 2

@@ -2,14 +2,13 @@
 
 import json
 import os
-import re
 from random import Random
 
 import damage
 import pytest
 from damage import add, cell, source, write
 from jupyter import printed
-from student_kernel import last_list
+from student_kernel import last_list, listed
 
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.records import Records
@@ -36,11 +35,6 @@ def solution(handout, student="ann"):
 def notebook_with(handout, without=(), student="ann", **written):
     answers = {name: text for name, text in solution(handout).items() if name not in without}
     return answered(handout, student, answers | written)
-
-
-def listed(checklist):
-    """The sign of each answer that the list names."""
-    return {name: sign for sign, name in re.findall(r"([○✗]) \w+\.\d+ (\w+):", checklist)}
 
 
 def test_a_complete_notebook_is_ready(handout, kernel, tmp_path):

@@ -6,14 +6,14 @@ from playwright.sync_api import expect
 ENDLESS = "print('started', flush=True)\nimport time\ntime.sleep(600)"
 
 
-def test_errors_leave_every_question_and_the_last_cell_follows_the_work(lab, any_page, built_with_t):
+def test_errors_leave_every_question_and_the_last_cell_follows_the_work(lab, page, built_with_t):
     notebook = built_with_t.solved("ann")
     right = source(cell(notebook, "T-pick-answer"))
     write(notebook, "T-pick-answer", "t_pick = a")
     write(notebook, "T-why", "**Answer T.5**")
     add(notebook, "a cell of my own, which is not Python")
     write(notebook, "T-sums-answer", f"{source(cell(notebook, 'T-sums-answer'))}\n{ENDLESS}")
-    opened = lab.open(any_page, notebook)
+    opened = lab.open(page, notebook)
 
     opened.command("notebook:run-all-cells", wait=False)
     opened.output("T-sums-answer").get_by_text("started").wait_for()
@@ -22,7 +22,7 @@ def test_errors_leave_every_question_and_the_last_cell_follows_the_work(lab, any
     personal = [
         each for each in notebook["cells"] if "uat.ask(" in source(each) or "uat.numbers(" in source(each)
     ]
-    expect(any_page.get_by_text("For the id ann")).to_have_count(len(personal))
+    expect(page.get_by_text("For the id ann")).to_have_count(len(personal))
     expect(opened.output("T-pick-answer")).to_contain_text("NameError")
     last = opened.output("uat-checklist")
     expect(last).to_contain_text("A letter needs quotes")
