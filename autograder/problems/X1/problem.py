@@ -128,7 +128,7 @@ inner = Number(
 )
 scaled = Number(
     "x1_scaled",
-    r"$\delta$ when the output is $\sigma(<< k >> f(x))$, and the lift is changed to match",
+    r"$\delta$ when the output is $\sigma(<< k >> f(x))$, and the lift is the $f$ that makes this equal $T$",
     lambda v: inner_tolerance(v.eps) / v.k,
     tolerance=0.0001,
     wrong={"quarter": lambda v: v.eps * v.k / 4, "slope_ignored": lambda v: v.eps},
@@ -136,7 +136,7 @@ scaled = Number(
 )
 flat = Choice(
     "x1_flat",
-    "What becomes of the result, and of the proof by lifting with the inverse?",
+    "With the new activation, what happens to the result and to its proof?",
     {
         "proof": "The result still holds, but that proof needs a repair.",
         "result": "The result fails: some targets can no longer be approximated.",

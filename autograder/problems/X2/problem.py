@@ -101,14 +101,14 @@ in_one = Number(
 )
 width = Number(
     "x2_width",
-    "the neurons in its first hidden layer",
+    "the number of neurons in the stack's first hidden layer",
     lambda v: sum(v.first),
     tolerance=0,
     wrong={"widest": lambda v: max(v.first)},
 )
 neurons = Number(
     "x2_neurons",
-    "its hidden neurons in all",
+    "the total number of hidden neurons in the stack",
     lambda v: sum(v.first) + sum(v.second),
     tolerance=0,
     wrong={"widest": lambda v: max(v.first) + max(v.second)},
@@ -116,7 +116,7 @@ neurons = Number(
 )
 weights = Number(
     "x2_weights",
-    "the nonzero weights from its first hidden layer to its second, not counting biases",
+    "the number of nonzero weights between the stack's two hidden layers, not counting biases",
     lambda v: sum(n * k for n, k in zip(v.first, v.second, strict=True)),
     tolerance=0,
     wrong={"dense": lambda v: sum(v.first) * sum(v.second)},

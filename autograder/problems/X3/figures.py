@@ -41,8 +41,8 @@ def best_quadratic() -> Figure:
     values.plot(x, 0.75 * x, color=BLUE, linewidth=2, label="best fit $3x/4$")
     values.vlines(peaks, peaks**3, 0.75 * peaks, color=RED, linewidth=2.5)
     values.legend(frameon=False)
-    differences.plot(x, x**3 - 0.75 * x, color=BLUE, linewidth=2)
-    differences.plot(peaks, peaks**3 - 0.75 * peaks, "o", color=RED)
-    differences.set_title("The difference $x^3 - 3x/4$", loc="left", fontsize="medium")
+    differences.plot(x, 0.75 * x - x**3, color=BLUE, linewidth=2)
+    differences.plot(peaks, 0.75 * peaks - peaks**3, "o", color=RED)
+    differences.set_title("The difference $3x/4 - x^3$", loc="left", fontsize="medium")
     differences.set(xticks=[-1, -0.5, 0, 0.5, 1], yticks=[-0.25, 0, 0.25], ylim=(-0.32, 0.32))
     return figure

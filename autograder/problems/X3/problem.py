@@ -208,7 +208,7 @@ least = Number(
 )
 radius = Number(
     "x3_radius",
-    r"the $s$ for which the least possible error with one hidden layer on $[-s, s]$ is exactly $<< eps >>$",
+    r"the $s$ such that, on $[-s, s]$, the least possible error with one hidden layer is exactly $<< eps >>$",
     lambda v: v.r * (v.eps / floor(v.A, v.r, v.d)) ** (1 / (v.d + 1)),
     follows=Follow("x3_floor", lambda v, error: v.r * (v.eps / error) ** (1 / (v.d + 1))),
 )

@@ -44,10 +44,10 @@ def separator_stages() -> Figure:
     curve(total, h, X, color="black")
     curve(capped, h.squash(-5, 10), X, color="black")
     titles = (
-        "Three gates that cover $A$",
-        "The gates after sharpening",
-        "Their sum $h$",
-        "The separator $H$",
+        "1. Three gates that cover $A$",
+        "2. The gates after sharpening",
+        "3. Their sum $h$",
+        "4. The separator $H$",
     )
     for axes, title, top in zip(figure.axes, titles, (1.3, 1.15, 2.2, 1.15), strict=True):
         _shade_sets(axes, named=axes is gates)

@@ -135,21 +135,21 @@ def class_of(index: int) -> Choice:
 
 first = Number(
     "x4_first",
-    "the neurons in the first hidden layer of $H$",
+    "the number of neurons in the first hidden layer of $H$",
     lambda v: sum(v.covers),
     tolerance=0,
     wrong={"largest_cover": lambda v: max(v.covers), "layers_swapped": lambda v: len(v.covers)},
 )
 second = Number(
     "x4_second",
-    "the neurons in the second hidden layer of $H$",
+    "the number of neurons in the second hidden layer of $H$",
     lambda v: len(v.covers),
     tolerance=0,
     wrong={"layers_swapped": lambda v: sum(v.covers)},
 )
 total = Number(
     "x4_total",
-    "all the hidden neurons in an affine combination of $<< rounds >>$ separators, each the size of $H$",
+    "the number of hidden neurons in an affine combination of $<< rounds >>$ separators of the size of $H$",
     lambda v: v.rounds * (sum(v.covers) + len(v.covers) + 1),
     tolerance=0,
     wrong={
