@@ -72,7 +72,7 @@ mistakes = {
 
 steps = Choice(
     "c1_steps",
-    r"Which claims can still be made true, for all such sets, with $\rho$ in place of $\sigma$?",
+    r"Which claims can be made true with $\rho$ in place of $\sigma$, whatever the sets $A$ and $B$ are?",
     {
         "points": r"One unit is below $\varepsilon$ at one number and above $1 - \varepsilon$ at another.",
         "sharing": r"Each term of $h$ is below $\varepsilon/N$ on $B$, "
@@ -103,7 +103,7 @@ height = Number(
 )
 crossing = Number(
     "c1_crossing",
-    "the $x$ beyond which $H(x) > 1$",
+    "the $x$ at which $H(x)$ rises past $1$",
     lambda v: v.p + (1 - v.s) / (v.t * v.k),  # The ranges in draw() put this before the second kink.
     wrong={"no_shift": lambda v: v.p + 1 / (v.t * v.k)},
 )
@@ -111,7 +111,8 @@ floor = Number("c1_floor", "$c$", lambda v: v.lo, wrong={"no_floor": lambda v: 0
 kink = Number("c1_kink", "$b_2$", lambda v: -v.hi, wrong={"kink_mirrored": lambda v: v.hi})
 repairs = Choice(
     "c1_repairs",
-    "Which of these are always ReLU networks that are $1$ on $A$, $0$ on $B$ and within $[0, 1]$ everywhere?",
+    "We want a ReLU network that is $1$ on $A$, $0$ on $B$ and within $[0, 1]$ everywhere. "
+    "Which of these formulas always give one?",
     {
         "clip": r"$\min(u, 1)$",
         "flip": r"$\rho(1 - v)$",

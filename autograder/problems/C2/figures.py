@@ -45,6 +45,7 @@ def unit_in_the_plane(unit: Network) -> Figure:
     """The worked example's unit, which separates the origin from two points."""
     figure, axes = panels(width=WIDTH, height=3.3)
     grid = plane(axes, -2, 3)
+    title(axes, "The value of the unit")
     heat_map(figure, axes, unit, grid, 1)
     axes.contour(grid[..., 0], grid[..., 1], unit(grid), [0.5], colors="black", linestyles="--", linewidths=1)
     point(axes, (0, 0), "$x_0$", (-16, -10))
@@ -83,6 +84,7 @@ def gate() -> Figure:
     """The values of an AND gate. Its first layer is the student's task, so it is not drawn."""
     figure, axes = panels(width=WIDTH, height=3.4)
     lo, hi, margin = np.array([0.3, 0.35]), np.array([0.7, 0.6]), 0.15
+    title(axes, "The value of the gate")
     heat_map(figure, axes, and_gate(lo, hi, margin, 0.05), plane(axes, 0, 1), 1)
     _box(axes, lo, hi, label="the box")
     _box(axes, lo - margin, hi + margin, linestyle="--", label="the end of the margin")
@@ -97,6 +99,7 @@ def overlapping_gates() -> Figure:
     """One gate for each box of a set: the sum counts the boxes at each point."""
     figure, axes = panels(width=WIDTH, height=3.1)
     total = Network.combine(and_gate(lo, hi, 0.02, 0.01) for lo, hi in BOXES)
+    title(axes, "The sum of the gates")
     heat_map(figure, axes, total, plane(axes, 0, 1), len(BOXES))
     for lo, hi in BOXES:
         _box(axes, lo, hi, linewidth=0.7)

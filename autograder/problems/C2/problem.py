@@ -170,7 +170,7 @@ when = Choice(
 )
 which = Choice(
     "c2_which",
-    r"In the plane, which $\sigma$, monotone or not, give such a unit for every $B$ and $x_0$ not in $B$?",
+    r"In the plane, which functions $\sigma$ give such a unit for every $B$ and every $x_0$ not in $B$?",
     {
         "none": "No function does.",
         "bump": "Those shaped like a valley, which fall and then rise.",
@@ -192,7 +192,7 @@ margin = Number(
 )
 steepness = Number(
     "c2_steepness",
-    r"the number that $t$ must exceed, with the best choice of $s$",
+    "the number $t_0$ such that a suitable $s$ exists exactly when $t > t_0$",
     lambda v: 2 * logit(1 - v.eps) / min(margins(v)),
     tolerance=0.005,
     wrong={"one_tail": lambda v: logit(1 - v.eps) / min(margins(v))},
@@ -204,13 +204,14 @@ weights = [
 ]
 trapped = Number(
     "c2_trapped",
-    "its value at $x_0 = << middle >>$",
+    "the unit's value at $x_0 = << middle >>$",
     lambda v: sigmoid(mix(v, [logit(height) for height in v.heights])),
     wrong={"heights_mixed": lambda v: mix(v, v.heights)},
 )
 always = Choice(
     "c2_always",
-    "On the line, can one logistic unit always be low at a point and high on a closed set that misses it?",
+    "On the line, take a closed set and a point outside it. "
+    "Is there always one logistic unit that is low at the point and high on the set?",
     {
         "no": "No: it fails when the set has points on both sides.",
         "yes": "Yes, if it is steep enough.",

@@ -77,7 +77,7 @@ mistakes = {
 
 steepness = Number(
     "c3_steepness",
-    r"the number that $\lvert t\rvert$ must exceed, for $x_0 = << x0 >>$ and $x_1 = << x1 >>$",
+    r"the threshold that $\lvert t\rvert$ must exceed, for $x_0 = << x0 >>$ and $x_1 = << x1 >>$",
     lambda v: 2 * logit(1 - v.eps) / abs(v.x1 - v.x0),
     tolerance=0.01,
     wrong={"one_tail": lambda v: logit(1 - v.eps) / abs(v.x1 - v.x0)},
