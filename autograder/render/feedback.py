@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from markupsafe import Markup
 
@@ -21,7 +21,7 @@ from autograder.render.paper import boxes
 ROUNDING = 1e-4  # points
 
 
-@dataclass(frozen=True)
+@dataclass
 class MarkedPart:
     number: str
     title: str
@@ -34,8 +34,15 @@ class MarkedPart:
     is_lost: bool
     is_waiting: bool
 
+    @property
+    def score(self) -> Markup:
+        """It is empty for a part that has no score because its question was marked as a whole."""
+        if self.mark.score is None and not self.is_waiting:
+            return Markup()
+        return _score(self.mark.score, self.mark.points)
 
-@dataclass(frozen=True)
+
+@dataclass
 class MarkedProblem:
     id: str
     title: str
@@ -44,15 +51,15 @@ class MarkedProblem:
     parts: list[MarkedPart]
     mark: Mark | None  # in an exam, where the gradebook has one row for the whole question
 
-    @property
+    @cached_property
     def marks(self) -> list[Mark]:
         return [self.mark] if self.mark else [part.mark for part in self.parts]
 
-    @property
+    @cached_property
     def score(self) -> float:
         return sum(mark.score or 0 for mark in self.marks)
 
-    @property
+    @cached_property
     def points(self) -> float:
         return sum(mark.points for mark in self.marks)
 
@@ -60,7 +67,7 @@ class MarkedProblem:
     def waiting(self) -> float:
         return sum(mark.points for mark in self.marks if mark.score is None)
 
-    @property
+    @cached_property
     def lost_parts(self) -> list[MarkedPart]:
         return [part for part in self.parts if part.is_lost]
 
@@ -136,9 +143,10 @@ class _ResultReader:
 
 
 @lru_cache(maxsize=1000)
-def _score(earned: float, points: float) -> Markup:
+def _score(earned: float | None, points: float) -> Markup:
     """A page has hundreds of these, which would be slow as a macro."""
-    return Markup(f'<span class="score">{round(earned, 2):g} / {round(points, 2):g}</span>')
+    shown = "to be marked" if earned is None else f"{round(earned, 2):g}"
+    return Markup(f'<span class="score">{shown} / {round(points, 2):g}</span>')
 
 
 def _falls_short(mark: Mark) -> bool:

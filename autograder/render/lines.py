@@ -21,7 +21,7 @@ UNDEFINED_HELPER = re.compile(r"Your code uses (\w+), which is not defined\.")
 NAME_ERROR = re.compile(r"NameError: name '(\w+)' is not defined")
 
 
-@dataclass(frozen=True)
+@dataclass
 class FeedbackLine:
     """What is said of one box or one check."""
 
@@ -75,13 +75,17 @@ class Explainer:
         by_name = {each.blank.name: each for prompt in prompts for each in (prompt, *prompt.boxes)}
         boxes = {box.name: box for box in part.boxes}
         lines: list[FeedbackLine] = []
-        last_failure, said = None, set()
+        said: set[str] = set()
+        last_failure = None
+        scale = part.scaled(1)
         for verdict in self._verdicts[problem.row_of(part)]:
             prompt = by_name.get(verdict.blank)
             options = prompt.options if prompt else {}
-            reason = self._reason(problem, verdict, boxes.get(verdict.blank))
-            causes = [cause for cause in self._causes(verdict, reason) if cause not in said]
-            said.update(causes)
+            reason, causes = "", []
+            if verdict.outcome != "right":
+                reason = self._reason(problem, verdict, boxes.get(verdict.blank))
+                causes = [cause for cause in self._causes(verdict, reason) if cause not in said]
+                said.update(causes)
             lines.append(
                 FeedbackLine(
                     verdict,
@@ -93,8 +97,8 @@ class Explainer:
                         problem.mistakes[name] for name in verdict.mistakes if name in problem.mistakes
                     ],
                     repeats=(verdict.counterexample, reason) == last_failure,
-                    score=part.scaled(verdict.score),
-                    points=part.scaled(verdict.points),
+                    score=scale * verdict.score,
+                    points=scale * verdict.points,
                 )
             )
             if verdict.counterexample:
@@ -158,7 +162,7 @@ class Explainer:
 
     def _causes(self, verdict: BlankVerdict, reason: str) -> Iterator[str]:
         told = reason
-        if (error := self.error_text(verdict.failed_statement)) not in reason:
+        if verdict.failed_statement and (error := self.error_text(verdict.failed_statement)) not in reason:
             told += error
             yield f"It relies on a statement that did not finish. {error}"
         for name in verdict.uses:
