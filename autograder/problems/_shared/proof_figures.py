@@ -48,7 +48,8 @@ def plane(axes: Axes, lo: float, hi: float) -> Array:
 
 def heat_map(figure: Figure, axes: Axes, network: Network, grid: Array, top: int) -> None:
     """The network's values from 0 to `top`, in shades pale enough to draw on."""
-    shades = np.linspace(0, top, 21)
+    # An odd number of bands keeps the flat stretches at whole numbers off the edges between bands.
+    shades = np.linspace(0, top, 26)
     x, y = grid[..., 0], grid[..., 1]
     filled = axes.contourf(x, y, network(grid).clip(0, top), shades, cmap="Blues", vmax=1.7 * top)
     figure.colorbar(filled, cax=axes.inset_axes((1.04, 0, 0.05, 1)), ticks=range(top + 1))
@@ -181,7 +182,7 @@ def cover_of_two_sets() -> Figure:
         ends = x[g_a(x) > 3 / 4][[0, -1]]
         cover.plot(ends, [height, height], color=colour, linewidth=4, solid_capstyle="butt")
         cover.vlines(ends, height, 3 / 4, color=colour, linewidth=0.8)
-    cover.text(4.8, 0.27, "pieces", ha="center")
+    cover.text(4.8, 0.08, "bars: the pieces", ha="center")
     levels(cover, {1 / 4: "1/4", 3 / 4: "3/4"})
     cover.set_ylim(-0.08, 1.22)
 

@@ -28,7 +28,7 @@ from uatkit.theorem import Round, approximate
 
 TARGET, TOLERANCE = Target("trigonometric", (1, 2 * np.pi)), 0.1
 X = np.linspace(0, 1, 3001)
-NOW, BEFORE = Style("line", BLUE), Style("dashed", GREY, "before")
+NOW, BEFORE = Style("line", BLUE, "now"), Style("dashed", GREY, "before")
 TOO_HIGH, TOO_LOW = Style("area", ORANGE, "U₊"), Style("area", GREEN, "U₋")
 
 
@@ -60,7 +60,7 @@ def rounds() -> InteractiveFigure:
     return InteractiveFigure(
         "The proof, round by round",
         "One round of the proof on a sine wave. The separator H is high on U₊, where the residual is "
-        "above a band, and low on U₋, where it is below. The correction cuts the error by a third.",
+        "above a band, and low on U₋, where it is below. The correction then cuts the error by more than the quarter that the proof promises.",
         [Slider("Round", steps, steps[0], lambda step: f"{step[0]}, step {step[1]} of {len(Stage)}")],
         lambda step: _frame(*step),
         still=[(2, Stage.ERROR)],
