@@ -173,14 +173,14 @@ recall = Choice(
     r"You fit a smooth target to within a tiny $\varepsilon$, once with a sigmoid staircase and once with "
     "a ReLU broken line. Which takes fewer units?",
     {
-        "relu": r"The broken line: its count grows like $1/\sqrt{\varepsilon}$, against $1/\varepsilon$.",
+        "relu": r"The broken line: its count grows like $1/\sqrt{\varepsilon}$ rather than $1/\varepsilon$.",
         "sigmoid": "The staircase: a flat-topped bump takes two sigmoids, but four ReLUs.",
         "same": r"Neither: both counts grow like $1/\varepsilon$, with the same constant.",
         "unbounded": "The staircase: ReLU is unbounded, so it cannot fit a bounded target.",
-        "log": r"The broken line: its count grows like $\ln(1/\varepsilon)$, against $1/\varepsilon$.",
-        "reverse": r"The staircase: its count grows like $1/\sqrt{\varepsilon}$, against $1/\varepsilon$.",
+        "log": r"The broken line: its count grows like $\ln(1/\varepsilon)$ rather than $1/\varepsilon$.",
+        "reverse": r"The staircase: its count grows like $1/\sqrt{\varepsilon}$ rather than $1/\varepsilon$.",
         "smooth": "The staircase: only smooth units fit such a target.",
-        "square": r"The broken line: its count grows like $1/\varepsilon$, against $1/\varepsilon^2$.",
+        "square": r"The broken line: its count grows like $1/\varepsilon$ rather than $1/\varepsilon^2$.",
     },
     "relu",
     wrong={"per_bump": "sigmoid"},
