@@ -35,6 +35,7 @@ def letters(element):
         (r"\big{(} a \not\implies b \Big{\}} f\colon X", "(a⇏b}f:X"),
         (r"\mathop{\rm ess}\limits_x \text{\color{red} no} \text{\textcolor{red}{not}}", "essxnonot"),
         (r"\href{https://example.org}{x} \eqref{y} \text{<b>}", "x(y)<b>"),
+        (r"90\textdegree \text{a \textpm b \textunderscore} \Upgamma \Uparrow \rlap{c}", "90°a±b_Γ⇑c"),
     ],
 )
 def test_a_formula_is_set_with_all_that_was_typed(latex, text):

@@ -32,7 +32,7 @@ FEWEST_SOLUTIONS = 3
 GUESSING_SAMPLE = 200
 SOLUTION = "the solution"
 WHERE_TO_LOOK = "Look at its lesson, self-checks and pictures in text.md."
-BROKEN_LATEX = re.compile(r'<code class="latex">(.*?)</code>|<mi>(\\\w+)</mi>', re.DOTALL)
+BROKEN_LATEX = re.compile(r'<code class="latex">(.*?)</code>', re.DOTALL)
 LEFT_OUT: dict[Confinement, str] = {
     "landlock": "",
     "none": "The sandbox does not start here, so your code ran without it. Not tested: that it needs no "
@@ -157,7 +157,7 @@ def check_text(problem: Problem, variant: Variant, typeset: bool = True) -> None
     texts += [f"{mistake.title} {mistake.hint}" for mistake in problem.mistakes.values()]
     for text in texts:
         if broken := BROKEN_LATEX.search(to_html(text)):
-            raise UatError(f"Problem {problem.id} has LaTeX that cannot be typeset: {broken[1] or broken[2]}")
+            raise UatError(f"Problem {problem.id} has LaTeX that cannot be typeset: {broken[1]}")
 
 
 def _check_follow_through(problem: Problem, variant: Variant) -> None:

@@ -1,6 +1,7 @@
 """LaTeX as JupyterLab's MathJax takes it, rewritten into the part of it that math-core sets rightly."""
 
 import re
+from collections.abc import Callable
 from itertools import accumulate
 
 from PIL import ImageColor
@@ -13,10 +14,11 @@ MOST_COMMANDS, DEEPEST_GROUP = 1000, 50
 # What stands for each command that math-core lacks.
 SUBSTITUTES = {
     "": "nonumber notag allowbreak nobreak goodbreak badbreak hfill hfil Tiny tiny scriptsize footnotesize "
-    "small normalsize large Large LARGE huge Huge",
-    "{#1}": "smash mathclap mathllap mathrlap crampedclap vcenter mathnormal mathmbox mathmakebox",
-    "{#2}": "href class style cssId",
-    r"\text{#1}": "mbox hbox textnormal textup clap ref",
+    "SMALL Small small normalsize large Large LARGE huge Huge HUGE break nonscript mit oldstyle",
+    "{#1}": "smash mathclap mathllap mathrlap crampedclap vcenter mathnormal symnormal "
+    "symit mathmbox mathmakebox crampedllap crampedrlap",
+    "{#2}": "href class style cssId data",
+    r"\text{#1}": "mbox hbox textnormal textup clap llap rlap makebox textclap textllap textrlap ref",
     r"\text{(#1)}": "eqref",
     r"\fbox{#1}": "framebox",
     r"\fbox{#2}": "colorbox",
@@ -28,6 +30,19 @@ SUBSTITUTES = {
     r"\mathrm{#1}": "mathup symup symrm",
     r"\mathbb{#1}": "mathds mathbbm symbb",
     r"\mathcal{#1}": "symcal",
+    r"\mathscr{#1}": "symscr",
+    r"\mathfrak{#1}": "symfrak",
+    r"\mathsf{#1}": "symsf mathsfup symsfup",
+    r"\mathtt{#1}": "symtt",
+    r"|#1\rangle\langle#2|": "ketbra Ketbra",
+    r"\begin{gathered}#1\\#2\end{gathered}": "splitfrac splitdfrac",
+    r"\mathop{\underrightarrow{\lim}}": "varinjlim",
+    r"\mathop{\underleftarrow{\lim}}": "varprojlim",
+    r"\oint": "ointop",
+    r"\{": "textbraceleft",
+    r"\}": "textbraceright",
+    r"\_": "textunderscore",
+    r"\$": "textdollar",
     r"\begin{subarray}{c}#1\end{subarray}": "substack crampedsubstack",
     r"\begin{matrix}#1\end{matrix}": "matrix array",
     r"\begin{pmatrix}#1\end{pmatrix}": "pmatrix",
@@ -59,11 +74,11 @@ SUBSTITUTES = {
     r"\xLeftarrow": "xLongleftarrow",
     r"\mathrel{:}": "vcentercolon",
     r"\mkern2mu{:}\mkern6mu": "colon",
-    r"\text{°}": "textdegree",
     r"\text{°C}": "celsius textcelsius",
-    r"\text{µ}": "micro textmu",
-    r"\text{Ω}": "ohm textohm",
-    r"\text{‰}": "perthousand textperthousand",
+    r"\text{µ}": "micro",
+    r"\text{Ω}": "ohm",
+    r"\text{‰}": "perthousand",
+    r"\text{Å}": "AA",
     r"\text{TeX}": "TeX",
     r"\text{LaTeX}": "LaTeX",
 }
@@ -72,6 +87,15 @@ MISSING_COMMANDS: Macros = {
     for body, names in SUBSTITUTES.items()
     for name in names.split()
 }
+# Each of these follows \text, as in \textdegree, and may stand in a formula or in its text.
+TEXT_SYMBOLS = (
+    "degree° muµ ohmΩ perthousand‰ asciitilde∼ asteriskcentered∗ bar| bardbl‖ bullet• dagger† daggerdbl‡ "
+    "ellipsis… emdash— endash– greater> less< paragraph¶ periodcentered· quotedblleft“ quotedblright” "
+    "quoteleft‘ quoteright’ section§ visiblespace␣ cent¢ euro€ sterling£ yen¥ copyright© registered® "
+    "trademark™ numero№ langle⟨ rangle⟩ div÷ times× pm± minus− lnot¬ onehalf½ onequarter¼ threequarters¾ "
+    "onesuperior¹ twosuperior² threesuperior³ leftarrow← rightarrow→ uparrow↑ downarrow↓"
+)
+MISSING_COMMANDS |= {rf"\text{each[:-1]}": (0, each[-1]) for each in TEXT_SYMBOLS.split()}
 
 ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{([a-zA-Z]+)\*?\}(\s*\[[tbclr]\])?(\s*\{(?:\d|[lcr|: ]+)\})?")
 MATRICES = ("matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix")
@@ -90,7 +114,7 @@ ENVIRONMENTS = {
     "bsmallmatrix": (r"{\scriptstyle\begin{bmatrix}", r"\end{bmatrix}}"),
 }
 DELIMITER_SIZE = r"\\(?:left|right|middle|[bB]igg?[lrm]?)\s*"
-REWRITES = [
+REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?<!\\)%", r"\\%"),  # 50% would hide the rest of its line
     (r"\\\\\*?\[\s*-?[\d.]+\s*[a-z]{2}\s*\]", r"\\\\"),  # the gap after a row
     (r"\\(?:label|require|vspace)\s*\{[^{}]*\}|@\{\}", ""),
@@ -101,6 +125,8 @@ REWRITES = [
     (r"\\(?:center)?not\s*\\iff(?![a-zA-Z])", r"\\nLeftrightarrow "),
     (r"\\smash\s*\[[tb]\]", r"\\smash "),
     (r"\\up(?!arrow|downarrow|harpoon|uparrows|lus|silon)([a-z]+)", r"\\mathrm{\\\1}"),  # \upalpha
+    (r"\\Up(?!arrow|downarrow|silon)([a-z])([a-z]+)", lambda found: rf"\{found[1].upper()}{found[2]}"),
+    (r"\\enclose\s*\{[a-z ,]*(?:box|circle)\}(\s*\[[^]]*\])?", r"\\boxed "),
     (r"\\hspace\*", r"\\hspace"),
     (r"\\mathop\s*\{\s*\\rm(?![a-zA-Z])", r"\\operatorname*{"),
     (rf"\\mathop\s*({GROUP})\s*\\limits(?![a-zA-Z])", r"\\operatorname*\1"),

@@ -107,7 +107,7 @@ def test_the_drawn_pieces_cover_one_set_and_separate_it_from_the_other():
 
 
 def test_the_advised_training_has_room_to_spare_on_the_hardest_wave():
-    hint = PROBLEMS["C4"].folder.sections["lesson train"]
+    hint = PROBLEMS["C4"].folder.sections["hint train"]
     width = int(re.search(r"Start with (\d+) units", hint)[1])
     steps, rate = re.search(r"(\d+) steps of Adam with \$\\eta = ([\d.]+)\$", hint).groups()
     target, u = Target("trigonometric", (0.9, 5.5, 2.55)), np.linspace(-1, 1, 40)

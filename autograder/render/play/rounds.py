@@ -60,7 +60,8 @@ def rounds() -> InteractiveFigure:
     return InteractiveFigure(
         "The proof, round by round",
         "One round of the proof on a sine wave. The separator H is high on U₊, where the residual is "
-        "above a band, and low on U₋, where it is below. The correction then cuts the error by more than the quarter that the proof promises.",
+        "above a band, and low on U₋, where it is below. The correction then cuts the error by more than "
+        "the quarter that the proof promises.",
         [Slider("Round", steps, steps[0], lambda step: f"{step[0]}, step {step[1]} of {len(Stage)}")],
         lambda step: _frame(*step),
         still=[(2, Stage.ERROR)],

@@ -142,7 +142,7 @@ class CheckedFormGrader extends FormGrader {
   }
 
   loadComments() {
-    $(".comment").attr({autocomplete: "off", placeholder: "A comment for the student (Markdown and LaTeX)"});
+    $(".comment").attr({autocomplete: "off", placeholder: "A comment for the student (it may hold `code` and $LaTeX$)"});
     this.comments = this.addViews(BoxView, "comment", saved.comments, name => ({
       manual_comment: $(".comment").filter((index, input) => input.id === `${name}-comment`),
     }));
