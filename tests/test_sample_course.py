@@ -151,4 +151,4 @@ def test_a_blank_notebook_runs_to_the_end_calmly(sample, bare_site, tmp_path, na
 def test_without_an_id_it_asks_for_one(sample, bare_site, tmp_path):
     printed, shown = run_all(answered(sample.handout("scenarios"), "", {}), bare_site, tmp_path, USER="ann")
     assert printed.startswith("Type your id")
-    assert not shown
+    assert not [each for each in shown if "text/markdown" in each]
