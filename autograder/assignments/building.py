@@ -4,10 +4,13 @@ from autograder.assignments.lookup import has_lost_pools, notebook_path
 from autograder.assignments.pools import draw_pools, store_pools
 from autograder.bank.faults import rendering
 from autograder.bank.handout import Cell, Handout
+from autograder.bank.public import public_sources
 from autograder.course.folder import Course
+from autograder.course.settings import doubts
 from autograder.errors import UatError
 from autograder.files.writing import PUBLIC, write_file
 from autograder.gradebook.database import Gradebook
+from autograder.gradebook.dates import require_readable_dates
 from autograder.render.cells import notebook_cells
 from autograder.render.notebook import notebook_json, notebook_text, read_cells, solved, source_notebook
 
@@ -19,6 +22,9 @@ def build(course: Course, name: str, redraw: bool = False) -> tuple[Handout, lis
     if name in course.settings.exams:
         raise UatError(f"{name} is an exam. Run `uat exam build {name}`.")
     problems, title = course.problems(name), course.title(name)
+    with course.setting(name, "problems"):
+        public_sources(problems)  # refuses problems that cannot share a notebook
+    require_readable_dates(course)
     course.seed()
     with course.lock(name), Gradebook(course, create=True) as gradebook:
         issued = gradebook.is_released(name) or bool(course.submitters(name))
@@ -50,7 +56,7 @@ def build(course: Course, name: str, redraw: bool = False) -> tuple[Handout, lis
         write_file(notebook_path(course, "source", name), notebook_text(source_notebook(handout)))
         write_file(path, release, PUBLIC)
         write_file(notebook_path(course, "solutions", name), notebook_text(worked))
-    notes = []
+    notes = doubts(course.settings, course.settings_file, name)
     if changed:
         remedy = "" if issued else f" If no student has them, `uat build {name} --redraw` takes the new ones."
         notes.append(

@@ -14,7 +14,8 @@ from filelock import FileLock, Timeout
 from autograder.bank.finding import Bank
 from autograder.bank.problem import Problem
 from autograder.course.permissions import protect, remedy
-from autograder.course.settings import Coursework, read_settings
+from autograder.course.settings import Coursework, settings_in
+from autograder.course.settings_file import SettingsFile
 from autograder.errors import UatError, nearest
 from autograder.files.writing import make_folder, write_file
 
@@ -22,7 +23,8 @@ from autograder.files.writing import make_folder, write_file
 class Course:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
-        self.settings = read_settings(self.root / "course.toml")
+        self.settings_file = SettingsFile(self.root / "course.toml")
+        self.settings = settings_in(self.settings_file)
         self.bank = Bank(self.root / "problems")
         self.private = self.root / ".uat"
         self.gradebook_path = self.root / "gradebook.db"
@@ -60,34 +62,54 @@ class Course:
     def problem_id(self, typed: str) -> str:
         return spelled(typed, list(self.bank.paths), "There is no problem")
 
+    def setting(self, name: str, *keys: str | int) -> AbstractContextManager[None]:
+        """A refusal inside the `with` block shows the line of this key in an assignment's or exam's table."""
+        return self.settings_file.using(*self.settings.place(name), *keys)
+
     def problem(
-        self, typed: str, parts: Mapping[str, Sequence[str]], points: Mapping[str, Mapping[str, float]]
+        self,
+        typed: str,
+        parts: Mapping[str, Sequence[str]],
+        points: Mapping[str, Mapping[str, float]],
+        assignment: str = "",
     ) -> Problem:
-        """A problem with the parts and points that course.toml gives it."""
+        """A problem with the parts and points that course.toml gives it in this assignment."""
         problem = self.bank[self.problem_id(typed)]
         known = [part.name for part in problem.parts]
 
-        def part(name: str) -> str:
-            return spelled(name, known, f"Problem {problem.id} has no part")
+        def part(name: str, *keys: str | int) -> str:
+            with self.setting(assignment, *keys):
+                return spelled(name, known, f"Problem {problem.id} has no part")
 
         def own(table: Mapping[str, object]) -> str:
             return next((id for id in table if id.casefold() == problem.id.casefold()), "")
 
-        worth: dict[str, float | None] = dict.fromkeys(map(part, parts.get(own(parts), known)))
+        listed = enumerate(parts.get(own(parts), known))
+        worth: dict[str, float | None] = {part(name, "parts", own(parts), at): None for at, name in listed}
         for name, value in points.get(own(points), {}).items():
-            if part(name) not in worth:
-                raise UatError(f"course.toml gives points to {problem.id}.{name}, but `parts` leaves it out.")
-            worth[part(name)] = value
-        if not worth:
-            raise UatError(f"course.toml lists no parts for {problem.id}. Name some, or leave it out.")
-        return problem.only(worth)
+            with self.setting(assignment, "points", own(points), name):
+                if (chosen := part(name, "points", own(points), name)) not in worth:
+                    raise UatError(
+                        f"course.toml gives points to {problem.id}.{name}, but `parts` leaves it out."
+                    )
+            worth[chosen] = value
+        with self.setting(assignment, "parts", own(parts)):
+            if not worth:
+                raise UatError(f"course.toml lists no parts for {problem.id}. Name some, or leave it out.")
+            return problem.only(worth)
 
     def problems(self, assignment: str) -> list[Problem]:
-        settings = self.settings.assignments[assignment]
-        problems = [self.problem(id, settings.parts, settings.points) for id in settings.problems]
-        for id in (*settings.parts, *settings.points):
-            spelled(id, [problem.id for problem in problems], f"The assignment {assignment} has no problem")
-        require_distinct_names(problems)
+        settings, problems = self.settings.assignments[assignment], []
+        for place, typed in enumerate(settings.problems):
+            with self.setting(assignment, "problems", place):
+                id = self.problem_id(typed)
+            problems.append(self.problem(id, settings.parts, settings.points, assignment))
+            with self.setting(assignment, "problems", place):
+                require_distinct_names(problems)
+        for key, table in (("parts", settings.parts), ("points", settings.points)):
+            for id in table:
+                with self.setting(assignment, key, id):
+                    spelled(id, [each.id for each in problems], f"The assignment {assignment} has no problem")
         return problems
 
     def folder(self, step: str, student: str, name: str) -> Path:

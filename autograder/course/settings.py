@@ -1,23 +1,23 @@
 """course.toml. Keys may be in any letter case, and an unknown one is named with the nearest that exists."""
 
 import re
-import tomllib
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, inspect
 
-from autograder.errors import UatError, nearest
+from autograder.course.settings_advice import EXAMPLES, Where, dotted, expected, found, quotes_advice
+from autograder.course.settings_file import SettingsFile, plain_key
+from autograder.errors import nearest
 
 FORMAT = 1
 Points = Annotated[float, Meta(ge=0, le=10_000)]
 Days = Annotated[int, Meta(ge=0, le=1000)]
 Name = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,99}$")]
 CourseId = Annotated[str, Meta(pattern=r"^[^./\\][^/\\]{0,99}$")]  # any one folder name, as in nbgrader
-REQUIRED = {"problems", "questions"}  # an assignment has the one, and an exam the other
 
 
 @dataclass(frozen=True)
@@ -96,149 +96,169 @@ class Settings:
     exams: dict[Name, ExamSettings] = field(default_factory=dict)
     nbgrader: dict[str, Schedule] = field(default_factory=dict)  # ordinary assignments that follow `late`
 
+    @property
+    def schedules(self) -> dict[str, dict[str, Schedule]]:
+        """Everything that can have a due date, by its table and its name."""
+        return {"assignments": {**self.assignments}, "exams": {**self.exams}, "nbgrader": self.nbgrader}
+
+    def place(self, name: str) -> Where:
+        """The keys that lead to the table of an assignment or exam."""
+        return next(((table, name) for table, named in self.schedules.items() if name in named), ())
+
+
+# Where each key belongs, for one that is typed under the wrong heading.
+HOMES: dict[str, type] = {
+    "[course]": CourseSettings,
+    "[late]": LateSettings,
+    "[students.ID]": StudentSettings,
+    "[assignments.NAME]": AssignmentSettings,
+    "[exams.NAME]": ExamSettings,
+}
+
 
 def read_settings(path: Path) -> Settings:
-    try:
-        text = path.read_text("utf-8-sig")
-        data = tomllib.loads(text)
-    except UnicodeDecodeError:
-        raise UatError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UatError(f"{path} is not valid TOML: {error}. {_advice(text, str(error))}") from None
-    if isinstance(data.get("format"), int) and data["format"] > FORMAT:
-        raise UatError(f"{path} was written for a newer uatkit. Upgrade uatkit to use it.")
-    settings = msgspec.convert(_tidy(data, inspect.type_info(Settings), ""), Settings)
-    names = [name.casefold() for name in (*settings.assignments, *settings.exams, *settings.nbgrader)]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise UatError(f"course.toml has more than one assignment or exam called '{twice[0]}'. Rename one.")
+    return settings_in(SettingsFile(path))
+
+
+def settings_in(file: SettingsFile) -> Settings:
+    if isinstance(format := file.data.get("format"), int) and format > FORMAT:
+        raise file.refusal(f"{file.path} was written for a newer uatkit. Upgrade uatkit to use it.", "format")
+    settings = msgspec.convert(_Reader(file).tidy(file.data, inspect.type_info(Settings), ()), Settings)
+    seen = set()
+    for table, named in settings.schedules.items():
+        for name in named:
+            if name.casefold() in seen:
+                complaint = f"course.toml has more than one assignment or exam called '{name}'. Rename one."
+                raise file.refusal(complaint, table, name)
+            seen.add(name.casefold())
     return settings
 
 
-def _advice(text: str, error: str) -> str:
-    number = re.search(r"at line (\d+)", error)
-    line = text.split("\n")[int(number[1]) - 1] if number else text.rstrip().rpartition("\n")[2]
-    if re.search(r"[^\S \t]", line):
-        advice = "It holds a special space, as pasted text can. Type it again."
-    elif re.match(r" *\[(assignments|exams)\.[^\]]*\w \w", line, re.IGNORECASE):
-        advice = "A name cannot hold a space. Use one such as week-2, and put the words in its `title`."
-    elif re.search(r"= *\d+,\d", line):
-        advice = "Write decimals with a point."
-    elif "overwrite" in error or "twice" in error:
-        advice = "That is set earlier too. Keep one."
-    else:
-        advice = 'A setting is key = value, text needs "straight quotes", and a remark starts with #.'
-    return f"The line is {line.strip()[:100]!r}. {advice}"
-
-
-def _tidy(value: Any, kind: inspect.Type, where: str) -> Any:
-    """The value as the schema spells it. One that does not fit the schema is refused here, in a sentence."""
-    match kind, value:
-        case inspect.AnyType(), _:
-            return value
-        case inspect.UnionType(types), _:
-            return _tidy(value, types[0], where)
-        case inspect.DataclassType(), dict():
-            return _tidy_table(value, kind, where)
-        case inspect.DataclassType(cls=cls), str() if cls is QuestionSettings:
-            return {"problem": value}
-        case inspect.DictType(), dict():
-            for key in value:
-                _require_name(key, kind.key_type, where)
-            return {
-                key: _tidy(item, kind.value_type, f"{where}.{key}")
-                for key, item in _nested(value, kind, where).items()
-            }
-        case inspect.ListType(), str():
-            return _tidy([item for item in re.split(r"[\s,;]+", value) if item], kind, where)
-        case inspect.ListType(), list() if len(value) >= (kind.min_length or 0):
-            return [_tidy(item, kind.item_type, f"{where}[{place}]") for place, item in enumerate(value, 1)]
-        case inspect.StrType(), str() | int() if re.search(kind.pattern or "", str(value).strip()):
-            return str(value).strip()
-        case inspect.LiteralType(values), str() if value.strip().lower() in values:
-            return value.strip().lower()
-        case inspect.BoolType(), _:
-            with suppress(msgspec.ValidationError):
-                return msgspec.convert(value, bool, strict=False)
-        case inspect.IntType() | inspect.FloatType(), _:
-            number = int if isinstance(kind, inspect.IntType) else float
-            bounded: Any = Annotated[number, Meta(ge=kind.ge, le=kind.le), Meta(gt=kind.gt)]
-            with suppress(msgspec.ValidationError):
-                return msgspec.convert(value, bounded, strict=False)
-    raise UatError(f"In course.toml, {where} is {_found(value)}, but it must be {_expected(kind, where)}.")
-
-
-def _tidy_table(table: dict[str, Any], kind: inspect.DataclassType, where: str) -> dict[str, Any]:
-    fields = {each.name: each for each in kind.fields}
-    place = f"[{where}]" if where else "the top level"
-    tidy = {}
-    for key, item in table.items():
-        name = re.sub(r"[\s-]+", "_", key.strip().lower())
-        if name not in fields:
-            advice = nearest(name, list(fields))
-            if issubclass(kind.cls, Coursework) and isinstance(item, dict) and REQUIRED & item.keys():
-                section, _, start = where.partition(".")
-                advice = f'A name with a dot needs quotes: [{section}."{start}.{key}"].'
-            raise UatError(f"course.toml has an unknown key '{key}' in {place}. {advice}")
-        if name in tidy:
-            raise UatError(f"course.toml sets '{name}' twice in {place}. Keep one.")
-        tidy[name] = _tidy(item, fields[name].type, f"{where}.{name}".lstrip("."))
-    for name, each in fields.items():
-        if each.required and name not in tidy:
-            raise UatError(f"In course.toml, {place} needs {name}, which is {_expected(each.type, name)}.")
-    return tidy
-
-
-def _require_name(name: str, kind: inspect.Type, section: str) -> None:
-    if isinstance(kind, inspect.StrType) and kind.pattern and not re.fullmatch(kind.pattern, name):
-        usable = "-".join(re.findall(r"\w+", name.lower()))[:100] or "week1"
-        raise UatError(
-            f"In course.toml, the name {name!r} cannot be used, since it names folders and files. Use up to "
-            f"100 letters, digits, dots, hyphens and underscores, as in [{section}.{usable}], and put what "
-            "students should read in its `title`."
+def doubts(settings: Settings, file: SettingsFile, name: str) -> list[str]:
+    """A warning for each rule on late work that is valid, but is surely not what was meant."""
+    schedule = next((named[name] for named in settings.schedules.values() if name in named), Schedule())
+    own, place, warnings = schedule.late or LateSettings(), settings.place(name), []
+    if own.slip_days and not settings.late.slip_days:
+        warning = (
+            f"Nobody has slip days to spend on {name}. Its `late.slip_days` only limits those of the term, "
+            "which `slip_days` under [late] gives."
         )
+        warnings.append(file.with_line(warning, *place, "late", "slip_days"))
+    late, where = (settings.late, ()) if own.percent_per_day is None else (own, place)
+    if 0 < (percent := late.percent_per_day or 0) < 1:
+        warning = (
+            f"A late day of {name} costs only {percent:g}%. For {100 * percent:g}%, write {100 * percent:g}."
+        )
+        warnings.append(file.with_line(warning, *where, "late", "percent_per_day"))
+    return warnings
 
 
-def _found(value: Any) -> str:
-    if isinstance(value, dict):
-        return "a table"
-    if isinstance(value, list):
-        return "a list" if value else "empty"
-    return repr(value[:100]) if isinstance(value, str) else str(value).lower()
+class _Reader:
+    """Spells each value as the schema does. One that does not fit is refused here, in a sentence."""
 
+    def __init__(self, file: SettingsFile) -> None:
+        self.file = file
 
-def _expected(kind: inspect.Type, where: str) -> str:
-    match kind:
-        case inspect.BoolType():
-            return "true or false"
-        case inspect.LiteralType(values):
-            return " or ".join(f'"{each}"' for each in values)
-        case inspect.IntType() | inspect.FloatType():
-            limits = {"at least": kind.ge, "above": kind.gt, "at most": kind.le}
-            bounds = " and ".join(f"{words} {limit}" for words, limit in limits.items() if limit is not None)
-            number = "a whole number" if isinstance(kind, inspect.IntType) else "a number"
-            return f"{number} that is {bounds}" if bounds else number
-        case inspect.StrType():
-            return (
-                "a folder's name, with no slash and no dot at its start" if kind.pattern else "text in quotes"
+    def tidy(self, value: Any, kind: inspect.Type, where: Where) -> Any:
+        match kind, value:
+            case inspect.AnyType(), _:
+                return value
+            case inspect.UnionType(types), _:
+                return self.tidy(value, types[0], where)
+            case inspect.DataclassType(), dict():
+                return self._table(value, kind, where)
+            case inspect.DataclassType(cls=cls), str() if cls is QuestionSettings:
+                return {"problem": value}
+            case inspect.DictType(), dict():
+                for key in value:
+                    self._require_name(key, value[key], kind, where)
+                entries = self._nested(value, kind, where)
+                return {key: self.tidy(item, kind.value_type, (*where, key)) for key, item in entries.items()}
+            case inspect.ListType(), str():
+                return self.tidy([item for item in re.split(r"[\s,;]+", value) if item], kind, where)
+            case inspect.ListType(), list() if len(value) >= (kind.min_length or 0):
+                return [self.tidy(item, kind.item_type, (*where, place)) for place, item in enumerate(value)]
+            case inspect.StrType(), str() | int() if re.search(kind.pattern or "", str(value).strip()):
+                return str(value).strip()
+            case inspect.LiteralType(values), str() if value.strip().lower() in values:
+                return value.strip().lower()
+            case inspect.BoolType(), _:
+                with suppress(msgspec.ValidationError):
+                    return msgspec.convert(value, bool, strict=False)
+            case inspect.IntType() | inspect.FloatType(), _:
+                number = int if isinstance(kind, inspect.IntType) else float
+                bounded: Any = Annotated[number, Meta(ge=kind.ge, le=kind.le), Meta(gt=kind.gt)]
+                with suppress(msgspec.ValidationError):
+                    return msgspec.convert(value, bounded, strict=False)
+        complaint = (
+            f"In course.toml, {dotted(where)} is {found(value)}, but it must be {expected(kind, where)}."
+        )
+        example = EXAMPLES.get(plain_key(str(where[-1])), "")
+        raise self.file.refusal(f"{complaint} {example}".strip(), *where)
+
+    def _table(self, table: dict[str, Any], kind: inspect.DataclassType, where: Where) -> dict[str, Any]:
+        known = {each.name: each for each in kind.fields}
+        place = f"[{dotted(where)}]" if where else "the top level"
+        tidy = {}
+        for key, item in table.items():
+            if (name := plain_key(key)) not in known:
+                complaint = f"course.toml has an unknown key '{key}' in {place}."
+                raise self.file.refusal(f"{complaint} {_advice(key, item, kind.cls, where)}", *where, key)
+            if name in tidy:
+                raise self.file.refusal(f"course.toml sets '{name}' twice in {place}. Keep one.", *where, key)
+            tidy[name] = self.tidy(item, known[name].type, (*where, key))
+        for name, each in known.items():
+            if each.required and name not in tidy:
+                complaint = f"In course.toml, {place} needs {name}, which is {expected(each.type, (name,))}."
+                raise self.file.refusal(complaint, *where)
+        return tidy
+
+    def _require_name(self, name: str, value: Any, kind: inspect.DictType, where: Where) -> None:
+        entry, pattern = kind.value_type, getattr(kind.key_type, "pattern", None)
+        is_a_key = isinstance(entry, inspect.DataclassType) and plain_key(name) in _keys(entry.cls)
+        if is_a_key and not isinstance(value, dict):
+            complaint = f"In course.toml, '{name}' needs a heading that has a name: [{dotted(where)}.NAME]."
+            raise self.file.refusal(complaint, *where, name)
+        if pattern and not re.fullmatch(pattern, name):
+            usable = "-".join(re.findall(r"\w+", name.lower()))[:100] or "week1"
+            raise self.file.refusal(
+                f"In course.toml, the name {name!r} cannot be used, since it names folders and files. Use up "
+                f"to 100 letters, digits, dots, hyphens and underscores, as in [{dotted((*where, usable))}], "
+                "and put what students should read in its `title`.",
+                *where,
+                name,
             )
-        case inspect.ListType(inspect.DataclassType()):
-            return 'a list, such as [{ problem = "A", points = 10 }]'
-        case inspect.ListType():
-            return 'a list of names, such as ["A", "B"]'
-        case inspect.DataclassType(cls=cls) if cls is QuestionSettings:
-            return 'a question, such as { problem = "A", points = 10 }'
-        case inspect.DataclassType():
-            return f"a table, headed [{where}], with keys such as {kind.fields[0].name}"
-    return f"a table with an entry for each name, written as {where}.NAME"
+
+    def _nested(self, table: dict[str, Any], kind: inspect.DictType, where: Where) -> dict[str, Any]:
+        """`"A.values" = 4` means what `A.values = 4` does."""
+        if not isinstance(kind.value_type, inspect.DictType):
+            return table
+        nested: dict[str, Any] = {key: item for key, item in table.items() if "." not in key}
+        for key in [key for key in table if "." in key]:
+            outer, _, inner = key.partition(".")
+            others = self.tidy(nested.get(outer, {}), kind.value_type, (*where, outer))
+            nested[outer] = {**others, inner: table[key]}
+        return nested
 
 
-def _nested(table: dict[str, Any], kind: inspect.DictType, where: str) -> dict[str, Any]:
-    """`"A.values" = 4` means what `A.values = 4` does."""
-    if not isinstance(kind.value_type, inspect.DictType):
-        return table
-    nested: dict[str, Any] = {key: item for key, item in table.items() if "." not in key}
-    for key in table.keys() - nested.keys():
-        outer, _, inner = key.partition(".")
-        others = _tidy(nested.get(outer, {}), kind.value_type, f"{where}.{outer}")
-        nested[outer] = {**others, inner: table[key]}
-    return nested
+def _keys(table: type) -> list[str]:
+    return [each.name for each in fields(table)]
+
+
+def _advice(key: str, value: Any, table: type, where: Where) -> str:
+    """What to do about a key that this table does not have."""
+    name, known = plain_key(key), _keys(table)
+    if issubclass(table, Schedule | StudentSettings) and _leads_to(value, known):
+        return quotes_advice(where, {key: value}, is_heading=True, keys=frozenset(known))
+    if issubclass(table, Schedule) and name in _keys(LateSettings):
+        return f"Write late.{name} here, or put it under [late] for the whole course."
+    if table is not QuestionSettings and (homes := [at for at, home in HOMES.items() if name in _keys(home)]):
+        return f"It belongs under {' or '.join(homes)}."
+    return nearest(name, known)
+
+
+def _leads_to(value: Any, keys: list[str]) -> bool:
+    """Whether it is a table that has one of these keys, at any depth."""
+    return isinstance(value, dict) and any(
+        plain_key(key) in keys or _leads_to(item, keys) for key, item in value.items()
+    )

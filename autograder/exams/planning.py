@@ -13,20 +13,28 @@ from autograder.errors import UatError
 from autograder.exams.frozen import Outline
 from autograder.exams.questions import Group
 from autograder.exams.record import PROBLEMS
+from autograder.gradebook.dates import require_readable_dates
 
 
 def planned_groups(course: Course, name: str) -> list[Group]:
+    require_readable_dates(course)
     groups, seen = [], []
-    for number, question in enumerate(course.settings.exams[name].questions, 1):
-        where = f"Question {number} of the exam {name}"
-        if bool(question.problem) == bool(question.of):
-            raise UatError(f'{where} needs either problem = "A", or pick = 1 with of = ["B", "C"].')
-        ids = [course.problem_id(id) for id in question.of or [question.problem]]
-        if question.pick > len(ids):
-            raise UatError(f"{where} picks {question.pick} of only {len(ids)}. Lower `pick` or add problems.")
-        seen += ids
-        if twice := [id for id in ids if seen.count(id) > 1]:
-            raise UatError(f"{where} lists {twice[0]}, which the exam already has. Keep one.")
+    for place, question in enumerate(course.settings.exams[name].questions):
+        where, ids = f"Question {place + 1} of the exam {name}", []
+        with course.setting(name, "questions", place):
+            if bool(question.problem) == bool(question.of):
+                raise UatError(f'{where} needs either problem = "A", or pick = 1 with of = ["B", "C"].')
+        for at, typed in enumerate(question.of or [question.problem]):
+            with course.setting(name, "questions", place, "of" if question.of else "problem", at):
+                if (id := course.problem_id(typed)) in seen:
+                    raise UatError(f"{where} lists {id}, which the exam already has. Keep one.")
+            ids.append(id)
+            seen.append(id)
+        with course.setting(name, "questions", place, "pick"):
+            if question.pick > len(ids):
+                raise UatError(
+                    f"{where} picks {question.pick} of only {len(ids)}. Lower `pick` or add problems."
+                )
         groups.append(Group(ids, question.pick, question.points))
     return groups
 
@@ -34,14 +42,15 @@ def planned_groups(course: Course, name: str) -> list[Group]:
 def planned_problems(course: Course, name: str, groups: list[Group]) -> dict[str, Problem]:
     """The exam's problems, with the parts that course.toml gives them."""
     parts, ids = course.settings.exams[name].parts, [id for group in groups for id in group.problems]
-    problems = {id: course.problem(id, parts, {}) for id in ids}
+    problems = {id: course.problem(id, parts, {}, name) for id in ids}
     for typed in parts:
-        problem = problems[spelled(typed, ids, f"The exam {name} has no problem")]
-        if essays := [part.name for part in problem.parts if part.is_essay]:
-            raise UatError(
-                f"The exam {name} lists {problem.id}.{essays[0]} in `parts`, but that is an essay, and exams "
-                "have none. Take it out of the list."
-            )
+        with course.setting(name, "parts", typed):
+            problem = problems[spelled(typed, ids, f"The exam {name} has no problem")]
+            if essays := [part.name for part in problem.parts if part.is_essay]:
+                raise UatError(
+                    f"The exam {name} lists {problem.id}.{essays[0]} in `parts`, but that is an essay, and "
+                    "exams have none. Take it out of the list."
+                )
     return {id: _without_essays(problem) for id, problem in problems.items()}
 
 

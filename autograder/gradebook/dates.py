@@ -2,12 +2,14 @@
 
 import re
 from datetime import date, datetime, time
+from difflib import get_close_matches
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser, tz
 
-from autograder.course.folder import Course, spelled
+from autograder.course.folder import Course
+from autograder.course.settings_advice import EXAMPLES, quotes_advice
 from autograder.errors import UatError
 
 EXAMPLE_ZONE = 'timezone = "America/New_York"'
@@ -23,7 +25,51 @@ def time_zone(course: Course) -> ZoneInfo | None:
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        return ZoneInfo(spelled(name, sorted(available_timezones()), "course.toml names an unknown timezone"))
+        with course.settings_file.using("course", "timezone"):
+            return ZoneInfo(_zone_meant(name))
+
+
+def _zone_meant(typed: str) -> str:
+    zones = {zone.casefold(): zone for zone in sorted(available_timezones())}
+    if typed.casefold() in zones:
+        return zones[typed.casefold()]
+    # A name that is merely spelled alike, such as EST for CST, would be a zone with other hours.
+    cities = {key.rpartition("/")[2]: zone for key, zone in zones.items() if "/" in key and "etc/" not in key}
+    close = get_close_matches(typed.casefold().rpartition("/")[2], cities, n=1, cutoff=0.8)
+    advice = f"Did you mean '{cities[close[0]]}'?" if close else f"Name a region and a city: {EXAMPLE_ZONE}."
+    raise UatError(f"course.toml names an unknown timezone '{typed}'. {advice}")
+
+
+def require_readable_dates(course: Course) -> None:
+    """Refuse a wrong date or time zone anywhere in course.toml, before students have the work."""
+    time_zone(course)
+    for named in course.settings.schedules.values():
+        for name, schedule in named.items():
+            if schedule.due is not None:
+                date_setting(course, name, schedule.due, "due")
+            for section, given in schedule.due_by_section.items():
+                date_setting(course, name, given, "due_by_section", section)
+            for student, given in schedule.extensions.items():
+                date_setting(course, name, given, "extensions", student)
+
+
+def date_setting(course: Course, name: str, given: object, key: str, whose: str = "") -> datetime:
+    """A date in the table of an assignment or exam. `whose` is the section or student that it is for."""
+    where = {
+        "due": f"The due date of {name}",
+        "due_by_section": f"The due date of {name} for section {whose}",
+        "extensions": f"The extension of {name} for {whose}",
+    }[key]
+    with course.setting(name, key, whose):
+        if isinstance(given, dict) and given and whose:
+            raise UatError(f"{where} is not a date. {quotes_advice((key, whose), given, is_heading=False)}")
+        if isinstance(given, dict):
+            raise UatError(f"{where} is not a date. {EXAMPLES['due_by_section']}")
+        if key == "extensions" and isinstance(given, int | float):
+            raise UatError(
+                f"{where} is not a date. For days, run `uat extend {name} {whose} --days {given}`."
+            )
+        return read_deadline(course, given, where)
 
 
 def read_deadline(course: Course, given: object, where: str) -> datetime:

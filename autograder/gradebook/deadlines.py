@@ -7,8 +7,9 @@ from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 from autograder.bank.reading import plain_id
-from autograder.errors import UatError, counted, nearest
-from autograder.gradebook.dates import read_deadline, shown_time
+from autograder.course.settings import doubts
+from autograder.errors import counted, nearest
+from autograder.gradebook.dates import date_setting, shown_time
 from autograder.gradebook.groups import Groups
 from autograder.gradebook.lms_extensions import LmsExtensions
 from autograder.gradebook.policy import Policy
@@ -31,25 +32,26 @@ class Deadlines:
         if settings.due is None:
             self.due = records.due_in_nbgrader()
         else:
-            self.due = read_deadline(self.course, settings.due, f"The due date of {name}")
+            self.due = date_setting(self.course, name, settings.due, "due")
         roster, submitters = records.gradebook.students().values(), self.course.submitters(name)
         # From here on, a student is known by their plain id.
         self._ids = {id: plain_id(student.id) for student in roster for id in student.plain_ids}
         self._ids |= {id: id for id in map(plain_id, (*(student.id for student in roster), *submitters))}
         self._sections = {plain_id(student.id): student.section for student in roster if student.section}
         self._section_dues = {
-            section: read_deadline(self.course, given, f"The due date of {name} for section {section}")
+            section: date_setting(self.course, name, given, "due_by_section", section)
             for section, given in settings.due_by_section.items()
         }
         if roster:
             self._require_known_sections()
         self.groups = Groups(records.gradebook, name, [*(student.id for student in roster), *submitters])
-        self.warnings: list[str] = []
+        self.warnings = doubts(self.course.settings, self.course.settings_file, name)
         self._students = self._by_student(self.course.settings.students, "extra days")
-        self._extensions: dict[str, datetime | timedelta] = {
-            id: read_deadline(self.course, given, f"The extension for {id}")
-            for id, given in self._by_student(settings.extensions, "an extension").items()
+        until: dict[str, datetime | timedelta] = {
+            id: date_setting(self.course, name, given, "extensions", id)
+            for id, given in settings.extensions.items()
         }
+        self._extensions = self._by_student(until, "an extension")
         self._extensions |= {plain_id(id): extension for id, extension in records.extensions().items()}
         self._from_lms = LmsExtensions(self.course, name).in_force()
 
@@ -134,9 +136,10 @@ class Deadlines:
         for key in self._section_dues:
             if _folded(key) not in known:
                 advice = "Give `uat roster` a file with a column headed Section."
-                raise UatError(
+                raise self.course.settings_file.refusal(
                     f"course.toml gives {self.records.name} a due date for section '{key}', but nobody on "
-                    f"the roster is in it. {nearest(key, sections) if sections else advice}"
+                    f"the roster is in it. {nearest(key, sections) if sections else advice}",
+                    *(*self.course.settings.place(self.records.name), "due_by_section", key),
                 )
 
 

@@ -41,12 +41,12 @@ def test_settings_as_people_type_them(read, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("Spring term\n" + CLEAN, "The line is 'Spring term'"),
+        ("Spring term\n" + CLEAN, "line 1: Spring term"),
         (CLEAN.replace("2.5", "2,5"), "decimals with a point"),
         (CLEAN.replace('"A"', "“A”"), "straight quotes"),
         (CLEAN.replace("= 4", "=\xa04"), "special space"),
         (CLEAN + "[late]\n", "Keep one"),
-        (CLEAN + 'title = "open', "The line is 'title"),
+        (CLEAN + 'title = "open', "line 7: title"),
         (CLEAN.replace("2.5", '"10%"'), "late.percent_per_day"),
         (CLEAN.replace("problems", "problem"), "Did you mean 'problems'"),
         (CLEAN + '[exams.HW]\nquestions = ["A"]', "more than one"),
