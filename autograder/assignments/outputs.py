@@ -43,7 +43,7 @@ def is_current(records: Records, status: Status) -> bool:
     written = [step for step in STEPS if output_path(records, step, id).exists()]
     if written != _steps(status, _open_record(records, status)):
         return False
-    return not written or records.feedback_digest(id) == _digest(status)
+    return not written or records.feedback_digest(id) == _digest(records, status)
 
 
 def write_outputs(handouts: Handouts, status: Status, work: list[Work] | None = None) -> None:
@@ -70,7 +70,7 @@ def write_outputs(handouts: Handouts, status: Status, work: list[Work] | None = 
             receipt = records.course.folder("submitted", id, records.name) / name
             if receipt.is_file() and not receipt.is_symlink() and receipt.stat().st_size < 1000:
                 write_file(path.with_name(name), receipt.read_bytes())
-    records.save_feedback_digest(id, _digest(status))
+    records.save_feedback_digest(id, _digest(records, status))
 
 
 def _open_record(records: Records, status: Status) -> Record | None:
@@ -85,7 +85,8 @@ def _steps(status: Status, opened: Record | None) -> list[str]:
     return (["autograded"] if has_notebook else []) + (["feedback"] if status.state == "graded" else [])
 
 
-def _digest(status: Status) -> str:
+def _digest(records: Records, status: Status) -> str:
     times = [each.attempt.sent and each.attempt.sent.timestamp() for each in status.decision.candidates]
     parts = [(part.score, part.note) for part in status.record.result.parts] if status.record else []
-    return digest((status.marks, times, parts, status.owner, status.record and status.record.files))
+    shown = status.record or _open_record(records, status)  # an excused student's work counts for partners
+    return digest((status.marks, times, parts, status.owner, shown and shown.files))

@@ -130,3 +130,12 @@ def test_the_order_of_collecting_grading_and_extending_changes_nothing(built_ter
         assert seen == in_order[what], what
     staff.mark_essays()
     assert staff.exported_scores() == pytest.approx(term.scores())
+
+
+def test_markers_see_the_essay_that_counts_when_an_excused_partner_hands_in_again(term):
+    term.uat("group", "essay", "sim1", "sim2")
+    term.uat("excuse", "essay", "sim2")
+    for days_late, essay in ((-2, "First thoughts."), (-1, "Second thoughts.")):
+        term.hand_in("essay", "sim2", days_late, essay=essay)
+        term.uat("grade", "essay")
+        assert essay in (term.root / "autograded/sim2/essay/essay.ipynb").read_text()
