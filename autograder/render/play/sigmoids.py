@@ -103,7 +103,7 @@ def _staircase_frame(M: int, w: float) -> Frame:
         Shape(Style("line", BLUE, "staircase N"), x, values),
     ]
     difference = [
-        rectangle(Style("area", PINK), 0, 1, -worst.error, worst.error),
+        rectangle(Style("area", PINK, "± the error"), 0, 1, -worst.error, worst.error),
         Shape(Style("line", BLUE), x, values - f(x)),
         Shape(Style("dots", PINK, "the worst point"), [worst.x], [network(worst.x) - f(worst.x)]),
     ]
