@@ -11,6 +11,8 @@ from autograder.errors import UatError
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.dates import read_deadline
 from autograder.gradebook.deadlines import Deadlines
+from autograder.gradebook.opening import AnyRecords
+from autograder.gradebook.ordinary.status import OrdinaryStatus
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus
 
@@ -22,7 +24,7 @@ def known_student(gradebook: Gradebook, typed: str, *names: str) -> str:
     return gradebook.student(typed)
 
 
-def extend_deadline(records: Records, typed: str, until: str | timedelta) -> tuple[list[str], datetime]:
+def extend_deadline(records: AnyRecords, typed: str, until: str | timedelta) -> tuple[list[str], datetime]:
     """`until` is a date as typed, or a time after the student's own deadline.
 
     Returns the student with any partners, and the deadline that they now have.
@@ -31,27 +33,32 @@ def extend_deadline(records: Records, typed: str, until: str | timedelta) -> tup
         student, deadlines = known_student(records.gradebook, typed, records.name), Deadlines(records)
         extension = read_deadline(records.course, until, "--until") if isinstance(until, str) else until
         if isinstance(extension, timedelta) and not deadlines.of(student).due:
-            raise UatError(f"{records.name} has no due date to extend. Set `due` in course.toml.")
+            remedy = "one in the formgrader" if deadlines.policy.is_nbgraders else "`due` in course.toml"
+            raise UatError(f"{records.name} has no due date to extend. Set {remedy}.")
         deadlines.extend(student, extension)
-        Batch(records).refresh(student)
+        _refresh(records, student)
     deadline = deadlines.of(student).due or extension
     assert isinstance(deadline, datetime)
     return [student, *deadlines.groups.partners(student)], deadline
 
 
-def excuse(records: Records, typed: str, is_excused: bool) -> str:
+def excuse(records: AnyRecords, typed: str, is_excused: bool) -> str:
     """Excuse a student from the assignment, or take that back. Returns their id."""
     with records.course.lock(records.name):
         student = known_student(records.gradebook, typed, records.name)
         records.gradebook.set_excused(records.name, student, is_excused)
-        Batch(records).refresh(student)
+        _refresh(records, student)
     return student
+
+
+def _refresh(records: AnyRecords, student: str) -> None:
+    (Batch(records) if isinstance(records, Records) else OrdinaryStatus(records)).refresh(student)
 
 
 def drop(course: Course, typed: str, is_dropped: bool) -> str:
     """Take a student out of the class, or put them back. Their work and marks stay. Returns their id."""
     with course.lock("roster"), Gradebook(course) as gradebook:
-        student = known_student(gradebook, typed, *course.names)
+        student = known_student(gradebook, typed, *course.all_names)
         gradebook.set_dropped(student, is_dropped)
     return student
 

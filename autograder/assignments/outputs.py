@@ -10,6 +10,7 @@ from autograder.bank.results import Work
 from autograder.course.folder import Course
 from autograder.files.writing import digest, write_file
 from autograder.gradebook.history import History
+from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.receipts import RECEIPTS
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
@@ -20,7 +21,7 @@ from autograder.render.graded import graded_notebook
 STEPS = ("autograded", "feedback")
 
 
-def output_path(records: Records, step: str, student: str) -> Path:
+def output_path(records: AnyRecords, step: str, student: str) -> Path:
     suffix = "html" if step == "feedback" else "ipynb"
     return records.course.folder(step, student, records.name) / f"{records.name}.{suffix}"
 
@@ -30,7 +31,7 @@ def submitted_names(course: Course, student: str, name: str) -> set[str]:
     return {path.stem for path in course.folder("submitted", student, name).glob("[!.]*.ipynb")}
 
 
-def can_fetch(records: Records, student: str) -> bool:
+def can_fetch(records: AnyRecords, student: str) -> bool:
     """Whether the student's feedback can go back through the exchange."""
     page = output_path(records, "feedback", student)
     has_receipts = all(path.exists() and path.stat().st_size for path in map(page.with_name, RECEIPTS))

@@ -32,7 +32,7 @@ WHY_NOTHING = {
     "excused": "they are excused",
     "held": "held for a decision",
     "unreadable": "the work is unreadable",
-    "error": "grading met a fault of ours",
+    "error": "grading or feedback met a fault",
 }
 id_column = click.option("--id-column", default="", metavar="HEADING", help="The column of students' ids.")
 
@@ -84,7 +84,10 @@ def collect(name: str, source: Path | None, student: str | None, sent: str | Non
     if not all("=" in each for each in chosen.assign):
         raise click.UsageError("Write --assign as SENDER=ID, as the list of unmatched files shows.")
     course = options.course()
-    name = course.name(name)
+    name = course.any_name(name)
+    if name not in course.names:
+        with options.open_any_records(name):  # refuses one that nbgrader has not generated
+            pass
     if student:
         student, when = collect_by_hand(course, name, student, source, sent)
         timing = f"was handed in at {when:%Y-%m-%d %H:%M %Z}" if when else "has no time; --sent gives it one"
@@ -124,7 +127,7 @@ def hand_back(name: str, out: Path | None, solutions: bool) -> None:
     """Hand feedback back the way that the work came."""
     from autograder.integrations.lms.returning import return_feedback
 
-    with options.open_records(name) as records:
+    with options.open_any_records(name) as records:
         returned = return_feedback(records, solutions, out, options.TERMINAL)
     name = records.name
     if returned.by_exchange:

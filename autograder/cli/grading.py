@@ -1,6 +1,7 @@
 """Commands for grading, and for seeing where students stand."""
 
 import json
+import shlex
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,8 @@ from autograder.cli import options
 from autograder.errors import UatError, some
 
 if TYPE_CHECKING:
-    from autograder.assignments.class_grading import GradingSummary
+    from autograder.assignments.class_grading import GradingOptions, GradingSummary
+    from autograder.gradebook.ordinary.records import OrdinaryRecords
 
 MOST_LISTED = 30
 STATUS_LINE = "{:<20} {:<10} {:>13} {:>13}  {}"
@@ -32,15 +34,31 @@ STATUS_LINE = "{:<20} {:<10} {:>13} {:>13}  {}"
 def grade(name: str, dry_run: bool, **choices: Any) -> None:
     """Grade submitted/ into the gradebook, with feedback."""
     from autograder.assignments.class_grading import GradingOptions, grade_class, preview_grading
+    from autograder.gradebook.records import Records
 
-    with options.open_records(name) as records:
-        if dry_run:
+    with options.open_any_records(name) as records:
+        if not isinstance(records, Records):
+            _grade_ordinary(records, dry_run, GradingOptions(**choices))
+        elif dry_run:
             _show_moves(preview_grading(records, GradingOptions(**choices), options.TERMINAL))
         else:
             show_summary(records.name, grade_class(records, GradingOptions(**choices), options.TERMINAL))
 
 
-def show_summary(name: str, summary: "GradingSummary") -> None:
+def _grade_ordinary(records: "OrdinaryRecords", dry_run: bool, chosen: "GradingOptions") -> None:
+    from autograder.integrations.nbgrader.grading import grade_ordinary
+
+    refused = {"--dry-run": dry_run, "--scheduler": chosen.scheduler, "--unconfined": chosen.unconfined}
+    for option, is_given in refused.items():
+        if is_given:
+            raise UatError(
+                f"{records.name} is an ordinary nbgrader assignment, which nbgrader grades on this machine, "
+                f"straight into the gradebook. Leave out {option}."
+            )
+    show_summary(records.name, grade_ordinary(records, chosen, options.TERMINAL), is_ordinary=True)
+
+
+def show_summary(name: str, summary: "GradingSummary", is_ordinary: bool = False) -> None:
     if not summary.states:
         click.echo(f"submitted/ holds nothing for {name} that can be graded. Run `uat collect {name}` first.")
         return
@@ -48,9 +66,16 @@ def show_summary(name: str, summary: "GradingSummary") -> None:
     click.echo(f"{name}: {options.tally(summary.states)}. {summary.run} run now, {unchanged} unchanged.")
     for student in sorted(summary.unscored)[:MOST_LISTED]:
         click.secho(options.printable(f"  {summary.unscored[student]}"), fg="yellow")
-    click.echo(f"Next: `uat status {name}`. Feedback is in feedback/.")
+    feedback = f"`uat return {name}` writes the feedback." if is_ordinary else "Feedback is in feedback/."
+    click.echo(f"Next: `uat status {name}`. {feedback}")
     if errors := summary.states["error"]:
-        raise UatError(f"{options.count(errors, 'submission')} met a fault of ours and got no score.")
+        submissions = options.count(errors, "submission")
+        if is_ordinary:
+            raise UatError(
+                f"{submissions} failed in nbgrader and got no score. "
+                f"`nbgrader autograde {shlex.quote(name)} --student ID --force` shows its whole log."
+            )
+        raise UatError(f"{submissions} met a fault of ours and got no score.")
 
 
 def _show_moves(moves: dict[str, str]) -> None:
@@ -78,7 +103,7 @@ def _explain(name: str | None, typed: str) -> None:
     from autograder.assignments.adjustments import known_student
     from autograder.gradebook.database import Gradebook
     from autograder.gradebook.explanation import explain_student
-    from autograder.gradebook.export import built_assignments
+    from autograder.gradebook.opening import built_assignments
 
     with Gradebook(options.course()) as gradebook:
         assignments = built_assignments(gradebook, name)
@@ -91,10 +116,10 @@ def _explain(name: str | None, typed: str) -> None:
 
 def _show_class(name: str, student: str | None, as_json: bool) -> None:
     from autograder.assignments.adjustments import known_student
-    from autograder.gradebook.status import ClassStatus
+    from autograder.gradebook.ordinary.status import statuses
 
-    with options.open_records(name) as records:
-        class_status = ClassStatus(records)
+    with options.open_any_records(name) as records:
+        class_status = statuses(records)
         options.warn(class_status.warnings())
         if as_json:
             ids = [known_student(records.gradebook, student, records.name)] if student else class_status.ids

@@ -14,6 +14,7 @@ from autograder.course.progress import Progress
 
 if TYPE_CHECKING:
     from autograder.course.folder import Course
+    from autograder.gradebook.opening import AnyRecords
     from autograder.gradebook.records import Records
 
 Item = TypeVar("Item")
@@ -58,6 +59,21 @@ def open_records(name: str) -> "Iterator[Records]":
     name = here.name(name)
     with Gradebook(here) as gradebook:
         yield Records(gradebook, name)
+
+
+@contextmanager
+def open_any_records(name: str) -> "Iterator[AnyRecords]":
+    """For the commands that work on ordinary nbgrader assignments too."""
+    from autograder.gradebook.database import Gradebook
+    from autograder.gradebook.opening import records_of
+    from autograder.gradebook.ordinary.records import not_generated
+
+    here = course()
+    name = here.any_name(name)
+    if name not in here.names and not here.gradebook_path.exists():
+        raise not_generated(name)
+    with Gradebook(here) as gradebook:
+        yield records_of(gradebook, name)
 
 
 def progress(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:

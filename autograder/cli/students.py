@@ -25,7 +25,7 @@ def extend(name: str, student: str, until: str | None, days: float | None) -> No
     if (until is None) == (days is None) or days != days:  # the range lets "nan" through
         raise click.UsageError("Give either --until and a date, or --days and a number.")
     wanted = timedelta(days=days or 0) if until is None else until
-    with options.open_records(name) as records:
+    with options.open_any_records(name) as records:
         students, deadline = extend_deadline(records, student, wanted)
     click.echo(
         f"{' and '.join(students)} may hand in {records.name} until {shown_time(records.course, deadline)}."
@@ -40,7 +40,7 @@ def excuse(name: str, student: str, undo: bool) -> None:
     """Excuse a student from one assignment."""
     from autograder.assignments.adjustments import excuse as set_excused
 
-    with options.open_records(name) as records:
+    with options.open_any_records(name) as records:
         student = set_excused(records, student, not undo)
     if undo:
         click.echo(f"{records.name} counts for {student}.")

@@ -1,5 +1,6 @@
 """A course folder: its settings, its problems, its secret, and where everything lives."""
 
+import glob
 import hmac
 import os
 import secrets
@@ -13,8 +14,9 @@ from filelock import FileLock, Timeout
 
 from autograder.bank.finding import Bank
 from autograder.bank.problem import Problem
+from autograder.course.ordinary import ADVICE, nbgrader_names
 from autograder.course.permissions import protect, remedy
-from autograder.course.settings import Coursework, settings_in
+from autograder.course.settings import Schedule, settings_in
 from autograder.course.settings_file import SettingsFile
 from autograder.errors import UatError, nearest
 from autograder.files.writing import make_folder, write_file
@@ -47,17 +49,38 @@ class Course:
         """The names of the assignments, then those of the exams."""
         return [*self.settings.assignments, *self.settings.exams]
 
+    @cached_property
+    def ordinary_names(self) -> list[str]:
+        """The names of the course's other nbgrader assignments."""
+        return [name for name in nbgrader_names(self.root) if name not in self.names]
+
+    @property
+    def all_names(self) -> list[str]:
+        return [*self.names, *self.ordinary_names]
+
     def name(self, typed: str) -> str:
-        return spelled(typed.rstrip("/"), self.names, "course.toml has no assignment or exam")
+        """The name of one of our assignments or exams."""
+        if (name := self.any_name(typed)) not in self.names:
+            raise UatError(ADVICE.format(name=name))
+        return name
+
+    def any_name(self, typed: str) -> str:
+        """The name of an assignment of either kind, or of an exam."""
+        typed = typed.rstrip("/")
+        known = self.names if typed in self.names else self.all_names
+        return spelled(typed, known, "course.toml has no assignment or exam")
 
     def exam_name(self, typed: str) -> str:
         return spelled(typed, list(self.settings.exams), "course.toml has no exam")
 
-    def coursework(self, name: str) -> Coursework:
-        return self.settings.assignments.get(name) or self.settings.exams[name]
+    def schedule(self, name: str) -> Schedule | None:
+        """None for an ordinary assignment that has no table in course.toml."""
+        ordinary = {key.casefold(): table for key, table in self.settings.nbgrader.items()}
+        ours = self.settings.assignments.get(name) or self.settings.exams.get(name)
+        return ours or ordinary.get(name.casefold())
 
     def title(self, name: str) -> str:
-        return self.coursework(name).title or name.capitalize()
+        return (self.schedule(name) or Schedule()).title or name.capitalize()
 
     def problem_id(self, typed: str) -> str:
         return spelled(typed, list(self.bank.paths), "There is no problem")
@@ -117,13 +140,13 @@ class Course:
         return self.root / step / student / name
 
     def submitters(self, name: str) -> list[str]:
-        submitted = self.root / "submitted"
+        submitted, pattern = self.root / "submitted", f"*/{glob.escape(name)}"
         # A search passes over a folder that it cannot open, and that student would count as missing.
-        for folder in (submitted, *submitted.glob("*"), *submitted.glob(f"*/{name}")):
+        for folder in (submitted, *submitted.glob("*"), *submitted.glob(pattern)):
             if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):  # noqa: PTH112
                 where = folder.relative_to(self.root)
                 raise UatError(f"You cannot read the work in {where}. {remedy(folder.stat().st_uid)}")
-        students = [folder.parent.name for folder in submitted.glob(f"*/{name}") if folder.is_dir()]
+        students = [folder.parent.name for folder in submitted.glob(pattern) if folder.is_dir()]
         return sorted(id for id in students if id.isprintable())
 
     def stray_folders(self, name: str) -> list[str]:

@@ -12,7 +12,10 @@ from autograder.course.folder import Course
 from autograder.errors import UatError
 from autograder.files.archives import FileEntry, file_entry, folder_entries
 from autograder.files.writing import make_folder, write_file
+from autograder.gradebook.database import Gradebook
 from autograder.gradebook.dates import sent_at
+from autograder.gradebook.ordinary.layout import laid_out
+from autograder.gradebook.ordinary.records import OrdinaryRecords
 from autograder.gradebook.receipts import RECEIPTS, Receipt, read_receipt, write_receipt
 from autograder.grading import limits
 from autograder.grading.notebook.submission import may_be_notebook
@@ -55,7 +58,7 @@ class Attempts:
     def __init__(self, course: Course, student: str, name: str) -> None:
         self.current = course.folder("submitted", student, name)
         self._aside = course.folder("attempts", student, name)
-        self._notebook = f"{name}.ipynb"
+        self._course, self._name = course, name
         self._staging = course.private / "collecting" / name
 
     def others(self) -> list[Path]:
@@ -161,14 +164,23 @@ class Attempts:
 
     def _stage(self, attempt: Attempt) -> Path:
         shutil.rmtree(self._staging, ignore_errors=True)
-        notebooks = [name for name in attempt.files if name.lower().endswith(".ipynb")]
-        for name, entry in attempt.files.items():
-            is_lone_notebook = notebooks == [name] and "/" not in name  # nbgrader finds it by its name
-            write_file(self._staging / (self._notebook if is_lone_notebook else name), entry.read())
+        for name, entry in self._laid_out(attempt.files).items():
+            write_file(self._staging / name, entry.read())
         write_receipt(self._staging, attempt.receipt)
         if attempt.sent:
             write_time(self._staging, attempt.sent)
         return self._staging
+
+    def _laid_out(self, files: dict[str, FileEntry]) -> dict[str, FileEntry]:
+        """nbgrader finds a notebook by its name."""
+        if self._name not in self._course.names:
+            with Gradebook(self._course) as gradebook:
+                return laid_out(OrdinaryRecords(gradebook, self._name), files)
+        notebooks = [name for name in files if name.lower().endswith(".ipynb")]
+        return {
+            f"{self._name}.ipynb" if notebooks == [name] and "/" not in name else name: entry
+            for name, entry in files.items()
+        }
 
     def _next_folder(self) -> Path:
         make_folder(self._aside)

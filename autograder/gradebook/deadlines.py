@@ -7,13 +7,13 @@ from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 from autograder.bank.reading import plain_id
-from autograder.course.settings import doubts
+from autograder.course.settings import Schedule, doubts
 from autograder.errors import counted, nearest
+from autograder.gradebook.assignment_records import AssignmentRecords
 from autograder.gradebook.dates import date_setting, shown_time
 from autograder.gradebook.groups import Groups
 from autograder.gradebook.lms_extensions import LmsExtensions
 from autograder.gradebook.policy import Policy
-from autograder.gradebook.records import Records
 
 Setting = TypeVar("Setting")
 
@@ -25,10 +25,22 @@ class Deadline:
 
 
 class Deadlines:
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: AssignmentRecords) -> None:
         self.records, self.course, name = records, records.course, records.name
-        settings, exams = self.course.coursework(name), self.course.settings.exams
-        self.policy = Policy.of(self.course.settings.late, settings.late, name in exams)
+        if settings := self.course.schedule(name):
+            self.policy = Policy.of(
+                self.course.settings.late, settings.late, name in self.course.settings.exams
+            )
+        else:
+            settings, self.policy = Schedule(), Policy(is_nbgraders=True)
+        if self.policy.count == "best" and name not in self.course.names:
+            raise self.course.settings_file.refusal(
+                f'nbgrader grades one attempt of each student, so count = "best" cannot hold for {name}. '
+                f'Put late.count = "latest" under [nbgrader.{name}] in course.toml.',
+                *self.course.settings.place(name),
+                "late",
+                "count",
+            )
         if settings.due is None:
             self.due = records.due_in_nbgrader()
         else:

@@ -6,9 +6,10 @@ from autograder.bank.reading import plain_id
 from autograder.course.folder import Course
 from autograder.errors import counted
 from autograder.gradebook.dates import shown_time
+from autograder.gradebook.opening import AnyRecords
+from autograder.gradebook.ordinary.status import statuses
 from autograder.gradebook.policy import Policy
-from autograder.gradebook.records import Records
-from autograder.gradebook.status import ClassStatus, Status
+from autograder.gradebook.status import AssignmentStatus, Status
 from autograder.gradebook.term import Candidate, Decision
 
 STATES = {
@@ -21,12 +22,12 @@ STATES = {
 }
 
 
-def explain_student(assignments: Sequence[Records], student: str) -> Iterator[list[str]]:
+def explain_student(assignments: Sequence[AnyRecords], student: str) -> Iterator[list[str]]:
     """Yields paragraphs, each of which starts with its conclusion."""
     if plain_id(student) in assignments[0].gradebook.dropped():
         yield [f"{student} has been dropped, so none of this is exported."]
     for records in assignments:
-        class_status = ClassStatus(records)
+        class_status = statuses(records)
         status = class_status.of(class_status.deadlines.groups.spelling(student))
         yield [f"{records.name}: {student} {_outcome(status)}.", *_reasons(class_status, status)]
     if days := records.course.settings.late.slip_days:
@@ -41,7 +42,7 @@ def _outcome(status: Status) -> str:
     return f"has {score} so far" if status.score is None else f"scores {score}"
 
 
-def _reasons(class_status: ClassStatus, status: Status) -> Iterator[str]:
+def _reasons(class_status: AssignmentStatus, status: Status) -> Iterator[str]:
     course, decision = class_status.records.course, status.decision
     if status.state == "excused":
         return

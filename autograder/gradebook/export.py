@@ -5,24 +5,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from autograder.errors import UatError
 from autograder.files.spreadsheets import write_table
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.records import Records
-from autograder.gradebook.status import ClassStatus
+from autograder.gradebook.opening import AnyRecords, built_assignments
+from autograder.gradebook.ordinary.status import statuses
 
 COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
     *("raw_score", "late_submission_penalty", "score", "max_score", "state", "note"),
 )
-
-
-def built_assignments(gradebook: Gradebook, name: str | None) -> list[Records]:
-    """The records of the named assignment, or of all that have been built."""
-    names = [gradebook.course.name(name)] if name else gradebook.registered_names()
-    if not names:
-        raise UatError("Nothing has been built, so there are no grades. Run `uat build` first.")
-    return [Records(gradebook, each) for each in names]
 
 
 def export_table(gradebook: Gradebook, name: str | None, out: Path) -> list[dict[str, Any]]:
@@ -32,9 +23,9 @@ def export_table(gradebook: Gradebook, name: str | None, out: Path) -> list[dict
     return rows
 
 
-def grade_rows(records: Records) -> Iterator[dict[str, Any]]:
+def grade_rows(records: AnyRecords) -> Iterator[dict[str, Any]]:
     """A row for each student. `score` is blank unless it is final, and `note` says why."""
-    for status in ClassStatus(records):
+    for status in statuses(records):
         student, marks, graded = status.student, status.marks, status.state == "graded"
         values = (
             *(records.name, in_utc(status.lateness.due), in_utc(status.lateness.sent)),

@@ -18,6 +18,7 @@ class Policy:
     max_days: int | None = None
     slip_days: int = 0  # the most of the term's that may be spent on it
     count: str = "latest"
+    is_nbgraders: bool = False  # lateness is counted to the second, and nbgrader's plugin sets the penalty
 
     @classmethod
     def of(cls, course: LateSettings, own: LateSettings | None, is_exam: bool) -> "Policy":
@@ -39,7 +40,7 @@ class Policy:
     def days_late(self, sent: datetime, due: datetime) -> int:
         """A part of a day counts as a day."""
         slack = timedelta(minutes=self.grace_minutes)
-        if due.second == 0:  # "Due at 23:59" includes the whole of that minute.
+        if due.second == 0 and not self.is_nbgraders:  # "Due at 23:59" includes the whole of that minute.
             slack += timedelta(minutes=1, microseconds=-1)
         return max(0, math.ceil((sent.astimezone(UTC) - due.astimezone(UTC) - slack) / timedelta(days=1)))
 
@@ -50,9 +51,8 @@ class Policy:
         if not sent or not due or not (days := self.days_late(sent, due)):
             return Lateness(sent, due)
         hours = (sent.astimezone(UTC) - due.astimezone(UTC)) / timedelta(hours=1)
-        how_late = (
-            f"Handed in {hours * 60:.0f} minutes late" if hours < 2 else f"Handed in {hours:.1f} hours late"
-        )
+        delay = counted(max(1, round(hours * 60)), "minute") if hours < 2 else f"{hours:.1f} hours"
+        how_late = f"Handed in {delay} late"
         if self.max_days is not None and days > self.max_days:
             limit = f"Work more than {counted(self.max_days, 'day')} late" if self.max_days else "Late work"
             return Lateness(sent, due, 1, f"{how_late}. {limit} earns nothing.", is_too_late=True)

@@ -2,22 +2,21 @@
 
 import json
 import sqlite3
-from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import cached_property
 from uuid import uuid4
 
 from autograder.bank.results import Work
 from autograder.errors import UatError
+from autograder.gradebook.assignment_records import AssignmentRecords
 from autograder.gradebook.database import ASSIGNMENT_IDS, Gradebook
 from autograder.gradebook.hand_marks import read_boxes, set_comment, set_score
 from autograder.gradebook.marks import Mark, total_of
 from autograder.gradebook.stored_results import Record, read_records, unpacked_work, write_record
 
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # SQLAlchemy stores an interval as the time that long after this
 SUBMISSION = """
-SELECT s.id, s.timestamp, s.extension, n.id AS notebook
+SELECT s.id, n.id AS notebook
 FROM submitted_assignment s JOIN submitted_notebook n ON n.assignment_id = s.id
 WHERE s.assignment_id = ? AND s.student_id = ?"""
 CELLS = """
@@ -29,20 +28,21 @@ UPDATE grade SET manual_score = ?, extra_credit = ?, needs_manual_grade = ?
 WHERE notebook_id = ? AND cell_id = ?"""
 
 
-class Records:
+class Records(AssignmentRecords):
     """A "row" is a graded cell: a part in homework, such as A-values, or a question in an exam."""
 
     def __init__(self, gradebook: Gradebook, name: str) -> None:
-        self.gradebook, self.course, self.name, self.sql = gradebook, gradebook.course, name, gradebook.sql
         if not gradebook.is_registered(name):
-            command = f"uat exam build {name}" if name in self.course.settings.exams else f"uat build {name}"
+            command = (
+                f"uat exam build {name}" if name in gradebook.course.settings.exams else f"uat build {name}"
+            )
             raise UatError(f"{name} is not in the gradebook. Run `{command}` first.")
-        self._assignment, self._notebook = self.sql(ASSIGNMENT_IDS, name)[0]
+        super().__init__(gradebook, name)
+        self._notebook = self.sql(ASSIGNMENT_IDS, name)[0][1]
         self._cells = self.sql(CELLS, self._notebook)
         self._graded = {cell["name"]: cell for cell in self._cells if cell["max_score"] is not None}
-        self.points: dict[str, float] = {row: cell["max_score"] for row, cell in self._graded.items()}
+        self.points = {row: cell["max_score"] for row, cell in self._graded.items()}
         self.essays = {row for row, cell in self._graded.items() if cell["cell_type"] == "markdown"}
-        self.max_score = round(sum(self.points.values()), 4)
         self.auto_max = round(sum(points for row, points in self.points.items() if row not in self.essays), 4)
 
     def record(self, student: str) -> Record | None:
@@ -50,6 +50,9 @@ class Records:
         # `nbgrader db … remove` deletes the submission, and leaves our result behind.
         stored = read_records(self.gradebook, "uat_result", self.name, student)
         return stored[0] if stored and self._submission(student) else None
+
+    def has_result(self, student: str) -> bool:
+        return self.record(student) is not None
 
     def students_with_results(self) -> set[str]:
         rows = self.sql(
@@ -66,11 +69,6 @@ class Records:
         numbers_for = "json_extract(CAST(summary AS TEXT), '$.numbers_for')"
         rows = self.sql(f"SELECT student, {numbers_for} FROM uat_result WHERE assignment = ?", self.name)
         return dict(map(tuple, rows))
-
-    def removed_students(self) -> set[str]:
-        """Those who have had work graded in this course, and were then taken out of the gradebook."""
-        rows = self.sql("SELECT student FROM uat_result EXCEPT SELECT id FROM student")
-        return {student for (student,) in rows}
 
     def work(self, student: str) -> list[Work]:
         query = "SELECT work FROM uat_result WHERE assignment = ? AND student = ?"
@@ -163,37 +161,10 @@ class Records:
     def save_ruling(self, student: str, id: str, accepted: bool) -> None:
         self.sql("INSERT OR REPLACE INTO uat_ruling VALUES (?, ?, ?, ?)", self.name, student, id, accepted)
 
-    def due_in_nbgrader(self) -> datetime | None:
-        """The due date that a person set in nbgrader. One that we copied from course.toml does not count."""
-        (due,) = self.sql("SELECT duedate FROM assignment WHERE id = ?", self._assignment)[0]
-        copied = self.sql("SELECT 1 FROM uat_due WHERE assignment = ? AND copied = ?", self.name, due)
-        return None if copied else _read_time(due)
-
-    def extensions(self) -> Mapping[str, datetime | timedelta]:
-        """Each student's new deadline, or the time that is added to their own."""
-        rows = self.sql("SELECT student, until, days FROM uat_extension WHERE assignment = ?", self.name)
-        return {id: datetime.fromisoformat(until) if until else timedelta(days) for id, until, days in rows}
-
-    def extension_in_nbgrader(self, student: str) -> timedelta:
-        submission = self._submission(student)
-        stored = _read_time(submission["extension"]) if submission else None
-        return stored - EPOCH if stored else timedelta()
-
-    def extend(self, student: str, extension: datetime | timedelta) -> None:
-        change = "INSERT OR REPLACE INTO uat_extension VALUES (?, ?, ?, ?)"
-        if isinstance(extension, datetime):
-            self.sql(change, self.name, student, extension.isoformat(), None)
-        else:
-            self.sql(change, self.name, student, None, extension / timedelta(days=1))
-
     def save_due(self, due: datetime | None) -> None:
         if due != self.due_in_nbgrader() or due is None:
             self.sql("UPDATE assignment SET duedate = ? WHERE id = ?", _write_time(due), self._assignment)
             self.sql("INSERT OR REPLACE INTO uat_due VALUES (?, ?)", self.name, _write_time(due))
-
-    def sent(self, student: str) -> datetime | None:
-        submission = self._submission(student)
-        return _read_time(submission["timestamp"]) if submission else None
 
     def save_lateness(self, student: str, sent: datetime | None, penalty: float) -> None:
         if submission := self._submission(student):
@@ -228,10 +199,6 @@ class Records:
         self.gradebook.sql_many(insert, grades)
         self.gradebook.sql_many("INSERT INTO comment (id, notebook_id, cell_id) VALUES (?, ?, ?)", comments)
         return notebook
-
-
-def _read_time(stored: str | None) -> datetime | None:
-    return datetime.fromisoformat(stored).replace(tzinfo=UTC) if stored else None
 
 
 def _write_time(moment: datetime | None) -> str | None:

@@ -1,6 +1,7 @@
 """Each student's status. `uat status`, exports, feedback and reports all read it from here."""
 
 import shlex
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -8,9 +9,11 @@ from autograder.bank.reading import plain_id
 from autograder.gradebook.database import EnrolledStudent
 from autograder.gradebook.dates import shown_time
 from autograder.gradebook.marks import Mark, Marks
+from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.policy import Lateness
 from autograder.gradebook.records import Records
 from autograder.gradebook.stored_results import Record
+from autograder.gradebook.submissions import Submissions
 from autograder.gradebook.term import Candidate, Decision, Term
 
 
@@ -59,11 +62,13 @@ class Status:
         return {"student": self.student.id} | {key: getattr(self, key) for key in keys}
 
 
-class ClassStatus:
-    def __init__(self, records: Records) -> None:
+class AssignmentStatus(ABC):
+    """The statuses of a class in an assignment of either kind."""
+
+    def __init__(self, records: AnyRecords) -> None:
         self.records, self.term = records, Term(records)
         self.assignment = self.term.assignment(records.name)
-        self.deadlines, self.submissions = self.assignment.deadlines, self.assignment.submissions
+        self.deadlines = self.assignment.deadlines
         self.students = records.gradebook.students()
         submitters = set(records.course.submitters(records.name))
         enrolled = set(map(plain_id, self.students))
@@ -77,7 +82,7 @@ class ClassStatus:
             twin = absent.pop(plain_id(id), None)
             if twin and self.students.get(id, EnrolledStudent(id)).name:
                 self._lookalikes.append((id, twin))
-            elif twin and not records.record(twin):
+            elif twin and not records.has_result(twin):
                 self.students[id] = replace(self.students.pop(twin), id=id)
         self.dropped = records.gradebook.dropped()
         self.ids = sorted(id for id in {*self.students, *submitters} if plain_id(id) not in self.dropped)
@@ -92,12 +97,6 @@ class ClassStatus:
             for id, twin in self._lookalikes
         ]
         return warnings + [self.removal_note(id) for id in sorted(self.removed)]
-
-    def aliases(self, id: str) -> tuple[str, ...]:
-        """The student's other ids on the roster, and all the ids of their partners."""
-        partners = self.deadlines.groups.partners(id)
-        enrolled = [self.students[each] for each in (id, *partners) if each in self.students]
-        return (*partners, *(alias for student in enrolled for alias in student.aliases))
 
     def removal_note(self, id: str) -> str:
         return (
@@ -131,6 +130,10 @@ class ClassStatus:
         if decision.lateness.flag:
             status.flags.append(decision.lateness.flag)
         return status
+
+    @abstractmethod
+    def _read_result(self, status: Status, record: Record) -> None:
+        """Fill in the state, the penalty and the flags that follow from the attempt's result."""
 
     def _for_student(self, id: str, decision: Decision) -> str:
         """What the feedback page says about the attempt that counts."""
@@ -166,6 +169,23 @@ class ClassStatus:
             and not decision.counted.attempt.is_open
         ):
             yield f"Another attempt now counts. `uat grade {name}` puts it in the formgrader."
+
+
+class ClassStatus(AssignmentStatus):
+    """The statuses of a class in one of our assignments or exams."""
+
+    records: Records
+
+    def __init__(self, records: Records) -> None:
+        super().__init__(records)
+        assert isinstance(self.assignment.submissions, Submissions)
+        self.submissions = self.assignment.submissions
+
+    def aliases(self, id: str) -> tuple[str, ...]:
+        """The student's other ids on the roster, and all the ids of their partners."""
+        partners = self.deadlines.groups.partners(id)
+        enrolled = [self.students[each] for each in (id, *partners) if each in self.students]
+        return (*partners, *(alias for student in enrolled for alias in student.aliases))
 
     def _classmates_ids(self, student: EnrolledStudent) -> set[str]:
         """The ids that belong to others, and those that others' work was marked on.

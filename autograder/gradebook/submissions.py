@@ -16,6 +16,9 @@ from autograder.gradebook.stored_results import Record
 from autograder.grading.notebook.submission import Submission, may_be_notebook, read_folder
 
 UNREADABLE_TIME = "timestamp.txt is unreadable, so no late penalty was applied."
+CHANGED = "The submission has changed since it was graded."
+POINTS_CHANGED = "The points have changed since it was graded."
+GONE = "The submission is no longer in submitted/. Its marks stand."
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,24 @@ class HandedIn:
         return sent, self.receipt.serial, self.receipt.saved, self.is_current, self.owner
 
 
+def with_time(attempt: HandedIn, name: str) -> HandedIn:
+    """Fill in the attempt's receipt and time from its folder."""
+    if not attempt.folder:
+        return attempt
+    attempt.receipt = read_receipt(attempt.folder)
+    try:
+        attempt.sent = sent_at(attempt.folder)
+    except ValueError:
+        attempt.doubt = UNREADABLE_TIME
+    if attempt.receipt.late and not attempt.sent:
+        # The LMS's deadline need not be ours, so not even one day's penalty is certain.
+        attempt.doubt = attempt.doubt or (
+            "The LMS marks it late but gives no time, so no penalty was applied. Give the time with "
+            f'`uat collect {name} --student {attempt.owner} --sent "DATE TIME"`.'
+        )
+    return attempt
+
+
 class Submissions:
     def __init__(self, records: Records) -> None:
         self.records, self.course, self.name = records, records.course, records.name
@@ -89,10 +110,10 @@ class Submissions:
         for attempt in attempts:
             attempt.is_open = opened is not None and attempt.record is opened
             if attempt.is_current and opened and not attempt.record:
-                attempt.flags.append("The submission has changed since it was graded.")
+                attempt.flags.append(CHANGED)
         if opened and (on_paper or not has_folder):
             attempts = [each for each in attempts if not each.is_open]
-            flags = [] if on_paper else ["The submission is no longer in submitted/. Its marks stand."]
+            flags = [] if on_paper else [GONE]
             files, sent = Files(opened.files, True), self.records.sent(student)
             attempts.append(
                 HandedIn(student, None, True, files, sent=sent, record=opened, is_open=True, flags=flags)
@@ -105,17 +126,7 @@ class Submissions:
         for folder in [*others, current] if current else others:
             if folder not in self.read:
                 self.read[folder] = Files.of(read_folder(folder))
-            attempt = HandedIn(student, folder, folder == current, self.read[folder], read_receipt(folder))
-            try:
-                attempt.sent = sent_at(folder)
-            except ValueError:
-                attempt.doubt = UNREADABLE_TIME
-            if attempt.receipt.late and not attempt.sent:
-                # The LMS's deadline need not be ours, so not even one day's penalty is certain.
-                attempt.doubt = attempt.doubt or (
-                    "The LMS marks it late but gives no time, so no penalty was applied. Give the time with "
-                    f'`uat collect {self.name} --student {student} --sent "DATE TIME"`.'
-                )
+            attempt = with_time(HandedIn(student, folder, folder == current, self.read[folder]), self.name)
             attempts[attempt.receipt.digest or attempt.files, attempt.sent, attempt.receipt.serial] = attempt
         return list(attempts.values())
 
@@ -133,7 +144,7 @@ class Submissions:
     def _add_marks(self, attempt: HandedIn, hand_marks: HandMarks) -> None:
         record, points = attempt.record, self.records.points
         if record and any(points.get(part.id, part.points) != part.points for part in record.result.parts):
-            attempt.flags.append("The points have changed since it was graded.")
+            attempt.flags.append(POINTS_CHANGED)
             attempt.record = record = None
         if not record:
             attempt.marks = {row: Mark(points=each) for row, each in points.items()}

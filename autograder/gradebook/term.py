@@ -7,6 +7,8 @@ from functools import cache
 from autograder.bank.reading import plain_id
 from autograder.gradebook.deadlines import Deadline, Deadlines
 from autograder.gradebook.marks import Mark
+from autograder.gradebook.opening import AnyRecords, built_names, records_of
+from autograder.gradebook.ordinary.submissions import OrdinarySubmissions
 from autograder.gradebook.policy import Lateness
 from autograder.gradebook.records import Records
 from autograder.gradebook.submissions import HandedIn, Submissions
@@ -60,19 +62,22 @@ class Decision:
 class Assignment:
     """What the decisions on one assignment are made from."""
 
-    def __init__(self, records: Records) -> None:
-        self.deadlines, self.submissions = Deadlines(records), Submissions(records)
+    def __init__(self, records: AnyRecords) -> None:
+        self.deadlines = Deadlines(records)
+        self.submissions = (
+            Submissions(records) if isinstance(records, Records) else OrdinarySubmissions(records)
+        )
         self.excused = records.gradebook.excused(records.name)
 
 
 class Term:
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: AnyRecords) -> None:
         self._gradebook, self._course = records.gradebook, records.course
         self._assignments = {records.name: Assignment(records)}
 
     def assignment(self, name: str) -> Assignment:
         if name not in self._assignments:
-            self._assignments[name] = Assignment(Records(self._gradebook, name))
+            self._assignments[name] = Assignment(records_of(self._gradebook, name))
         return self._assignments[name]
 
     def decide(self, name: str, student: str, spent: Spent | None = None) -> Decision:
@@ -103,7 +108,7 @@ class Term:
         """The student's slip days when they come to this assignment, or else after the whole term."""
         left, spent = self._course.settings.late.slip_days or 0, {} if spent is None else spent
         deadlines = []
-        for place, each in enumerate(self._gradebook.registered_names()):
+        for place, each in enumerate(filter(self._course.schedule, built_names(self._gradebook))):
             if due := self.assignment(each).deadlines.of(student).due:
                 deadlines.append((due, place, each))
         for *_, earlier in sorted(deadlines):

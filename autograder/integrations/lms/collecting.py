@@ -103,7 +103,7 @@ class Collection:
             raise UatError(f"{source} holds no files. Download the submissions again.")
         self.gradebook, self.course, self.name, self.source = gradebook, gradebook.course, name, source
         self.index = StudentIndex(gradebook)
-        others = [each for each in self.course.names if each != name]
+        others = [each for each in self.course.all_names if each != name]
         self.download = Download(entries, name, others, self.index.with_id)
         self.outcomes: Counter[str] = Counter()  # of students
         # Each file's path, whether it was collected, ignored or listed for a person, and where or why.
@@ -137,6 +137,12 @@ class Collection:
             if len(members) > 1 and self.name in self.course.settings.exams:
                 attempt.receipt = replace(attempt.receipt, members=())
                 attempt.doubt = "It is from a group, but an exam is one student's. Say whose it is:"
+                continue
+            if len(members) > 1 and self.name not in self.course.names:
+                attempt.receipt = replace(attempt.receipt, members=())
+                attempt.doubt = (
+                    "It is from a group, but nbgrader grades students one by one. Say whose it is:"
+                )
                 continue
             if moved := [id for id in members if groups.partners(id) and groups.members(id) != members]:
                 self.notes.append(

@@ -8,9 +8,9 @@ from pathlib import Path
 from autograder.errors import UatError
 from autograder.files.writing import write_file
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.export import built_assignments
-from autograder.gradebook.records import Records
-from autograder.gradebook.status import ClassStatus, Status
+from autograder.gradebook.opening import AnyRecords, built_assignments
+from autograder.gradebook.ordinary.status import statuses
+from autograder.gradebook.status import Status
 from autograder.integrations.lms.classlist import REVEAL_IDENTITIES, ClassList, StudentRow, read_class_list
 from autograder.integrations.lms.grade_columns import GradeColumn, grade_column, matching_columns, read_number
 from autograder.integrations.lms.rewriting import rewritten
@@ -74,17 +74,16 @@ def _maximum(path: Path, column: GradeColumn, scale: bool, out_of: float | None)
 
 
 def _grades(
-    records: Records, class_list: ClassList, column: GradeColumn, options: ExportOptions
+    records: AnyRecords, class_list: ClassList, column: GradeColumn, options: ExportOptions
 ) -> ColumnGrades:
     maximum = _maximum(class_list.table.path, column, options.scale, options.out_of)
     grades: dict[tuple[int, int], float | str] = {}
     upload = WorksheetUpload(records, class_list) if class_list.is_worksheet else None
     rows = _rows_by_student(records, class_list, upload)
     notes = upload.prepare() if upload else []
-    class_status, scaled_to = ClassStatus(records), maximum if options.scale else None
-    statuses = list(class_status)
+    everyone, scaled_to = list(statuses(records)), maximum if options.scale else None
     # They differ where a dropped question was not on every copy.
-    totals = sorted({each.max_score for each in statuses if each.score is not None}) or [records.max_score]
+    totals = sorted({each.max_score for each in everyone if each.score is not None}) or [records.max_score]
     if totals != [maximum]:
         out_of = " or ".join(f"{total:g}" for total in totals)
         stated = "no maximum" if maximum is None else f"a maximum of {maximum:g}"
@@ -93,7 +92,7 @@ def _grades(
             if scaled_to and all(totals)
             else f"The grades are out of {out_of}, and the column states {stated}."
         )
-    for status in statuses:
+    for status in everyone:
         id, score = status.student.id, status.score
         if not (row := rows.get(id)):
             if status.state not in ("missing", "excused"):
@@ -154,7 +153,7 @@ def _doubts(status: Status, grade: float, before: str, maximum: float | None) ->
 
 
 def _rows_by_student(
-    records: Records, class_list: ClassList, upload: WorksheetUpload | None
+    records: AnyRecords, class_list: ClassList, upload: WorksheetUpload | None
 ) -> dict[str, StudentRow]:
     index, path = StudentIndex(records.gradebook), class_list.table.path
     rows: dict[str, StudentRow] = {}

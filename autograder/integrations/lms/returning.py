@@ -7,9 +7,12 @@ from autograder.assignments.batch import Batch
 from autograder.assignments.lookup import worked_solution
 from autograder.assignments.outputs import can_fetch, output_path
 from autograder.course.progress import Progress
+from autograder.errors import UatError
 from autograder.exams.papers import PaperBuilder
 from autograder.files.writing import write_file, zipped
 from autograder.gradebook.groups import Groups
+from autograder.gradebook.opening import AnyRecords
+from autograder.gradebook.ordinary.status import OrdinaryStatus
 from autograder.gradebook.receipts import read_receipt
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
@@ -18,7 +21,7 @@ from autograder.gradebook.status import Status
 class FeedbackReturn:
     """Who gets their feedback in which way, and the files for the zip."""
 
-    def __init__(self, records: Records, out: Path | None) -> None:
+    def __init__(self, records: AnyRecords, out: Path | None) -> None:
         self.records, self.course, self.name = records, records.course, records.name
         self._groups = Groups(records.gradebook, records.name)
         self._all_in_zip = out is not None
@@ -31,14 +34,44 @@ class FeedbackReturn:
 
     def prepare(self, solutions: bool, progress: Progress) -> None:
         """Bring everyone's feedback up to date, and gather the files."""
-        batch, papers = Batch(self.records), {}
+        if isinstance(self.records, Records):
+            self._prepare_ours(Batch(self.records), solutions, progress)
+        elif solutions:
+            raise UatError(
+                f"{self.name} is an ordinary nbgrader assignment, so uatkit has no solutions for it. "
+                "Leave out --solutions. `nbgrader generate_solution` makes one for the class."
+            )
+        else:
+            self._prepare_ordinary(OrdinaryStatus(self.records), progress)
+
+    def _prepare_ordinary(self, class_status: OrdinaryStatus, progress: Progress) -> None:
+        from autograder.integrations.nbgrader.converting import Converters  # this takes seconds
+
+        converters, students = Converters(self.course, self.name), class_status.ids
+        for id in progress.track(students, len(students), "Preparing feedback"):
+            status = class_status.refresh(id)
+            if status.state != "graded":
+                self.nothing[status.state].append(id)
+            elif cause := converters.generate_feedback(id):
+                progress.warn([f"nbgrader could not write the feedback of {id}: {cause}"])
+                self.nothing["error"].append(id)
+            else:
+                folder = self.course.folder("feedback", id, self.name)
+                pages = {
+                    f"{each}-feedback.html": folder / f"{each}.html"
+                    for each in class_status.records.notebooks
+                }
+                self._add_feedback(status, {name: page for name, page in pages.items() if page.exists()})
+
+    def _prepare_ours(self, batch: Batch, solutions: bool, progress: Progress) -> None:
+        papers = {}
         students, exam = batch.class_status.ids, batch.handouts.exam
         for id in progress.track(students, len(students), "Preparing feedback"):
             status = batch.refresh(id)
             if status.state != "graded" or not status.record:
                 self.nothing[status.state].append(id)
                 continue
-            self._add_feedback(status)
+            self._add_feedback(status, {"feedback.html": output_path(self.records, "feedback", id)})
             if solutions and status.record.medium == "paper":
                 papers[id] = status.record.copy
             elif solutions:
@@ -48,14 +81,16 @@ class FeedbackReturn:
             for id, key in zip(papers, progress.track(keys, len(papers), "Typesetting keys"), strict=True):
                 self._pack(id, "solution.pdf", key)
 
-    def _add_feedback(self, status: Status) -> None:
+    def _add_feedback(self, status: Status, pages: dict[str, Path]) -> None:
+        """`pages` has each page under the name that it gets in the zip."""
         id = status.student.id
         if status.marks.waiting:
             self.unfinished.append(id)
         if not self._all_in_zip and can_fetch(self.records, id):
             self.by_exchange.append(id)
         else:
-            self._pack(id, "feedback.html", output_path(self.records, "feedback", id).read_bytes())
+            for name, page in pages.items():
+                self._pack(id, name, page.read_bytes())
 
     def _pack(self, id: str, name: str, content: bytes) -> None:
         system, prefix = self._address(id)
@@ -78,7 +113,7 @@ class FeedbackReturn:
 
 
 def return_feedback(
-    records: Records, solutions: bool, out: Path | None, progress: Progress
+    records: AnyRecords, solutions: bool, out: Path | None, progress: Progress
 ) -> FeedbackReturn:
     """Send each student's feedback the way that their work came. With `out`, all of it goes in that zip."""
     with records.course.lock(records.name):
@@ -87,7 +122,9 @@ def return_feedback(
     if returned.by_exchange:
         from autograder.integrations.nbgrader.app import use_exchange  # this takes seconds
 
-        use_exchange(records.course, "ReleaseFeedback", records.name)
+        # An earlier page may be out of date, as it is once a student's work is held.
+        others = {folder.name for folder in records.course.root.glob("feedback/*")} - {*returned.by_exchange}
+        use_exchange(records.course, "ReleaseFeedback", records.name, leave_out=sorted(others))
     if returned.by_zip:
         write_file(returned.zip_path, zipped(returned.files))
     return returned

@@ -5,8 +5,8 @@ from contextlib import suppress
 from autograder.errors import UatError
 from autograder.gradebook.attempts import Attempts, stored_attempt
 from autograder.gradebook.deadlines import Deadlines
+from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.receipts import Receipt, read_receipt
-from autograder.gradebook.records import Records
 from autograder.integrations.lms.classlist import ClassList, StudentRow
 from autograder.integrations.lms.student_index import StudentIndex, name_key
 from autograder.integrations.lms.times import read_time
@@ -25,7 +25,7 @@ SKIPPED_ROWS = (
 
 
 class WorksheetUpload:
-    def __init__(self, records: Records, class_list: ClassList) -> None:
+    def __init__(self, records: AnyRecords, class_list: ClassList) -> None:
         self._course, self._name = records.course, records.name
         self._worksheet = Worksheet(class_list, StudentIndex(records.gradebook))
         self._participants = {each.row.number: each for each in self._worksheet.participants}

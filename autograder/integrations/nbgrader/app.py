@@ -1,18 +1,16 @@
 """Calls into stock nbgrader. Importing this takes seconds, so only the commands that need it do."""
 
-import contextlib
-import logging
 import sys
-from functools import lru_cache
+from collections.abc import Sequence
 from typing import Any
 
-from nbgrader.apps.baseapp import NbGrader
 from nbgrader.auth import Authenticator
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 
 from autograder.assignments.lookup import built_handout
 from autograder.course.folder import Course
-from autograder.course.hooks import is_configured
+from autograder.course.nbgrader_app import configured_app
 from autograder.course.progress import Progress
 from autograder.errors import UatError
 
@@ -28,12 +26,16 @@ def release_assignment(course: Course, name: str, progress: Progress) -> tuple[s
     return step.coursedir.course_id, getattr(step, "root", "your site")
 
 
-def use_exchange(course: Course, action: str, name: str, student: str = "*", **options: Any) -> Any:
+def use_exchange(
+    course: Course, action: str, name: str, student: str = "*", leave_out: Sequence[str] = (), **options: Any
+) -> Any:
     """Run one of the exchange's actions, such as Collect, with the course's nbgrader_config.py."""
     app = configured_app(course)
-    app.coursedir.assignment_id, app.coursedir.student_id = name, student
+    folders = CourseDirectory(parent=app, root=str(course.root))
+    folders.assignment_id, folders.student_id = name, student
+    folders.student_id_exclude = ",".join(filter(None, [folders.student_id_exclude, *leave_out]))
     factory, authenticator = ExchangeFactory(parent=app), Authenticator(parent=app)
-    step = getattr(factory, action)(coursedir=app.coursedir, authenticator=authenticator, parent=app)
+    step = getattr(factory, action)(coursedir=folders, authenticator=authenticator, parent=app)
     for option, value in options.items():
         setattr(step, option, value)
     try:
@@ -43,16 +45,3 @@ def use_exchange(course: Course, action: str, name: str, student: str = "*", **o
     for note in getattr(step, "notes", []):
         print(note, file=sys.stderr)
     return step
-
-
-@lru_cache(maxsize=1)
-def configured_app(course: Course) -> NbGrader:
-    app = NbGrader(log_level=logging.ERROR)
-    with contextlib.chdir(course.root):
-        app.initialize([], root=str(course.root))
-    app.log.setLevel(logging.CRITICAL + 1)  # whatever fails is raised as well
-    if not is_configured(app.config):
-        raise UatError(
-            f"{course.root / 'nbgrader_config.py'} does not load, or no longer calls configure(). Mend it."
-        )
-    return app

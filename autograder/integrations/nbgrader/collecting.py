@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 
 from nbgrader.api import Gradebook as StockGradebook
@@ -20,8 +21,8 @@ from autograder.files.writing import make_folder
 from autograder.gradebook.attempts import Attempts
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.deadlines import Deadlines
+from autograder.gradebook.opening import records_of
 from autograder.gradebook.receipts import RECEIPT, read_receipt
-from autograder.gradebook.records import Records
 from autograder.integrations.nbgrader.exchange import StaffStep
 from autograder.integrations.nbgrader.inbound import (
     SenderRecord,
@@ -30,6 +31,7 @@ from autograder.integrations.nbgrader.inbound import (
     doubtful_accounts,
     read_inbound,
 )
+from autograder.integrations.nbgrader.tracking import is_tracked
 
 FORGED = "another account sent it"
 BARRED = "it was collected with --before-duedate, and is late"
@@ -64,6 +66,12 @@ class Collect(StaffStep, default.ExchangeCollect):
                 self._collect(student, uploads, on_time)
         protect(self.course.root, within=[self._destination(student).parent for student in self.genuine])
 
+    @cached_property
+    def _is_known(self) -> bool:
+        """Whether `uat` works on the assignment."""
+        name = self.coursedir.assignment_id
+        return name in self.course.names or is_tracked(self.course, self.coursedir, name)
+
     def _find_foreign(self, wanted: list[Upload], everything: list[Upload]) -> list[Upload]:
         """The submissions made under another student's id, each of which is reported."""
         name = self.coursedir.assignment_id
@@ -85,8 +93,7 @@ class Collect(StaffStep, default.ExchangeCollect):
         return foreign
 
     def _collect(self, student: str, uploads: list[Upload], on_time: OnTime) -> None:
-        name = self.coursedir.assignment_id
-        attempts = Attempts(self.course, student, name) if name in self.course.names else None
+        attempts = Attempts(self.course, student, self.coursedir.assignment_id) if self._is_known else None
         best = max(uploads, key=lambda upload: (on_time(student, upload.sent), upload.sent))
         self._collect_latest(best, attempts, on_time)
         if attempts and attempts.current.is_dir():
@@ -161,9 +168,9 @@ class Collect(StaffStep, default.ExchangeCollect):
         name = self.coursedir.assignment_id
         if not self.before_duedate:
             yield lambda student, sent: True
-        elif name in self.course.names:
+        elif self._is_known:
             with Gradebook(self.course) as gradebook:
-                deadlines = Deadlines(Records(gradebook, name))
+                deadlines = Deadlines(records_of(gradebook, name))
                 yield lambda student, sent: deadlines.is_on_time(student, sent.replace(tzinfo=UTC))
         else:
             with StockGradebook(self.coursedir.db_url, self.coursedir.course_id) as stock:
@@ -172,7 +179,7 @@ class Collect(StaffStep, default.ExchangeCollect):
 
     def _report_foreign(self, upload: Upload) -> None:
         command = f'uat collect {upload.assignment} --student {upload.student} "{upload.path}"'
-        remedy = f"run `{command}`" if upload.assignment in self.course.names else f"copy {upload.path}"
+        remedy = f"run `{command}`" if self._is_known else f"copy {upload.path}"
         self.note(
             f"The account {account_name(upload.owner)} submitted work as {upload.student}, so it is not "
             f"collected. If it is {upload.student}'s, {remedy}."

@@ -22,10 +22,13 @@ from autograder.course.folder import Course
 from autograder.course.hooks import gradebook_url
 from autograder.errors import UatError
 from autograder.gradebook.database import Gradebook
+from autograder.gradebook.ordinary.records import OrdinaryRecords
+from autograder.gradebook.ordinary.status import OrdinaryStatus
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
 from autograder.grading.workers.pool import Worker
 from autograder.integrations.nbgrader.ordinary import ConfinedExecute, drop_linked_files
+from autograder.integrations.nbgrader.tracking import is_tracked, tracked
 from autograder.render.notebook import notebook_json, notebook_text, source_notebook
 
 Resources = dict[str, Any]
@@ -96,9 +99,15 @@ class AutogradeExporter(SubmissionExporter, NotebookExporter):
             Path(folders.format_path(step, where["student"], where["assignment"]))
             for step in (folders.submitted_directory, folders.autograded_directory)
         )
-        drop_linked_files(submitted, autograded)
         resources["uat_course"] = str(self.course.root)
-        return super().ordinary(filename, resources, **options)
+
+        def convert() -> Any:
+            drop_linked_files(submitted, autograded)
+            return super(AutogradeExporter, self).ordinary(filename, resources, **options)
+
+        if not is_tracked(self.course, folders, where["assignment"]):
+            return convert()
+        return tracked(self.course, where, convert, is_executing=Path(filename).parent == autograded)
 
     def ours(self, name: str, student: str, path: Path) -> str:
         """nbgrader converts submitted/ to autograded/, then that onto itself. We grade the first time."""
@@ -114,6 +123,13 @@ class AutogradeExporter(SubmissionExporter, NotebookExporter):
 
 
 class FeedbackExporter(SubmissionExporter, HTMLExporter):
+    def ordinary(self, filename: str, resources: Resources, **options: Any) -> Any:
+        where = resources["nbgrader"]
+        if is_tracked(self.course, self.parent.coursedir, where["assignment"]):
+            with Gradebook(self.course) as gradebook:
+                OrdinaryStatus(OrdinaryRecords(gradebook, where["assignment"])).refresh(where["student"])
+        return super().ordinary(filename, resources, **options)
+
     def reason_to_skip(self, name: str, student: str) -> str:
         class_status = self.batch(name).class_status
         return super().reason_to_skip(name, student) or class_status.of(student).why_no_feedback

@@ -16,10 +16,14 @@ from autograder.assignments.outputs import submitted_names
 from autograder.course.accounts import account_name
 from autograder.course.folder import Course
 from autograder.course.permissions import Permissions
+from autograder.files.archives import file_entry
 from autograder.files.writing import write_file
 from autograder.gradebook.database import Gradebook
+from autograder.gradebook.ordinary.layout import right_names
+from autograder.gradebook.ordinary.records import OrdinaryRecords
 from autograder.gradebook.receipts import RECEIPTS
 from autograder.gradebook.records import Records
+from autograder.integrations.nbgrader.tracking import is_tracked
 
 
 class StaffStep(default.Exchange):
@@ -121,6 +125,8 @@ class Return(StaffStep, default.ExchangeReleaseFeedback):
             # Staff may have renamed the collected notebook, which the student's copy knows nothing of.
             for upload in self._uploads.get(f"{student}+{name}+{time}", []):
                 notebooks |= {path.stem for path in upload.glob("*.ipynb")}
+        elif is_tracked(self.course, self.coursedir, name):
+            notebooks |= self._own_names(page, self._uploads.get(f"{student}+{name}+{time}", []))
         if not notebooks:
             self.log.warning("%s submitted no loose notebook, so cannot fetch feedback.", student)
             return False
@@ -130,6 +136,14 @@ class Return(StaffStep, default.ExchangeReleaseFeedback):
             write_file(path, page.read_bytes())
             path.chmod(0o644)
         return True
+
+    def _own_names(self, page: Path, uploads: list[Path]) -> set[str]:
+        """The name that the student gave this page's notebook, if they renamed it."""
+        files = {path.name: file_entry(path, path.name) for each in uploads for path in each.glob("*.ipynb")}
+        with Gradebook(self.course) as gradebook:
+            records = OrdinaryRecords(gradebook, self.coursedir.assignment_id)
+            names = right_names(records, {name: entry for name, entry in files.items() if not entry.fault})
+        return {Path(own).stem for own, right in names.items() if right == f"{page.stem}.ipynb"}
 
     @cached_property
     def _uploads(self) -> dict[str, list[Path]]:

@@ -11,7 +11,7 @@ from autograder.course.folder import Course
 from autograder.files.spreadsheets import write_csv
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.export import COLUMNS, grade_rows
-from autograder.gradebook.records import Records
+from autograder.gradebook.opening import records_of
 
 
 class Export(ExportPlugin):
@@ -23,8 +23,10 @@ class Export(ExportPlugin):
             for assignment in gradebook.assignments:
                 if assignments and assignment.name not in assignments:
                     continue
-                if assignment.name in course.names:
-                    rows += grade_rows(Records(ours, assignment.name))
+                if assignment.name in course.names or (
+                    course.schedule(assignment.name) and assignment.notebooks
+                ):
+                    rows += grade_rows(records_of(ours, assignment.name))
                 elif ours.has_results(assignment.name):
                     note = "Put the assignment back in course.toml to export it."
                     blank = {"raw_score": None, "score": None, "state": "retired", "note": note}

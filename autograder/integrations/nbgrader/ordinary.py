@@ -6,6 +6,7 @@ import sys
 import tempfile
 from html import escape
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 
 from jupyter_client.manager import AsyncKernelManager
@@ -14,9 +15,11 @@ from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import Exchange
 from nbgrader.preprocessors import Execute
+from traitlets import Bool
 
 from autograder.course.private import exports_in_subfolders, private_paths
 from autograder.errors import UatError
+from autograder.gradebook.ordinary.runs import REFUSED
 
 LAUNCHER = "autograder.grading.sandbox.launch"
 REFUSAL = re.compile(
@@ -24,7 +27,14 @@ REFUSAL = re.compile(
 )
 
 
+class MustRunAlone(Exception):
+    """The notebook's marks may have suffered from the other kernels that ran beside it."""
+
+
 class ConfinedExecute(Execute):
+    shares_machine = Bool(False, help="Whether other students' kernels are running too.").tag(config=True)
+    is_quiet = Bool(False, help="Whether to drop what the kernel writes to the terminal.").tag(config=True)
+
     def preprocess(self, notebook: Any, resources: Any, *args: Any) -> Any:
         if not has_sandbox():
             self.log.warning("This machine has no sandbox, so the notebook can read the course's keys.")
@@ -32,8 +42,12 @@ class ConfinedExecute(Execute):
         with tempfile.TemporaryDirectory(prefix="kernel-", ignore_cleanup_errors=True) as scratch:
             rules = self._rules(Path(resources["uat_course"]), resources["nbgrader"])
             Path(scratch, "rules.json").write_text(json.dumps(rules, default=str))
+            terminal = {"stdout": DEVNULL, "stderr": DEVNULL} if self.is_quiet else {}
 
             class Manager(AsyncKernelManager):
+                async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+                    await super().start_kernel(**options, **terminal)
+
                 def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
                     launcher = [sys.executable, "-P", "-m", LAUNCHER, scratch, self.connection_file]
                     return [*launcher, *super().format_kernel_cmd(extra_arguments)]
@@ -41,6 +55,8 @@ class ConfinedExecute(Execute):
             self.kernel_manager_class = Manager
             notebook, resources = super().preprocess(notebook, resources, *args)
             refused = _logged_refusals(Path(scratch, "refused.txt")) or _shown_refusals(notebook)
+        if self.shares_machine and (refused or _has_timed_out(notebook, self.error_on_timeout)):
+            raise MustRunAlone
         if refused:
             self._flag(notebook, resources["nbgrader"], refused)
         return notebook, resources
@@ -69,7 +85,11 @@ class ConfinedExecute(Execute):
             for path in root.glob("[!._]*/")
             if path not in (source, release, *hidden) and not (path.is_symlink() or any(path.glob("*.py")))
         ]
-        rules = {"hidden": hidden, "readable": [root, Path.home()], "writable": data}
+        rules = {
+            "hidden": hidden,
+            "readable": [root, Path.home()],
+            "writable": [] if self.shares_machine else data,
+        }
         if not own.is_symlink():
             rules["readable"].append(own)
         return {kind: [path.resolve() for path in paths] for kind, paths in rules.items()}
@@ -77,7 +97,7 @@ class ConfinedExecute(Execute):
     def _flag(self, notebook: Any, where: dict[str, str], refused: list[str]) -> None:
         """Flag the notebook for a person, since its marks may differ from stock nbgrader's."""
         listed = "; ".join(refused[:5])
-        note = f"The sandbox refused this notebook access, which may have cost marks: {listed}"
+        note = f"{REFUSED}: {listed}"
         self.log.warning("%s, %s is flagged. %s", where["student"], where["assignment"], note)
         # Raw HTML, since a path is the student's text and must not be read as Markdown.
         cell = new_markdown_cell(f"<pre>{escape(note)}</pre>")
@@ -117,6 +137,11 @@ def _shown_refusals(notebook: Any) -> list[str]:
     texts = (output.get("evalue", "") + output.get("text", "") for output in outputs)
     lines = (line for text in texts for line in text.splitlines() if REFUSAL.search(line))
     return [ascii(line[:200]) for line in dict.fromkeys(lines)]
+
+
+def _has_timed_out(notebook: Any, error_on_timeout: dict[str, Any] | None) -> bool:
+    errors = {output.get("ename") for cell in notebook.cells for output in cell.get("outputs", [])}
+    return not errors.isdisjoint(["KeyboardInterrupt", (error_on_timeout or {}).get("ename", "")])
 
 
 def drop_linked_files(submitted: Path, autograded: Path) -> None:

@@ -88,7 +88,7 @@ class AssignmentHandler(CourseHandler, apihandlers.AssignmentHandler):
         name, sent = assignment_id.strip(), self.get_json_body()
         known = {*self.course.names, *self.api.get_source_assignments()}
         _refuse_twin(name, known, is_new="status" not in sent, kind="an assignment")
-        if name in self.course.names and self.course.coursework(name).due is not None:
+        if (schedule := self.course.schedule(name)) and schedule.due is not None:
             raise UatError(f"The due date of {name} is set by `due` in course.toml. Change it there.")
         zone = (sent.get("duedate_timezone") or "").strip()
         if not re.fullmatch(r"([+-]\d\d(:?\d\d)?|UTC)?", zone):  # nbgrader would take EST for UTC

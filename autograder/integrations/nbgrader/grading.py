@@ -1,0 +1,98 @@
+"""`uat grade` for an ordinary assignment: nbgrader's Autograde, for the students whose work needs it."""
+
+import multiprocessing
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.assignments.class_grading import GradingOptions, GradingSummary
+from autograder.course.folder import Course, spelled
+from autograder.course.progress import Progress
+from autograder.gradebook.ordinary.records import OrdinaryRecords
+from autograder.gradebook.ordinary.runs import Runs
+from autograder.gradebook.ordinary.status import OrdinaryStatus
+from autograder.gradebook.ordinary.submissions import OrdinarySubmission
+
+if TYPE_CHECKING:  # importing nbgrader takes seconds, which a run with nothing to do can save
+    from autograder.integrations.nbgrader.converting import Converters
+
+
+def grade_ordinary(records: OrdinaryRecords, options: GradingOptions, progress: Progress) -> GradingSummary:
+    course, name = records.course, records.name
+    with course.lock(name):
+        class_status, submitters = OrdinaryStatus(records), course.submitters(name)
+        progress.warn(class_status.warnings())
+        named = {spelled(id, submitters, "There is no submission by") for id in options.students}
+        chosen = sorted((named or set(submitters)) & set(class_status.ids))
+        due = [id for id in chosen if _is_due(OrdinarySubmission(records, id), options.force)]
+        for id in due:  # nbgrader is about to delete the files that show which answers were marked by hand
+            records.save_runs(id, Runs(records, id).known())
+        if due:
+            for _ in progress.track(
+                _grade(records, due, options.jobs, progress), len(due), f"Grading {name}"
+            ):
+                pass
+        summary = GradingSummary(len(due))
+        for id in chosen:
+            summary.add(class_status.refresh(id))
+    return summary
+
+
+def _is_due(submission: OrdinarySubmission, force: bool) -> bool:
+    return bool(submission.runs) and (force or submission.must_be_run)
+
+
+def _grade(records: OrdinaryRecords, students: list[str], jobs: int, progress: Progress) -> Iterator[str]:
+    """Yields each student once they are done. Whoever fails beside others is run again alone."""
+    from autograder.integrations.nbgrader.converting import Converters
+    from autograder.integrations.nbgrader.ordinary import has_sandbox
+
+    converters, remaining = Converters(records.course, records.name), list(students)
+    if not has_sandbox():
+        progress.warn(["This machine has no sandbox, so the notebooks can read the course's keys."])
+    elif (jobs := min(jobs, len(students))) > 1:
+        for student in _grade_together(records, students, jobs):
+            remaining.remove(student)
+            yield student
+    for student in remaining:
+        if cause := converters.autograde(student):
+            _note_failure(records, student, cause)
+        yield student
+
+
+def _grade_together(records: OrdinaryRecords, students: list[str], jobs: int) -> Iterator[str]:
+    """Yields those who were graded with no failure, timeout or refusal."""
+    # The sandbox hides a folder of this name, so no kernel can read another's files or connect to it.
+    with tempfile.TemporaryDirectory(prefix="uat-kernels-", ignore_cleanup_errors=True) as scratch:
+        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
+        try:
+            where = records.course.root, records.name, scratch
+            tasks = {pool.submit(_grade_in_worker, *where, student): student for student in students}
+            for task in as_completed(tasks):
+                if not task.exception() and not task.result():
+                    yield tasks[task]
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _grade_in_worker(root: Path, name: str, scratch: str, student: str) -> str:
+    tempfile.tempdir = scratch
+    return _workers_converters(root, name).autograde(student)
+
+
+@cache
+def _workers_converters(root: Path, name: str) -> "Converters":
+    from autograder.integrations.nbgrader.converting import Converters
+
+    return Converters(Course(root), name, shares_machine=True)
+
+
+def _note_failure(records: OrdinaryRecords, student: str, cause: str) -> None:
+    """Store a failure that came before nbgrader opened a notebook. The others are stored already."""
+    runs = Runs(records, student)
+    stored = records.runs(student).values()
+    if not any(run.submission_digest == runs.digest and cause in run.cause for run in stored):
+        runs.fail(runs.handed_in[0].name, "error", f"nbgrader could not grade it: {cause}")

@@ -1,0 +1,77 @@
+"""Collecting and returning an ordinary assignment, through the exchange or an LMS."""
+
+import json
+import zipfile
+
+from nbgrader.utils import notebook_hash
+from ordinary_course import LATE, ON_TIME
+
+from autograder.files.writing import zipped
+from autograder.gradebook.database import EnrolledStudent
+
+
+def files_in(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("[!.]*") if path.is_file())
+
+
+def upload(course, student, time, file, code="x = 1"):
+    (folder := course.root / f"exchange/uat/inbound/{student}+ps1+{time}+x").mkdir()
+    (folder / file).write_text(json.dumps(course.answered("p2", code)))
+    (folder / "timestamp.txt").write_text(time)
+    (folder / "submission_secret.txt").write_text(student)
+
+
+def test_through_the_exchange(fresh):
+    fresh.run("nbgrader", "release_assignment", "ps1")
+    upload(fresh, "ann", ON_TIME, "p2.ipynb", "x = 2")
+    fresh.uat("collect", "ps1")
+    upload(fresh, "ann", LATE, "mine.ipynb")
+    fresh.uat("collect", "ps1")
+    assert "x = 2" in (fresh.root / "attempts/ann/ps1/1/p2.ipynb").read_text()
+    assert fresh.standing("ann")[0] == "held"
+    folder = fresh.root / "submitted/ann/ps1"
+    (folder / "mine.ipynb").rename(folder / "p2.ipynb")
+    fresh.uat("grade", "ps1")
+    assert "The exchange has feedback for 1 student." in fresh.uat("return", "ps1")
+    page = fresh.root / f"exchange/uat/feedback/{notebook_hash(secret='ann', notebook_id='mine')}.html"
+    assert "Late submission penalty (Score: -1.08)" in page.read_text()
+
+    fresh.uat("collect", "ps1", "attempts/ann/ps1/1", "--student", "ann")
+    assert fresh.standing("ann")[:2] == ("ungraded", None)
+    assert "x = 2" in (folder / "p2.ipynb").read_text()
+
+
+def test_a_download_is_laid_out_as_nbgrader_needs(fresh):
+    fresh.enrol(
+        *(EnrolledStudent(id, other_ids={"canvas": f"1{n}"}) for n, id in enumerate(("ann", "bob", "cy")))
+    )
+    p1, p2 = (json.dumps(fresh.answered(each)) for each in ("p1", "p2"))
+    inside = {"work/p1.ipynb": p1, "work/data/mine.txt": "", "work/timestamp.txt": ON_TIME, "../up.txt": ""}
+    download = {
+        "ann_10_501_p1-2.ipynb": p1,
+        "ann_10_502_second part.ipynb": p2,
+        "ann_10_503_n-1.txt": "1",
+        "bob_11_504_work.zip": zipped(inside),
+        "cy_12_505_one.ipynb": p1,
+        "cy_12_506_two.ipynb": p1,
+    }
+    (fresh.root / "canvas.zip").write_bytes(zipped(download))
+    fresh.uat("collect", "ps1", "canvas.zip")
+    assert "3 unchanged" in fresh.uat("collect", "ps1", "canvas.zip")
+    assert files_in(fresh.root / "submitted") == [
+        *("ann/ps1/n.txt", "ann/ps1/p1.ipynb", "ann/ps1/p2.ipynb"),
+        *("bob/ps1/data/mine.txt", "bob/ps1/p1.ipynb"),
+        *("cy/ps1/one.ipynb", "cy/ps1/two.ipynb"),
+    ]
+    assert fresh.standing("cy")[0] == "held"
+
+
+def test_grades_and_feedback_go_back_to_an_lms(marked):
+    (marked.root / "lms.csv").write_text("id,hw,ps1\nann,,\nbob,,\ncy,,\n")
+    marked.hand_in("bob", "p2", code="x = 2")
+    output = marked.uat("export", "--into", "lms.csv", "--out", "filled.csv")
+    assert (marked.root / "filled.csv").read_text().split() == ["id,hw,ps1", "ann,,6.26", "bob,,", "cy,,"]
+    assert "bob is ungraded. No grade was written." in output
+    assert "not graded as it now stands, for bob" in marked.uat("return", "ps1")
+    with zipfile.ZipFile(marked.root / "returns/ps1.zip") as archive:
+        assert archive.namelist() == ["ann/ps1-p1-feedback.html", "ann/ps1-p2-feedback.html"]
