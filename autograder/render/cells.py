@@ -137,6 +137,8 @@ def _problem_cells(problem: Problem, fixed: dict[str, str], lessons: Lessons | N
             yield Cell(f"{row}-ask", "markdown", "question", fixed[number], id, part.name)
         else:
             yield Cell(f"{row}-ask", "code", "question", f'uat.ask("{number}")', id, part.name)
+        if lessons:
+            yield from lessons.hint(problem, part)
         if part.is_essay:
             starter = ESSAY.format(number=number)
             yield Cell(row, "markdown", "essay", starter, id, part.name, part.points, commented=True)

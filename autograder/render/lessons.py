@@ -40,11 +40,15 @@ class Lessons:
         first = written.index(asked[position - 1]) + 1 if position else 0
         names = written[first : written.index(part.name) + 1]
         texts = [self._filled(problem, f"lesson {name}") for name in names]
-        if hint := self._filled(problem, f"hint {part.name}"):
-            texts.append(
-                f"<details><summary>A hint for {problem.number_of(part)}</summary>\n\n{hint}\n\n</details>"
-            )
         return lesson_cells(f"{problem.row_of(part)}-lesson", "\n\n".join(texts), problem.id, part.name)
+
+    def hint(self, problem: Problem, part: Part) -> Iterator[Cell]:
+        """It is folded, and stands between the question and its answer."""
+        if text := self._filled(problem, f"hint {part.name}"):
+            folded = (
+                f"<details><summary>A hint for {problem.number_of(part)}</summary>\n\n{text}\n\n</details>"
+            )
+            yield Cell(f"{problem.row_of(part)}-hint", "markdown", "text", folded, problem.id, part.name)
 
     def _filled(self, problem: Problem, section: str) -> str:
         if not (text := problem.folder.sections.get(section)):

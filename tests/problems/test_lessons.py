@@ -5,12 +5,15 @@ import io
 import re
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from autograder.bank.drawing import draw_pool
 from autograder.bank.finding import Bank
+from autograder.render.cells import notebook_cells
 from autograder.render.lessons import Lessons, lesson_cells
 from uatkit import Network, plots
 
@@ -135,3 +138,12 @@ def test_the_band_of_the_ceiling_holds_the_network_and_not_the_target():
     network_values, target_values = (line.get_ydata() for line in axes.lines)
     assert axes.get_yticks().tolist() == [-5, 0, 5]
     assert np.abs(network_values).max() < 5 < target_values.max()
+
+
+def test_a_hint_follows_its_question_and_goes_when_its_part_is_left_out():
+    whole = PROBLEMS["X5"]
+    for parts, has_hint in ((["stuck", "recall"], True), (["recall"], False)):
+        problem = whole.only(dict.fromkeys(parts))
+        cells = notebook_cells("Set", [problem], {"X5": draw_pool(whole, "seed", 2)})
+        hints = [before.id for before, cell in pairwise(cells) if "A hint for" in cell.source]
+        assert hints == (["X5-stuck-ask"] if has_hint else [])

@@ -13,6 +13,7 @@ from autograder.assignments.batch import Batch
 from autograder.assignments.outputs import can_fetch
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.export import in_utc
+from autograder.gradebook.marks import Marks
 from autograder.gradebook.receipts import RECEIPTS
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus
@@ -75,7 +76,8 @@ class CourseAPI(NbGraderAPI):
         for name in self.ours:
             status = self.class_status(name).of(student["id"])
             counted = status.marks.total if status.state == "graded" else 0
-            student["score"] += counted - status.marks.raw
+            in_rows = Marks(self.class_status(name).records.marks(student["id"]))  # which nbgrader has added
+            student["score"] += counted - in_rows.raw
             if status.state not in ("graded", "missing"):
                 unscored.append(f"{name} is {status.state}")
         return student | {"unscored": unscored}
