@@ -1,5 +1,7 @@
 """`uat build`: from the templates to source/, release/, solutions/ and the gradebook."""
 
+from datetime import UTC, datetime
+
 from autograder.assignments.lookup import has_lost_pools, notebook_path
 from autograder.assignments.pools import draw_pools, store_pools
 from autograder.bank.faults import rendering
@@ -10,7 +12,7 @@ from autograder.course.settings import doubts
 from autograder.errors import UatError
 from autograder.files.writing import PUBLIC, write_file
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.dates import require_readable_dates
+from autograder.gradebook.dates import date_setting, require_readable_dates
 from autograder.render.cells import notebook_cells
 from autograder.render.notebook import notebook_json, notebook_text, read_cells, solved, source_notebook
 
@@ -57,6 +59,10 @@ def build(course: Course, name: str, redraw: bool = False) -> tuple[Handout, lis
         write_file(path, release, PUBLIC)
         write_file(notebook_path(course, "solutions", name), notebook_text(worked))
     notes = doubts(course.settings, course.settings_file, name)
+    due = course.settings.assignments[name].due
+    if not issued and due is not None and date_setting(course, name, due, "due") < datetime.now(UTC):
+        warning = f"The due date of {name} has passed, so all work would be late."
+        notes.append(course.settings_file.with_line(warning, "assignments", name, "due"))
     if changed:
         remedy = "" if issued else f" If no student has them, `uat build {name} --redraw` takes the new ones."
         notes.append(

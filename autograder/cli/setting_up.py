@@ -44,12 +44,27 @@ def demo(context: click.Context, folder: Path, students: int) -> None:
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-def init(folder: Path) -> None:
+@click.option(
+    "--from",
+    "old",
+    metavar="OLD",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Keep an earlier course's settings and problems, with a new secret and no students.",
+)
+def init(folder: Path, old: Path | None) -> None:
     """Start a course with three assignments and a midterm."""
     from autograder.course.accounts import group_name
+    from autograder.course.next_term import next_term
     from autograder.course.scaffold import new_course
 
-    course = new_course(folder)
+    if old:
+        made = next_term(folder, old)
+        course = made.course
+        click.echo(options.printable(f"Kept from {old}: {', '.join(made.kept)}."))
+        click.echo("The secret is new, and there are no students, extensions, marks, work or exam copies.")
+        options.warn(made.notes)
+    else:
+        course = new_course(folder)
     click.echo(f"Made a course in {folder}. Look over its course.toml, then run `uat build` there.")
     click.echo("Its secret is in .uat/, which git ignores. Back it up with `uat backup --out FILE.zip`.")
     if (secret := course.private.stat()).st_mode & stat.S_ISGID:
