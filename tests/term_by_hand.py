@@ -86,7 +86,7 @@ class Term:
         scores = {}
         for name, team in sorted(dict.fromkeys(pieces), key=lambda piece: self.deadline(*piece)):
             work = self.sets[name]
-            graded = [student for student in team if student not in work.excused | self.dropped]
+            graded = [student for student in team if student not in work.excused]
             slip_days = min((slip_days_left[student] for student in graded), default=0)
             if work.most_slip_days is not None:
                 slip_days = min(slip_days, work.most_slip_days)
@@ -94,9 +94,9 @@ class Term:
             for student in graded:
                 slip_days_left[student] -= spent
                 scores[name, student] = "missing" if score is None else score
-            for student in work.excused - self.dropped:
+            for student in work.excused:
                 scores[name, student] = "excused"
-        return scores
+        return {(name, id): score for (name, id), score in scores.items() if id not in self.dropped}
 
 
 def exam_score(points, wrong, by_hand, dropped, full):

@@ -58,6 +58,7 @@ class Staff(SmallTerm):
     def mark_essays(self):
         """Mark whichever essay the formgrader would show, until none waits. Returns those marked."""
         marked = []
+        self.uat("grade", "essay")
         while waiting := [id for id, row in self.status("essay").items() if self._waits(row)]:
             team = self.term.team("essay", waiting[0])
             paths = [self.root / "autograded" / student / "essay/essay.ipynb" for student in team]

@@ -1,6 +1,7 @@
 """Random terms. Set UAT_TERMS=100 to try a hundred times as many."""
 
 import os
+import re
 import shutil
 from functools import partial
 from random import Random
@@ -27,10 +28,10 @@ def examples(number):
     )
 
 
-def random_attempts(random):
+def random_attempts(random, number):
     """Few enough to grade quickly, and crowded enough that they compete."""
     attempts = {}
-    for _ in range(6):
+    for _ in range(number):
         name = random.choice([*DUE, "essay"])
         sent = after_due(name, random.randint(-1, 6), random.choice([-60, 0, 1, 10, 600]))
         essay = random.choice(list(ESSAY_MARKS)) if name == "essay" else ""
@@ -55,7 +56,7 @@ def random_set(random, name):
     return work
 
 
-def random_term(random):
+def random_term(random, attempts=6):
     term = Term(
         SECTIONS,
         {name: random_set(random, name) for name in DUE},
@@ -64,7 +65,7 @@ def random_term(random):
         max_days=random.choice([None, None, 0, 2, 4]),
         slip_days=random.choice([0, 1, 2, 4]),
         extra_days={student: 1 for student in SECTIONS if random.random() < 0.2},
-        attempts=random_attempts(random),
+        attempts=random_attempts(random, attempts),
         dropped={student for student in SECTIONS if random.random() < 0.08},
     )
     if term.slip_days:
@@ -101,11 +102,16 @@ def run(built, root, term, arrange):
     return staff
 
 
+def without_folder_numbers(rows):
+    """The folders in attempts/ are numbered as they are collected, and a flag may name one."""
+    return [re.sub(r"(attempts/\w+/\w+)/\d+", r"\1", str(row)) for row in rows]
+
+
 def what_people_see(staff):
-    seen = {"export": staff.exported()}
+    seen = {"export": without_folder_numbers(staff.exported())}
     for name in DUE:
-        seen[name] = staff.status(name)
-        for student in seen[name]:
+        seen[name] = without_folder_numbers(staff.status(name).values())
+        for student in SECTIONS:
             page = staff.root / "feedback" / student / name / f"{name}.html"
             seen[name, student] = page.read_text().splitlines() if page.exists() else None
     return seen
@@ -128,6 +134,23 @@ def test_the_order_of_collecting_grading_and_extending_changes_nothing(built_ter
     staff = run(built_term, root, term, shuffled)
     for what, seen in what_people_see(staff).items():
         assert seen == in_order[what], what
+    staff.mark_essays()
+    assert staff.exported_scores() == pytest.approx(term.scores())
+
+
+@examples(3)
+@given(seed=st.integers(min_value=0))
+def test_essays_may_be_marked_before_all_the_work_is_in(built_term, tmp_path_factory, seed):
+    random = Random(seed)
+    term = random_term(random, attempts=12)
+    note(repr(term))
+
+    def shuffled(staff):
+        everything = [*steps(staff), *[partial(staff.mark_essays)] * 3]
+        random.shuffle(everything)
+        return sorted(everything, key=lambda step: "group" not in step.args)
+
+    staff = run(built_term, tmp_path_factory.mktemp("marking") / "course", term, shuffled)
     staff.mark_essays()
     assert staff.exported_scores() == pytest.approx(term.scores())
 

@@ -92,14 +92,12 @@ def third_set(staff):
     hand_in(staff, "essay", "sim3", -1, essay="The whole proof.")
     hand_in(staff, "essay", "sim4", 2, essay="A guess.")
     hand_in(staff, "essay", "sim7", 0, right=False, essay="A guess.")
-    staff.uat("grade", "essay")
     assert len(staff.mark_essays()) == 5
     hand_in(staff, "essay", "sim1", 0, essay="Half of a proof.")
     hand_in(staff, "essay", "sim2", 0, essay="The whole proof.")
     hand_in(staff, "essay", "sim3", 1, right=False, essay="The whole proof.")
     hand_in(staff, "essay", "sim6", 5)
     hand_in(staff, "essay", "sim8", 4, essay="Half of a proof.")
-    staff.uat("grade", "essay")
     assert staff.mark_essays() == [(("sim2",), "The whole proof."), (("sim7", "sim8"), "Half of a proof.")]
     assert "it earns 13" in staff.flags("essay", "sim3")
 
