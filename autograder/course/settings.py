@@ -252,6 +252,8 @@ def _advice(key: str, value: Any, table: type, where: Where) -> str:
         return quotes_advice(where, {key: value}, is_heading=True, keys=frozenset(known))
     if issubclass(table, Schedule) and name in _keys(LateSettings):
         return f"Write late.{name} here, or put it under [late] for the whole course."
+    if table is ExamSettings and name == "problems":
+        return 'An exam lists them as questions = [{ problem = "A", points = 10 }].'
     if table is not QuestionSettings and (homes := [at for at, home in HOMES.items() if name in _keys(home)]):
         return f"It belongs under {' or '.join(homes)}."
     return nearest(name, known)

@@ -54,6 +54,14 @@ def syntax_advice(line: str, cause: str) -> str:
         return f"A name with such signs needs quotes: {dotted((key,))}."
     if re.match(r"\d+,\d", value):
         return "Write decimals with a point."
+    if "\\" in value:
+        return "Put text that has a backslash in 'single quotes'."
+    if line.count("{") > line.count("}"):
+        return "What stands between { and } must be on one line."
+    if key.startswith("[") and "]" not in key:
+        return "End the heading with ]."
+    if (words := re.fullmatch(r"([^\W\d][\w/ ]*?)\s*(#.*)?", value)) and not key.lower().endswith("_days"):
+        return f'Text needs quotes: {key} = "{words[1]}".'
     if "Unclosed" in cause or value.count("[") > value.count("]"):
         return "Put a comma after each entry of a list, and close every bracket."
     if examples := [EXAMPLES[each] for each in key.lower().split(".") if each in EXAMPLES]:

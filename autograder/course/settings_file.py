@@ -16,7 +16,7 @@ from autograder.errors import UatError
 # Whatever a line can leave open: a string, then the arrays and inline tables around it.
 CLOSERS = [
     quotes + "".join(brackets)
-    for depth in range(5)
+    for depth in range(6)
     for brackets in product("]}", repeat=depth)
     for quotes in ("", '"""', "'''")
 ]
@@ -75,7 +75,7 @@ class SettingsFile:
         for closer in CLOSERS:
             with suppress(tomllib.TOMLDecodeError):
                 return tomllib.loads(f"{text}\n{closer}")
-        return {}
+        return self._start(end + 1)  # the line ends deeper than any setting goes
 
     def _faulty_line(self, place: str) -> int:
         """The parser notices a missing bracket only at a later setting, so go back to where it was opened."""
