@@ -103,7 +103,8 @@ class Settings:
 
     def place(self, name: str) -> Where:
         """The keys that lead to the table of an assignment or exam."""
-        return next(((table, name) for table, named in self.schedules.items() if name in named), ())
+        places = ((table, key) for table, named in self.schedules.items() for key in named)
+        return next(((table, key) for table, key in places if key.casefold() == name.casefold()), ())
 
 
 # Where each key belongs, for one that is typed under the wrong heading.
@@ -136,8 +137,10 @@ def settings_in(file: SettingsFile) -> Settings:
 
 def doubts(settings: Settings, file: SettingsFile, name: str) -> list[str]:
     """A warning for each rule on late work that is valid, but is surely not what was meant."""
-    schedule = next((named[name] for named in settings.schedules.values() if name in named), Schedule())
-    own, place, warnings = schedule.late or LateSettings(), settings.place(name), []
+    if not (place := settings.place(name)):
+        return []  # an ordinary assignment, whose lateness is left to nbgrader
+    table, key = map(str, place)
+    own, warnings = settings.schedules[table][key].late or LateSettings(), []
     if own.slip_days and not settings.late.slip_days:
         warning = (
             f"Nobody has slip days to spend on {name}. Its `late.slip_days` only limits those of the term, "
