@@ -51,7 +51,8 @@ def build(course: Course, name: str, redraw: bool = False) -> tuple[Handout, lis
             ]
             handout = Handout(name, title, problems, own, cells)
             worked = solved(handout, SOLVED_FOR, worked=True)
-        gradebook.register(handout, source_notebook(handout))
+        with course.setting(name, "parts"):
+            gradebook.register(handout, source_notebook(handout))
         store_pools(course, name, pools)
         release, path = notebook_text(notebook_json(handout)), notebook_path(course, "release", name)
         edited = issued and path.exists() and path.read_bytes() != release.encode()

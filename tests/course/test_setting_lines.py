@@ -137,6 +137,13 @@ def test_building_refuses_it_before_students_have_the_work(course, text, advice)
     assert advice in said and said.endswith(f"{shown_line(text)}\n")
 
 
+def test_a_change_of_parts_after_grading_is_shown(course):
+    course.submit("sim1", course.solved("sim1"))
+    course.uat("grade", "hw")
+    course.edit("course.toml", '["A"]', '["A"]\nparts.A = ["values"] #!')
+    assert shown_line((course.root / "course.toml").read_text()) in course.uat("build", ok=False)
+
+
 def test_an_unknown_section_is_shown(course):
     course.enrol("sim1")
     course.edit("course.toml", '["A"]', '["A"]\ndue_by_section.C = "2027-02-03" #!')
