@@ -74,6 +74,7 @@ class Term:
     def __init__(self, records: AnyRecords) -> None:
         self._gradebook, self._course = records.gradebook, records.course
         self._assignments = {records.name: Assignment(records)}
+        self._under_policy = list(filter(self._course.schedule, built_names(self._gradebook)))
 
     def assignment(self, name: str) -> Assignment:
         if name not in self._assignments:
@@ -108,7 +109,7 @@ class Term:
         """The student's slip days when they come to this assignment, or else after the whole term."""
         left, spent = self._course.settings.late.slip_days or 0, {} if spent is None else spent
         deadlines = []
-        for place, each in enumerate(filter(self._course.schedule, built_names(self._gradebook))):
+        for place, each in enumerate(self._under_policy):
             if due := self.assignment(each).deadlines.of(student).due:
                 deadlines.append((due, place, each))
         for *_, earlier in sorted(deadlines):

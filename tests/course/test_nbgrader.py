@@ -170,7 +170,7 @@ def test_an_ordinary_notebook_runs_as_under_stock_where_there_is_no_sandbox(cour
         raise py_landlock.LandlockDisabledError
 
     monkeypatch.setattr(py_landlock, "get_abi_version", refuse)
-    monkeypatch.setattr("autograder.integrations.nbgrader.ordinary.sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr("autograder.integrations.nbgrader.landlock.sys", SimpleNamespace(platform=platform))
     notebook = new_notebook(cells=[new_code_cell("6 * 7")])
     ConfinedExecute(kernel_name="python3").preprocess(notebook, {"uat_course": str(course.root)})
     assert notebook.cells[0].outputs[0].data["text/plain"] == "42"

@@ -75,3 +75,27 @@ def test_grades_and_feedback_go_back_to_an_lms(marked):
     assert "not graded as it now stands, for bob" in marked.uat("return", "ps1")
     with zipfile.ZipFile(marked.root / "returns/ps1.zip") as archive:
         assert archive.namelist() == ["ann/ps1-p1-feedback.html", "ann/ps1-p2-feedback.html"]
+
+
+def test_moodles_worksheet_gives_the_time_and_an_extension(fresh):
+    fresh.enrol(EnrolledStudent("ann", "Sim", "One", "ann@example.edu"))
+    work = {"Sim One_7_assignsubmission_file/p2.ipynb": json.dumps(fresh.answered("p2"))}
+    (fresh.root / "work.zip").write_bytes(zipped(work))
+
+    def collect(status):
+        (fresh.root / "sheet.csv").write_text(
+            "Identifier,Full name,Email address,Status,Grade,Maximum grade,Last modified (submission)\n"
+            f'Participant 7,Sim One,ann@example.edu,"{status}",,100,"Tuesday, 2 February 2027, 8:00 AM"\n'
+        )
+        fresh.uat("collect", "ps1", "work.zip", "--worksheet", "sheet.csv")
+
+    collect("Submitted for grading")
+    fresh.uat("grade", "ps1")
+    assert fresh.standing("ann")[1] == 1.5
+    collect("Submitted for grading - Extension granted until: Thursday, 4 February 2027, 9:05 AM")
+    fresh.uat("export", "ps1", "--into", "sheet.csv", "--out", "filled.csv")
+    assert ",20,100," in (fresh.root / "filled.csv").read_text()
+    fresh.uat("return", "ps1")
+    with zipfile.ZipFile(fresh.root / "returns/ps1.zip") as archive:
+        page = archive.read("Sim One_7_assignsubmission_file/ps1-p2-feedback.html")
+    assert b"Score: 2.0 / 2.0" in page and b"Late submission penalty" not in page

@@ -5,6 +5,13 @@ import shutil
 import pytest
 from ordinary_course import LATE, SITE, numbers
 
+# It stands in for a notebook that a busy machine slows down.
+ALONE = """
+import os, time
+if "uat-kernels-" in os.environ["TMPDIR"]:
+    time.sleep(60)
+x = 1"""
+
 
 @pytest.fixture(scope="module")
 def stock(handed_in, tmp_path_factory):
@@ -94,13 +101,16 @@ def test_no_failure_becomes_a_zero(graded):
     assert graded.standing("nosy")[:2] == ("graded", 2)
 
 
-def test_notebooks_that_share_a_file_are_run_alone(fresh):
+def test_a_notebook_that_shares_a_file_or_runs_out_of_time_is_run_again_alone(fresh):
+    fresh.edit("nbgrader_config.py", SITE, f"{SITE}c.Execute.timeout = 5\n")
     (fresh.root / "data").mkdir()
     fresh.hand_in("ann", "p2", code="open('../../../data/cache', 'w').close()\nx = 1")
     fresh.hand_in("bob", "p2", sent=LATE)
+    fresh.hand_in("cy", "p2", code=ALONE)
     fresh.uat("grade", "ps1", "--jobs", 2)
     assert fresh.standing("ann")[:2] == ("graded", 2)
     assert fresh.standing("bob")[:2] == ("graded", 0.92)
+    assert fresh.standing("cy")[:2] == ("graded", 2)
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,8 @@ class OrdinarySubmission:
         self.runs = (
             known if self.is_archived else {each.name: known.get(each.name, Run()) for each in runs.handed_in}
         )
-        self.absent = [each.file for each in records.notebooks.values() if each.name not in self.runs]
+        with_points = (each for each in records.notebooks.values() if each.points)
+        self.absent = [each.file for each in with_points if each.name not in self.runs]
         self._has_lost_a_notebook = bool(known.keys() - self.runs.keys())
 
     @property
@@ -131,8 +132,8 @@ class OrdinarySubmission:
             return ""
         return (
             f"It has no {some(self.absent)}, and nbgrader passes over {some(strays)}. In "
-            f"submitted/{self.student}/{self.records.name}, give each notebook its right name or delete it. "
-            f"Then run `uat grade {shlex.quote(self.records.name)}`."
+            f"submitted/{self.student}/{self.records.name}, give each its right name and place, or delete "
+            f"it. Then run `uat grade {shlex.quote(self.records.name)}`."
         )
 
     def _doubts(self) -> Iterator[str]:
@@ -147,7 +148,8 @@ class OrdinarySubmission:
                     "with --force."
                 )
             if run.refusal and self.rows[name].is_flagged:
-                yield f"{name}.ipynb: {run.refusal}. Check it in the formgrader, and clear its flag."
+                advice = "Check it in the formgrader, where Ctrl-Shift-F clears its flag."
+                yield f"{name}.ipynb: {run.refusal}. {advice}"
 
     def _notes(self) -> Iterator[str]:
         for name, rows in self.rows.items():

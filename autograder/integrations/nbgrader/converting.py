@@ -70,8 +70,8 @@ class GenerateFeedback(OneStudent, converters.GenerateFeedback):
 class Converters:
     """Each method returns why it failed, or "" if it did not."""
 
-    def __init__(self, course: Course, name: str, shares_machine: bool = False) -> None:
-        self._app, self._shares_machine = configured_app(course), shares_machine
+    def __init__(self, course: Course, name: str) -> None:
+        self._app = configured_app(course)
         self._folders = CourseDirectory(parent=self._app, root=str(course.root))
         self._folders.assignment_id, self._folders.notebook_id = name, "*"
         if not has_usual_layout(course, self._folders):
@@ -80,9 +80,9 @@ class Converters:
                 f"nbgrader's usual ones. Use nbgrader's own commands for {name}."
             )
 
-    def autograde(self, student: str) -> str:
+    def autograde(self, student: str, shares_machine: bool) -> str:
         converter = Autograde(coursedir=self._folders, parent=self._app)
-        execution = {"shares_machine": self._shares_machine, "is_quiet": True}
+        execution = {"shares_machine": shares_machine, "is_quiet": True}
         converter.update_config(Config(ConfinedExecute=execution))
         return converter.run(student)
 

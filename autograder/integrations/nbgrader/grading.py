@@ -1,12 +1,12 @@
 """`uat grade` for an ordinary assignment: nbgrader's Autograde, for the students whose work needs it."""
 
 import multiprocessing
+import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from autograder.assignments.class_grading import GradingOptions, GradingSummary
 from autograder.course.folder import Course, spelled
@@ -15,9 +15,7 @@ from autograder.gradebook.ordinary.records import OrdinaryRecords
 from autograder.gradebook.ordinary.runs import Runs
 from autograder.gradebook.ordinary.status import OrdinaryStatus
 from autograder.gradebook.ordinary.submissions import OrdinarySubmission
-
-if TYPE_CHECKING:  # importing nbgrader takes seconds, which a run with nothing to do can save
-    from autograder.integrations.nbgrader.converting import Converters
+from autograder.integrations.nbgrader.landlock import has_sandbox
 
 
 def grade_ordinary(records: OrdinaryRecords, options: GradingOptions, progress: Progress) -> GradingSummary:
@@ -30,12 +28,8 @@ def grade_ordinary(records: OrdinaryRecords, options: GradingOptions, progress: 
         due = [id for id in chosen if _is_due(OrdinarySubmission(records, id), options.force)]
         for id in due:  # nbgrader is about to delete the files that show which answers were marked by hand
             records.save_runs(id, Runs(records, id).known())
-        if due:
-            for _ in progress.track(
-                _grade(records, due, options.jobs, progress), len(due), f"Grading {name}"
-            ):
-                pass
-        summary = GradingSummary(len(due))
+        graded = progress.track(_grade(records, due, options.jobs, progress), len(due), f"Grading {name}")
+        summary = GradingSummary(len(list(graded)))
         for id in chosen:
             summary.add(class_status.refresh(id))
     return summary
@@ -47,18 +41,15 @@ def _is_due(submission: OrdinarySubmission, force: bool) -> bool:
 
 def _grade(records: OrdinaryRecords, students: list[str], jobs: int, progress: Progress) -> Iterator[str]:
     """Yields each student once they are done. Whoever fails beside others is run again alone."""
-    from autograder.integrations.nbgrader.converting import Converters
-    from autograder.integrations.nbgrader.ordinary import has_sandbox
-
-    converters, remaining = Converters(records.course, records.name), list(students)
-    if not has_sandbox():
+    remaining = list(students)
+    if students and not has_sandbox():
         progress.warn(["This machine has no sandbox, so the notebooks can read the course's keys."])
     elif (jobs := min(jobs, len(students))) > 1:
         for student in _grade_together(records, students, jobs):
             remaining.remove(student)
             yield student
     for student in remaining:
-        if cause := converters.autograde(student):
+        if cause := _autograde(records.course, records.name, student):
             _note_failure(records, student, cause)
         yield student
 
@@ -67,9 +58,9 @@ def _grade_together(records: OrdinaryRecords, students: list[str], jobs: int) ->
     """Yields those who were graded with no failure, timeout or refusal."""
     # The sandbox hides a folder of this name, so no kernel can read another's files or connect to it.
     with tempfile.TemporaryDirectory(prefix="uat-kernels-", ignore_cleanup_errors=True) as scratch:
-        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
+        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _prepare_worker, (scratch,))
         try:
-            where = records.course.root, records.name, scratch
+            where = records.course.root, records.name
             tasks = {pool.submit(_grade_in_worker, *where, student): student for student in students}
             for task in as_completed(tasks):
                 if not task.exception() and not task.result():
@@ -78,16 +69,26 @@ def _grade_together(records: OrdinaryRecords, students: list[str], jobs: int) ->
             pool.shutdown(cancel_futures=True)
 
 
-def _grade_in_worker(root: Path, name: str, scratch: str, student: str) -> str:
-    tempfile.tempdir = scratch
-    return _workers_converters(root, name).autograde(student)
-
-
 @cache
-def _workers_converters(root: Path, name: str) -> "Converters":
-    from autograder.integrations.nbgrader.converting import Converters
+def _course_at(root: Path) -> Course:
+    """A worker keeps its course, and with it nbgrader's loaded config."""
+    return Course(root)
 
-    return Converters(Course(root), name, shares_machine=True)
+
+def _prepare_worker(scratch: str) -> None:
+    tempfile.tempdir = scratch
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]  # as `uat` does, for speed
+
+
+def _grade_in_worker(root: Path, name: str, student: str) -> str:
+    return _autograde(_course_at(root), name, student, shares_machine=True)
+
+
+def _autograde(course: Course, name: str, student: str, shares_machine: bool = False) -> str:
+    """Returns why it failed, or "" if it did not."""
+    from autograder.integrations.nbgrader.converting import Converters  # this takes seconds
+
+    return Converters(course, name).autograde(student, shares_machine)
 
 
 def _note_failure(records: OrdinaryRecords, student: str, cause: str) -> None:

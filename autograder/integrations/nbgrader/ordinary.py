@@ -20,6 +20,7 @@ from traitlets import Bool
 from autograder.course.private import exports_in_subfolders, private_paths
 from autograder.errors import UatError
 from autograder.gradebook.ordinary.runs import REFUSED
+from autograder.integrations.nbgrader.landlock import has_sandbox
 
 LAUNCHER = "autograder.grading.sandbox.launch"
 REFUSAL = re.compile(
@@ -56,7 +57,7 @@ class ConfinedExecute(Execute):
             notebook, resources = super().preprocess(notebook, resources, *args)
             refused = _logged_refusals(Path(scratch, "refused.txt")) or _shown_refusals(notebook)
         if self.shares_machine and (refused or _has_timed_out(notebook, self.error_on_timeout)):
-            raise MustRunAlone
+            raise MustRunAlone("it must be graded again, with no other notebook running")
         if refused:
             self._flag(notebook, resources["nbgrader"], refused)
         return notebook, resources
@@ -110,18 +111,6 @@ class ConfinedExecute(Execute):
             )
             submitted.flagged = True
             gradebook.db.commit()
-
-
-def has_sandbox() -> bool:
-    if sys.platform != "linux":
-        return False
-    from py_landlock import LandlockError, get_abi_version
-
-    try:
-        get_abi_version()
-    except (LandlockError, OSError):
-        return False
-    return True
 
 
 def _logged_refusals(log: Path) -> list[str]:

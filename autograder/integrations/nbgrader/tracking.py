@@ -55,6 +55,8 @@ def tracked(course: Course, where: dict[str, str], convert: Callable[[], Any], i
             cause = (
                 f"nbgrader could not {'read' if is_unreadable else 'grade'} {notebook}.ipynb: {brief(error)}"
             )
+            if isinstance(error, SchemaTooOldError):  # which is also how nbgrader reports a duplicate
+                cause += " Delete any graded cell that is there twice, or run `nbgrader update` on the file."
             runs.fail(notebook, "unreadable" if is_unreadable else "error", cause)
             raise
         if is_executing:
