@@ -44,6 +44,16 @@ def test_work_that_nbgrader_graded_before_we_came_keeps_its_marks(stock, handed_
     assert course.standing("ann")[1] == 9.5 - 6 * 0.06
 
 
+def test_a_test_that_was_mended_since_then_is_run(stock, handed_in, tmp_path):
+    course = stock.copy(tmp_path / "course")
+    shutil.copy(handed_in.root / "nbgrader_config.py", course.root)
+    course.edit("source/ps1/p2.ipynb", "assert x == 1", "assert x == 2")
+    course.run("nbgrader", "generate_assignment", "ps1", "--force")
+    assert course.standing("bob")[1] == 2
+    course.uat("grade", "ps1", "--student", "bob")
+    assert course.standing("bob")[1] == 0
+
+
 def test_a_grade_waits_for_hand_marks(graded):
     state, score, notes = graded.standing("ann")
     assert (state, score) == ("graded", None) and "4 points wait for hand marks" in notes
@@ -66,9 +76,9 @@ def test_only_what_changed_is_run_and_hand_marks_follow_their_answers(marked):
 
 
 def test_a_changed_data_file_is_graded_again(graded):
-    graded.uat("drop", "ann")
     (graded.root / "source/ps1/n.txt").write_text("2")
-    assert "1 run now" in graded.uat("grade", "ps1")
+    assert "1 run now" in graded.uat("grade", "ps1", "--student", "ann")
+    assert graded.status("ps1")["ann"]["problems"] == {"p1": 0, "p2": 2}
 
 
 def test_no_failure_becomes_a_zero(graded):

@@ -3,7 +3,7 @@
 import html
 import json
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from autograder.files.writing import digest
 from autograder.gradebook.ordinary.folders import folder_digest
@@ -57,10 +57,7 @@ class Runs:
             self.records.save_runs(self.student, {notebook: run})
 
     def _run(self, notebook: Notebook, rows: SubmittedNotebook, graded: str, before: Run) -> Run:
-        cells = [
-            (cell["metadata"].get("nbgrader", {}), "".join(cell["source"]))
-            for cell in json.loads(graded)["cells"]
-        ]
+        cells = _cells(graded)
         present = {
             tags.get("grade_id"): text for tags, text in cells if tags.get("grade") or tags.get("task")
         }
@@ -100,11 +97,17 @@ class Runs:
         automatic = [mark.auto for mark in rows.marks.values() if mark.auto is not None]
         if path.is_file():
             try:
-                run = self._run(notebook, rows, path.read_text("utf-8"), Run())
+                graded = path.read_text("utf-8")
+                run = self._run(notebook, rows, graded, Run())
             except (ValueError, KeyError):
                 return Run()
             is_current = is_archived or self._is_as_graded(notebook)
-            return replace(run, score=sum(automatic), submission_digest=self.digest if is_current else "")
+            return replace(
+                run,
+                score=sum(automatic),
+                submission_digest=self.digest if is_current else "",
+                grader_digest=run.grader_digest if _has_current_tests(notebook, graded) else "",
+            )
         if notebook not in self.handed_in and not is_archived:
             return None
         if rows.marks and not automatic:
@@ -131,6 +134,17 @@ class Runs:
             return False
         written = {cell.source for cell in sent.cells if notebook.locked.isdisjoint(cell.ids)}
         return times[0] == times[1] and written <= {cell.source for cell in graded.cells}
+
+
+def _cells(notebook: str) -> list[tuple[dict[str, Any], str]]:
+    """The nbgrader metadata and the text of each cell."""
+    cells = json.loads(notebook)["cells"]
+    return [(cell["metadata"].get("nbgrader", {}), "".join(cell["source"])) for cell in cells]
+
+
+def _has_current_tests(notebook: Notebook, graded: str) -> bool:
+    texts = {tags.get("grade_id"): text for tags, text in _cells(graded)}
+    return all(texts[cell] == notebook.sources[cell] for cell in notebook.locked if cell in texts)
 
 
 def still_outdated(run: Run, rows: SubmittedNotebook) -> dict[str, float]:
