@@ -111,7 +111,7 @@ def what_people_see(staff):
     seen = {"export": without_folder_numbers(staff.exported())}
     for name in DUE:
         seen[name] = without_folder_numbers(staff.status(name).values())
-        for student in SECTIONS:
+        for student in SECTIONS.keys() - staff.term.dropped:  # a dropped student keeps old feedback
             page = staff.root / "feedback" / student / name / f"{name}.html"
             seen[name, student] = page.read_text().splitlines() if page.exists() else None
     return seen
