@@ -123,6 +123,16 @@ def test_a_notebook_that_shares_a_file_or_runs_out_of_time_is_run_again_alone(fr
     assert fresh.standing("cy")[:2] == ("graded", 2)
 
 
+def test_a_kernel_that_dies_once_costs_nothing(fresh):
+    (fresh.root / "data").mkdir()
+    dies = (
+        "import os\nif not os.path.exists(sign := '../../../data/died'): os.mkdir(sign); os._exit(1)\nx = 1"
+    )
+    fresh.hand_in("ann", "p2", code=dies)
+    fresh.uat("grade", "ps1")
+    assert (fresh.root / "data/died").exists() and fresh.standing("ann")[:2] == ("graded", 2)
+
+
 @pytest.mark.parametrize(
     "words",
     [

@@ -49,9 +49,18 @@ def _grade(records: OrdinaryRecords, students: list[str], jobs: int, progress: P
             remaining.remove(student)
             yield student
     for student in remaining:
-        if cause := _autograde(records.course, records.name, student):
-            _note_failure(records, student, cause)
+        _grade_alone(records, student)
         yield student
+
+
+def _grade_alone(records: OrdinaryRecords, student: str) -> None:
+    """A kernel now and then fails to start, so a failure is tried once more unless the file is to blame."""
+    for _ in range(2):
+        if not (cause := _autograde(records.course, records.name, student)):
+            return
+        _note_failure(records, student, cause)
+        if not OrdinarySubmission(records, student).must_be_run:
+            return
 
 
 def _grade_together(records: OrdinaryRecords, students: list[str], jobs: int) -> Iterator[str]:
