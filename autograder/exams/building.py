@@ -17,6 +17,7 @@ from autograder.exams.quizzes import write_canvas, write_moodle
 from autograder.exams.sheet_writing import Sheets
 from autograder.exams.timing import Duration, length_notes
 from autograder.gradebook.database import Gradebook
+from autograder.gradebook.dates import require_readable_dates
 
 POOL_WRITERS = {"moodle": write_moodle, "canvas": write_canvas, "html": write_practice}
 DRAWN_FILES = (
@@ -52,13 +53,16 @@ def build_exam(course: Course, name: str, options: BuildOptions, progress: Progr
         if options.redraw:
             _require_not_sat(exam)
         if not exam.is_as_described:
-            raise UatError(
+            raise course.settings_file.refusal(
                 f"course.toml lists other questions or parts for {name} than it was issued with. Undo the "
-                f"edit or, if nobody has sat it, run `uat exam build {name} --redraw`."
+                f"edit or, if nobody has sat it, run `uat exam build {name} --redraw`.",
+                *("exams", name, "questions"),
             )
+        require_readable_dates(course)
         progress.warn(exam.notes())
         if options.format != "html":
-            progress.warn(exam.require_parts(options.medium))
+            with course.setting(name, "questions"):
+                progress.warn(exam.require_parts(options.medium))
             progress.warn(length_notes(exam, Duration.of(exam, options.medium)))
         copies = [] if options.format in POOL_WRITERS else _draw_copies(exam, options.copies, options.spares)
         if options.redraw:

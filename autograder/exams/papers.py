@@ -26,7 +26,8 @@ MOST_THREADS = 16  # beyond this they only wait for the Python that feeds them, 
 class PaperBuilder:
     def __init__(self, exam: Exam) -> None:
         self.exam = exam
-        paper = spelled(exam.settings.paper, list(SIZES), "course.toml names an unknown paper size")
+        with exam.course.setting(exam.name, "paper"):
+            paper = spelled(exam.settings.paper, list(SIZES), "course.toml names an unknown paper size")
         self.size = SIZES[paper]
         self._notes: list[str] = []
         self.names = exam.roster()

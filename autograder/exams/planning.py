@@ -13,11 +13,9 @@ from autograder.errors import UatError
 from autograder.exams.frozen import Outline
 from autograder.exams.questions import Group
 from autograder.exams.record import PROBLEMS
-from autograder.gradebook.dates import require_readable_dates
 
 
 def planned_groups(course: Course, name: str) -> list[Group]:
-    require_readable_dates(course)
     groups, seen = [], []
     for place, question in enumerate(course.settings.exams[name].questions):
         where, ids = f"Question {place + 1} of the exam {name}", []

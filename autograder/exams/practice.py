@@ -18,13 +18,17 @@ ENOUGH_TO_TELL = 40  # variants, to see whether an answer varies
 def write_practice(exam: Exam, pool_size: int | None = None) -> Path:
     listed = exam.settings.practice
     pools: dict[str, list[QuizQuestion]] = {}
-    for id in listed or [id for group in exam.groups for id in group.problems]:
+    for place, id in enumerate(listed or [id for group in exam.groups for id in group.problems]):
+        if id not in exam.problems:
+            with exam.course.setting(exam.name, "practice", place):
+                exam.course.problem_id(id)
         if pool := _pool(exam, id, pool_size or POOL_SIZE):
             pools[pool[0].problem.id] = pool
         elif listed:
-            raise UatError(
+            raise exam.course.settings_file.refusal(
                 f"Problem {id} has no numbers or choices whose answers vary, so practice would give it away. "
-                f"Take it out of `practice` for the exam {exam.name}."
+                f"Take it out of `practice` for the exam {exam.name}.",
+                *("exams", exam.name, "practice", place),
             )
     if not pools:
         raise UatError(
@@ -38,7 +42,7 @@ def write_practice(exam: Exam, pool_size: int | None = None) -> Path:
 
 def _pool(exam: Exam, id: str, size: int) -> list[QuizQuestion]:
     frozen = exam.problems.get(id)
-    problem = frozen.problem if frozen else exam.course.problem(id, exam.settings.parts, {})
+    problem = frozen.problem if frozen else exam.course.problem(id, exam.settings.parts, {}, exam.name)
     pool = draw_pool(problem, exam.course.seed("practice", exam.name), max(size, ENOUGH_TO_TELL), "practice")
     parts = [part.name for part in problem.parts if _suits_practice(part, pool)]
     return quiz_questions(problem.only(dict.fromkeys(parts)), pool[:size]) if parts else []

@@ -168,3 +168,17 @@ def test_a_rule_that_does_next_to_nothing_gets_a_warning(course, late, warning, 
 def test_the_starters_commented_settings_are_sound(tmp_path):
     use_all(tmp_path, re.sub(r"(?m)^# (?=\[|\S+ = )", "", (STARTER / "course.toml").read_text()))
     assert Course(tmp_path).settings.late.slip_days == 4
+
+
+@pytest.mark.parametrize(
+    ("setting", "command"),
+    [
+        ('paper = "A5" #!', "exam build x --copies 1"),
+        ('practice = [\n"A",\n"Z9", #!\n]', "exam build x --format html"),
+        ('due = "soon" #!', "exam build x --copies 1"),
+        ('due = "soon" #!', "release hw"),
+    ],
+)
+def test_other_commands_that_hand_work_out_show_the_line(course, setting, command):
+    course.edit("course.toml", HW, f'{HW}[exams.x]\nquestions = ["A"]\n{setting}\n')
+    assert shown_line((course.root / "course.toml").read_text()) in course.uat(*command.split(), ok=False)

@@ -13,12 +13,14 @@ from autograder.course.folder import Course
 from autograder.course.nbgrader_app import configured_app
 from autograder.course.progress import Progress
 from autograder.errors import UatError
+from autograder.gradebook.dates import require_readable_dates
 
 
 def release_assignment(course: Course, name: str, progress: Progress) -> tuple[str, str]:
     """Put the built notebook in the exchange. Returns the course's id there, and where the exchange is."""
     if name in course.settings.exams:
         raise UatError(f"Anyone can read the exchange, so exams stay out of it. Run `uat exam build {name}`.")
+    require_readable_dates(course)
     built_handout(course, name)  # refuses a notebook that is missing or out of date
     step = use_exchange(course, "ReleaseAssignment", name, force=True)
     if step.coursedir.course_id != course.settings.course.id:
