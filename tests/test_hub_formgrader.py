@@ -217,15 +217,21 @@ def test_an_older_page_never_overwrites_a_colleague(ta, colleague, course):
     assert course.sql(comments) == [("Good. Mine.",)]
 
 
-def test_only_a_marker_who_saw_the_new_answer_clears_its_flag(ta, course):
-    course.uat("mark", "hw", "ann", "Q.2", "1")
+def test_a_page_that_shows_an_earlier_answer_cannot_mark_the_new_one(ta, course):
     page = ta.mark()
     hand_in(course, "ann", "Another essay.")
     course.uat("grade", "hw")
     assert not save(page, SCORE, "3")
     expect(page.get_by_role("alert")).to_contain_text("graded again")
     page.get_by_role("button", name="Discard mine").click()
+    assert stored(course) == (None, None, 1)
 
+
+def test_only_a_new_mark_or_resolve_clears_the_flag_of_a_hand_mark(ta, course):
+    course.uat("mark", "hw", "ann", "Q.2", "1")
+    course.edit("course.toml", '["Q"]', '["Q"]\npoints.Q.why = 4')
+    course.uat("build")
+    course.uat("grade", "hw")
     page = ta.mark()
     assert save(page, EXTRA, "1")
     move_on(page)

@@ -92,14 +92,16 @@ class Batch:
         A caller that has just graded passes the record with its work, which saves reading that again.
         """
         with self.records.gradebook.transaction():
-            status = self.class_status.of(student)
-            if self.open(status):
-                status = self.class_status.of(student)
-            self.class_status.save_lateness(status)
+            ids = student, *self.groups.partners(student)
+            statuses = list(map(self.class_status.of, ids))
+            if any(map(self.open, statuses)):  # an excused student's work may count for their partners
+                statuses = list(map(self.class_status.of, ids))
+            status = statuses[0]
             is_fresh = (
                 fresh and status.record and (status.owner, status.record.files) == (student, fresh.files)
             )
-            for each in (status, *map(self.class_status.of, self.groups.partners(student))):
+            for each in statuses:
+                self.class_status.save_lateness(each)
                 if not is_current(self.records, each):
                     write_outputs(self.handouts, each, fresh.result.work if fresh and is_fresh else None)
         return status

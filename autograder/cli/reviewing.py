@@ -19,6 +19,7 @@ def formgrader(name: str | None, port: int, no_browser: bool) -> None:
     from autograder.assignments.adjustments import refresh_feedback
     from autograder.integrations.nbgrader.formgrader.server import serve
 
+    refresh_feedback(options.course(), options.TERMINAL)  # so that markers see the attempts that count
     serve(options.course(), name, port, not no_browser, _announce)
     # The course is read again, since course.toml may have been edited meanwhile.
     for each, pages in refresh_feedback(options.course(), options.TERMINAL).items():

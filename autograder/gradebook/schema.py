@@ -7,7 +7,7 @@ from pathlib import Path
 from autograder.bank.reading import plain_id
 from autograder.errors import UatError
 
-FORMAT = 4
+FORMAT = 3
 FORMAT_2_TABLES = """
 CREATE TABLE uat_format (version INTEGER PRIMARY KEY);
 CREATE TABLE uat_release (assignment TEXT PRIMARY KEY);
@@ -53,8 +53,7 @@ CREATE TABLE uat_correction (
 CREATE TABLE uat_section (student TEXT PRIMARY KEY, section TEXT);
 CREATE TABLE uat_dropped (student TEXT PRIMARY KEY);
 CREATE TABLE uat_excused (assignment TEXT, student TEXT, PRIMARY KEY (assignment, student));
-CREATE TABLE uat_group (assignment TEXT, student TEXT, members TEXT, PRIMARY KEY (assignment, student))"""
-FROM_FORMAT_3 = """
+CREATE TABLE uat_group (assignment TEXT, student TEXT, members TEXT, PRIMARY KEY (assignment, student));
 CREATE TABLE uat_run (
     assignment TEXT, student TEXT, notebook TEXT, run BLOB, PRIMARY KEY (assignment, student, notebook))"""
 
@@ -80,9 +79,7 @@ def upgrade(connection: sqlite3.Connection, course_root: Path) -> None:
         _run(connection, FROM_FORMAT_1)
         for issued in course_root.glob("exams/*/issued.json"):
             _store_notebook_copies(connection, issued)
-    if version < 3:
-        _run(connection, FROM_FORMAT_2)
-    _run(connection, FROM_FORMAT_3)
+    _run(connection, FROM_FORMAT_2)
     connection.execute("DELETE FROM uat_format")
     connection.execute("INSERT INTO uat_format VALUES (?)", [FORMAT])
 

@@ -69,11 +69,13 @@ def test_the_whole_cycle(course, tmp_path):
 def test_a_broken_config_runs_nothing(course, tmp_path):
     notebook = course.solved("ann")
     add(notebook, f"open({str(tmp_path / 'ran')!r}, 'w')", after="A-values")
+    course.submit("bob", notebook)
+    del notebook["cells"][-1]  # nbgrader stops at the last cell, which it does not know, before the kernel
     course.submit("ann", notebook)
     course.edit("nbgrader_config.py", "import configure", "import misspelt")
     assert "mend-nbgrader_config.py" in course.run("nbgrader", "autograde", "hw", ok=False)
     assert not (tmp_path / "ran").exists()
-    assert course.status()["ann"]["state"] == "ungraded"
+    assert {row["state"] for row in course.status().values()} == {"ungraded"}
     assert "does not load" in course.run("uat", "release", "hw", ok=False)
 
 

@@ -92,4 +92,4 @@ def test_a_faulty_exam_is_explained(course, old, new, cause):
 @pytest.mark.parametrize("form", ["moodle", "canvas", "html"])
 def test_the_command_writes_quizzes_without_a_roster(course, form):
     said = course.uat("exam", "build", "quiz", "--format", form, "--copies", 2)
-    assert (course.root / said.removeprefix("Wrote ").rstrip(".\n")).stat().st_size > 1000
+    assert (course.root / said.partition("Wrote ")[2].rstrip(".\n")).stat().st_size > 1000

@@ -13,8 +13,5 @@ mistakes = {
 }
 wrong = {"half": lambda v: v.alpha * v.w / 2, "chain": lambda v: v.alpha / 4}
 slope = Number("NAME_slope", "$s'(0)$", lambda v: v.alpha * v.w / 4, wrong=wrong)
-parts = [
-    Part("slope", "The slope", [slope], minutes=3),
-    Part("code", "In code", [Code("NAME_steepest")], minutes=5),
-]
+parts = [Part("slope", "The slope", [slope]), Part("code", "In code", [Code("NAME_steepest")], minutes=5)]
 problem = Problem("The steepest point", draw, parts, mistakes)

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from py_landlock import AccessFs, Landlock
+from py_landlock import AccessFs, Landlock, PathError
 
 from autograder.grading.sandbox import confine
 
@@ -19,6 +19,7 @@ DEVICES = ("null", "zero", "full", "random", "urandom", "shm", "pts", "ptmx", "t
 READ = AccessFs.READ_FILE | AccessFs.EXECUTE
 WRITE_FILE = READ | AccessFs.WRITE_FILE | AccessFs.TRUNCATE | AccessFs.IOCTL_DEV
 WRITE_FOLDER = AccessFs(sum(AccessFs)) & ~(AccessFs.MAKE_BLOCK | AccessFs.MAKE_CHAR)
+TRIES = 20  # another program may delete a file after it is listed, and before it gets its rule
 
 
 def main() -> None:
@@ -40,17 +41,27 @@ def main() -> None:
     writable |= {Path.cwd(), scratch, connection}
     writable |= {device for name in DEVICES for device in Path("/dev").glob(name)}
 
+    applied = {"hidden": hidden, "readable": readable, "writable": writable}
+    (scratch / "rules.json").write_text(json.dumps({kind: list(map(str, applied[kind])) for kind in applied}))
+    _move_settings_to(scratch)
+    for tries_left in reversed(range(TRIES)):
+        try:
+            _restrict(hidden, readable, writable)
+            break
+        except (PathError, FileNotFoundError):
+            if not tries_left:
+                raise
+    confine.drop_capabilities()
+    os.execvp(sys.argv[3], sys.argv[3:])
+
+
+def _restrict(hidden: set[Path], readable: set[Path], writable: set[Path]) -> None:
     rules = Landlock(strict=False).allow_all_network()
     rules.add_path_rule("/", access=AccessFs.READ_DIR)
     rules.add_path_rule(*filter(Path.exists, (*confine.around(Path("/"), hidden), *readable)), access=READ)
     for path in filter(Path.exists, writable):
         rules.add_path_rule(path, access=WRITE_FOLDER if path.is_dir() else WRITE_FILE)
-    applied = {"hidden": hidden, "readable": readable, "writable": writable}
-    (scratch / "rules.json").write_text(json.dumps({kind: list(map(str, applied[kind])) for kind in applied}))
-    _move_settings_to(scratch)
     rules.apply()
-    confine.drop_capabilities()
-    os.execvp(sys.argv[3], sys.argv[3:])
 
 
 def _move_settings_to(scratch: Path) -> None:
