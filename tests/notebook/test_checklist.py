@@ -178,6 +178,8 @@ def test_the_list_agrees_with_the_grader(t_course, kernel, tmp_path):
             with_split_cells |= {student} if harm is damage.split else set()
         t_course.submit(student, ran := kernel.run_all(notebook, tmp_path / student))
         lists[student] = last_list(ran)
+    t_course.submit("whole", ran := kernel.run_all(t_course.solved("whole"), tmp_path / "whole"))
+    lists["whole"] = last_list(ran)
     t_course.uat("grade", "hw")
     with Gradebook(t_course.loaded) as gradebook:
         results = {student: Records(gradebook, "hw").record(student).result for student in lists}
