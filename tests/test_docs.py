@@ -19,6 +19,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
 
+@pytest.mark.slow
 def test_the_guides_commands_run(tmp_path):
     script = "".join(
         block for page in ("instructors.md", "tas.md", "authors.md") for block in blocks(page, "sh")

@@ -4,6 +4,7 @@ import base64
 import io
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from autograder.bank.handout import Cell
@@ -83,6 +84,7 @@ def lesson_cells(id: str, text: str, problem: str = "", part: str = "") -> Itera
             yield Cell(cell_id, "markdown", "text", piece.strip(), problem, part)
 
 
+@cache
 def _play(name: str) -> str:
     """A mark where the figure's cell goes, then the still picture, which the figure hides once it runs."""
     from autograder.render.play.still import still_picture

@@ -89,6 +89,7 @@ def both(built_with_t, tmp_path_factory):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 def test_the_answers_agree(both, seed):
     """Where Jupyter has no answer at all, the grader may do better, by finding a helper further down."""
     answers, every_cell_ran, _, verdicts = both[seed]
@@ -107,6 +108,7 @@ def test_the_answers_agree(both, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 def test_the_last_cell_calls_nothing_unanswered_that_marking_finds(both, seed):
     *_, checklist, verdicts = both[seed]
     blank = {each.blank for each in verdicts if each.outcome == "blank"}
@@ -116,6 +118,7 @@ def test_the_last_cell_calls_nothing_unanswered_that_marking_finds(both, seed):
     assert "is not in the saved notebook" not in checklist
 
 
+@pytest.mark.slow
 def test_the_notebooks_hold_right_and_wrong_answers(both):
     """Or agreeing would prove little."""
     outcomes = [verdict.outcome for *_, verdicts in both.values() for verdict in verdicts]

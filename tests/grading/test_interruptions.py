@@ -72,6 +72,7 @@ def is_gone(process):
         return True
 
 
+@pytest.mark.slow
 def test_twenty_interruptions(handed_in, undisturbed, tmp_path):
     course, rng = handed_in.copy(tmp_path / "course"), Random(0)
     interrupted = 0
@@ -223,6 +224,7 @@ def cluster(tmp_path):
         process.wait()
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_that_loses_a_worker(handed_in, undisturbed, tmp_path, cluster):
     course = handed_in.copy(tmp_path / "course")
     first = cluster()

@@ -467,6 +467,7 @@ def test_both_exports_leave_the_unreadable_blank_and_say_so(graded, tmp_path):
         assert "is empty" in rows["empty"]["note"]
 
 
+@pytest.mark.slow
 def test_random_mixes_of_damage_cost_nothing(t_course):
     mixes = {}
     for seed in range(120):

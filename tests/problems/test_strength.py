@@ -12,6 +12,8 @@ from autograder.authoring.local import LocalFunction, with_checks
 from autograder.bank.drawing import draw_pool
 from autograder.bank.finding import Bank
 
+pytestmark = pytest.mark.slow
+
 BANK = Bank()
 SECRETS = int(os.environ.get("UAT_SECRETS", 2))
 
