@@ -39,18 +39,30 @@ class Cell:
     points: float | None = None  # set on the cells that have a row in the gradebook
     commented: bool = False  # whether the formgrader offers a comment box
     earlier: Sequence[str] = ()  # a digest of each other source that it has had, which students may hold
+    earlier_lines: Sequence[str] = ()  # a digest of each line of those sources that it no longer has
+
+    @property
+    def line_digests(self) -> set[str]:
+        """A digest of each line that it has, or had in an earlier build."""
+        return {*map(line_digest, self.source.split("\n")), *self.earlier_lines}
 
     def has_had(self, source: str) -> bool:
         """Whether this is its source, now or in an earlier build."""
-        return source == self.source or (bool(self.earlier) and _source_digest(source) in self.earlier)
+        return source == self.source or (bool(self.earlier) and source_digest(source) in self.earlier)
 
     def after(self, before: "Cell") -> "Cell":
         """This cell, as it takes the place of that of an earlier build."""
-        had = {*before.earlier, _source_digest(before.source)} - {_source_digest(self.source)}
-        return replace(self, earlier=sorted(had))
+        had = {*before.earlier, source_digest(before.source)} - {source_digest(self.source)}
+        return replace(
+            self, earlier=sorted(had), earlier_lines=sorted(before.line_digests - self.line_digests)
+        )
 
 
-def _source_digest(source: str) -> str:
+def line_digest(line: str) -> str:
+    return source_digest(line.strip())
+
+
+def source_digest(source: str) -> str:
     return sha256(source.encode()).hexdigest()[:12]
 
 

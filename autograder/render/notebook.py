@@ -28,6 +28,8 @@ def cell_json(cell: Cell, source: str | None = None, outputs: list[Json] | None 
     }
     if cell.earlier:
         metadata["uat"]["earlier"] = list(cell.earlier)
+    if cell.earlier_lines:
+        metadata["uat"]["earlier_lines"] = list(cell.earlier_lines)
     # nbgrader's Validate looks only at graded cells, so the checklist is one, worth nothing.
     worth = 0 if cell.role == "checklist" else cell.points
     is_solution, is_graded = cell.commented, worth is not None

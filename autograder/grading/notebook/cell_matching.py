@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from autograder.bank.handout import Cell, Handout
+from autograder.bank.handout import Cell, Handout, line_digest, source_digest
 from autograder.grading import limits
 from autograder.grading.notebook.notebook_file import Notebook, SubmittedCell, Unreadable
 from autograder.grading.notebook.pictures import Pictures, without_picture_data
@@ -62,6 +62,9 @@ class ReleasedCells:
         }
         self.by_id = {cell.id: index for index, cell in enumerate(cells)}
         self.by_source = _unique([(cell.source.strip(), index) for index, cell in enumerate(cells)])
+        self.by_earlier_source = _unique(
+            [(digest, index) for index, cell in enumerate(cells) for digest in cell.earlier]
+        )
         self.by_marker = {
             found[0]: index
             for index, cell in enumerate(cells)
@@ -69,12 +72,18 @@ class ReleasedCells:
         }
         self.by_line = _unique(
             [
-                (line.strip(), index)
+                (digest, index)
                 for index, cell in enumerate(cells)
                 if cell.kind == "markdown"
-                for line in cell.source.split("\n")
+                for digest in cell.line_digests
             ]
         )
+        self.code_lines = {
+            digest
+            for cell in cells
+            if cell.kind == "code" and cell.role != "answer"
+            for digest in cell.line_digests
+        }
         self.by_statement = _unique(
             [
                 (statement.source, index)
@@ -97,11 +106,24 @@ class ReleasedCells:
         """Whether the notebook is from a build whose cells we have no record of."""
         setup = next(cell for cell in self.cells if cell.role == "setup")
         theirs = [(found[0], cell) for cell in notebook.cells if (found := PACKED_SETUP.search(cell.source))]
-        return any(packed not in setup.source and not setup.has_had(cell.source) for packed, cell in theirs)
+        return any(
+            line_digest(packed) not in self.code_lines and not setup.has_had(cell.source)
+            for packed, cell in theirs
+        )
+
+    def is_leftover(self, lines: list[str]) -> bool:
+        """Whether these are only what merged cells leave of ours: code, and short lines such as a rule."""
+        return all(
+            line_digest(line) in self.code_lines
+            or (len(line.strip()) < SHORTEST_TELLING_LINE and line_digest(line) in self.by_line)
+            for line in lines
+        )
 
     def identify(self, cell: SubmittedCell) -> int | None:
         by_id = next((self.by_id[id] for id in cell.ids if id in self.by_id), None)
-        return by_id if by_id is not None else self.by_source.get(cell.source.strip())
+        if by_id is not None:
+            return by_id
+        return self.by_source.get(cell.source.strip(), self.by_earlier_source.get(source_digest(cell.source)))
 
 
 def _unique(pairs: list[tuple[str, int]]) -> dict[str, int | None]:
@@ -241,12 +263,12 @@ class CellMatcher:
     def _add_prose(self, source: str) -> None:
         own: list[str] = []
         for line in source.split("\n"):
-            text = line.strip()
+            text, digest = line.strip(), line_digest(line)
             in_essay = self.layout.cells[self.at].role == "essay"
-            index = self.layout.by_line.get(text)
+            index = self.layout.by_line.get(digest)
             # In an essay, a line of ours is a quotation, unless it is the starter or a heading merged in.
             quoted = in_essay and index != self.at and not text.startswith("#")
-            if len(text) < SHORTEST_TELLING_LINE or text not in self.layout.by_line or quoted:
+            if len(text) < SHORTEST_TELLING_LINE or digest not in self.layout.by_line or quoted:
                 own.append(line)
             elif index is not None:
                 self._keep_prose(own)
@@ -255,7 +277,8 @@ class CellMatcher:
         self._keep_prose(own)
 
     def _keep_prose(self, lines: list[str]) -> None:
-        if text := MARKER.sub("", "\n".join(lines)).strip():
+        text = MARKER.sub("", "\n".join(lines)).strip()
+        if text and not self.layout.is_leftover(text.split("\n")):
             words = without_picture_data(text)
             self._count(words)
             # Code in a Markdown cell is used only for an answer that no code cell gives.
@@ -268,7 +291,7 @@ class CellMatcher:
         self._count(source)
         if retyped or any(statement.error for statement in split(source)):  # it may hold Markdown
             lines, ours = FENCE.sub("", source).split("\n"), self.layout.by_line
-            source = "\n".join(line for line in lines if len(line) < 40 or line not in ours)
+            source = "\n".join(line for line in lines if len(line) < 40 or line_digest(line) not in ours)
         source = source.strip("\n")
         if not source.strip():
             return
@@ -280,11 +303,18 @@ class CellMatcher:
                 self._keep_code(own, None, retyped)
                 own, whole = [], False
                 self._move_to_text_of(self.layout.by_statement[statement.source])
-            elif self._is_other_build and self._cell.is_locked and statement.source.startswith(OUR_BLOCKS):
+            elif self._is_older_block(statement):
                 whole = False
             else:
                 own.append(statement)
         self._keep_code(own, source if whole else None, retyped)
+
+    def _is_older_block(self, statement: Statement) -> bool:
+        """Whether it is a self-check or a picture of ours, as another build wrote it."""
+        return statement.source.startswith(OUR_BLOCKS) and (
+            (self._is_other_build and self._cell.is_locked)
+            or self.layout.is_leftover(statement.source.split("\n"))
+        )
 
     def _keep_code(self, statements: list[Statement], source: str | None, retyped: bool) -> None:
         if statements or source:
