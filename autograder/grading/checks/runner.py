@@ -21,6 +21,7 @@ from autograder.grading.checks.pytest_session import CheckSession, Trial
 FAILS_IN_SECRET = "It fails on one of the hidden inputs. Try it at the limits that the question allows."
 UNDECIDED = "On one of the hidden inputs, its result could be neither proved right nor proved wrong."
 ENOUGH_TO_NAME = 0.75  # the share of its failures in which a check must see a mistake
+MOST_UNDECIDED = 3  # cases of one check, each of which has used up the budget of a proof
 
 
 class CheckRunner(CheckSession):
@@ -89,12 +90,19 @@ class CheckRunner(CheckSession):
                     raise failure
                 failures.append(failure)
                 # Further failures are evidence for a mistake's name, but they are not worth a long wait.
-                if not all_of_them or isinstance(failure, Halted | Undecided):
+                if not all_of_them or isinstance(failure, Halted):
+                    break
+                if isinstance(failure, Undecided) and not _may_yet_be_settled(failures):
                     break
             return bool(failures)
 
         self.run(function, check, seed, visit)
         return failures
+
+
+def _may_yet_be_settled(failures: Sequence[BaseException]) -> bool:
+    """Whether to try more cases after an undecided one. A sure failure would spare a person the marking."""
+    return len(failures) < MOST_UNDECIDED and all(isinstance(each, Undecided) for each in failures)
 
 
 def _checks_of(function: CheckedFunction) -> list[Check]:
