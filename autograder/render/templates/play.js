@@ -94,6 +94,13 @@
     }
   }
 
+  // Jupyter would take the arrow keys and Enter for itself. Shift+Enter and Ctrl+S still reach it.
+  // Notebook 7 takes a key on its way down from the document, so only the window sees it sooner.
+  window.addEventListener("keydown", event => {
+    const isPlain = !(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
+    if (isPlain && event.target.localName === tag) event.stopPropagation();
+  }, { capture: true });
+
   customElements.define(tag, class extends HTMLElement {
     connectedCallback() {
       if (this.shadowRoot) return; // JupyterLab may take a cell off the page and put it back
@@ -119,10 +126,6 @@
         sliders.forEach(slider => slider.show());
       };
       figure.oninput();
-      // Jupyter would take the arrow keys and Enter for itself. Shift+Enter and Ctrl+S still reach it.
-      figure.onkeydown = event => {
-        if (!(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey)) event.stopPropagation();
-      };
       this.attachShadow({ mode: "open" }).append(html("style", {}, css), figure);
 
       // The still picture opens the next cell. It is hidden for just as long as this element is there.
