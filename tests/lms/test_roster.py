@@ -21,6 +21,8 @@ def students(course):
         CLEAN,
         CLEAN.replace(",", ";").replace("É", "E\u0301"),
         CLEAN.replace(",", " , "),
+        f"```csv\n{CLEAN}```\n",
+        CLEAN.replace("email\n", "email\n---,:--,---,---\n").replace(",", " | "),
         CLEAN.replace(",", "\t").encode("utf-16"),
         ("\ufeff" + CLEAN).encode("utf-16-be"),
         "\ufeff" + CLEAN.replace("\n", "\r\n,,,\r\n"),
@@ -34,6 +36,11 @@ def students(course):
 def test_a_roster_as_people_save_it(course, save, content):
     course.uat("roster", save("roster.csv", content))
     assert students(course) == CLASS
+
+
+def test_a_list_in_a_code_fence(course, save):
+    course.uat("roster", save("roster.csv", "```text\nsim1@example.edu\nsim2@example.edu\n```\n"))
+    assert list(students(course)) == ["sim1", "sim2"]
 
 
 def test_a_workbook_keeps_the_zeros_that_it_shows(course):

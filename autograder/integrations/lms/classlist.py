@@ -49,6 +49,8 @@ NO_GROUP = re.compile(
     r"-|n/a|none|no group|default group|standardgruppe|groupe par défaut|grupo por defecto", re.IGNORECASE
 )
 STAFF = re.compile(r"teacher|instructor|professor|assistant|grader|designer|observer|^ta$", re.IGNORECASE)
+# A line of Markdown that fences a block of code, or rules off a table's headings.
+MARKUP = re.compile(r"(```|~~~).*|[-=*_:]{3,}")
 SUMMARY = re.compile(r"(grand |class |overall )?(totals?|sum|average|mean|median|count)(:.*)?", re.IGNORECASE)
 
 
@@ -120,6 +122,8 @@ class ClassList:
     def _read(self, number: int, cells: list[str]) -> None:
         if list(map(heading, cells[: len(self.table.header)])) == self.table.header:
             return
+        if is_markup(cells):
+            return
         if self.is_canvas and not self.cell(cells, "canvas") and not self.cell(cells, "login"):
             return
         if any(cells[len(self.table.header) :]):
@@ -156,6 +160,10 @@ class ClassList:
         if SUMMARY.fullmatch(filled[0]) and not any(letter.isalpha() for letter in "".join(filled[1:])):
             return "a total"
         return "a remark" if filled[0].startswith("# ") else ""
+
+
+def is_markup(cells: Sequence[str]) -> bool:
+    return all(MARKUP.fullmatch(cell.strip()) for cell in cells if cell.strip())
 
 
 def read_class_list(path: Path, id_column: str = "") -> ClassList | None:

@@ -2,16 +2,23 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.bank.reading import plain_id
 from autograder.course.folder import Course
-from autograder.errors import UatError
+from autograder.errors import UatError, some
 from autograder.files.tables import read_table
 from autograder.files.writing import is_usable_id
 from autograder.gradebook.database import EnrolledStudent, Gradebook
-from autograder.integrations.lms.classlist import REVEAL_IDENTITIES, ClassList, StudentRow, read_class_list
+from autograder.integrations.lms.classlist import (
+    REVEAL_IDENTITIES,
+    ClassList,
+    StudentRow,
+    is_markup,
+    read_class_list,
+)
 from autograder.integrations.lms.student_index import StudentIndex, moodle_key, name_key, names_agree
 
 NO_ID = re.compile(r"\s|^(names?|students|roster)$", re.IGNORECASE)
@@ -65,6 +72,7 @@ def _enrol(gradebook: Gradebook, path: Path, id_column: str) -> Enrolment:
         notes.append(f"Only the sheet '{class_list.table.sheet}' was read, and not '{', '.join(sheets)}'.")
     before, after = index.roster, gradebook.students()
     ids, dropped = [student.id for _, student in students.values()], gradebook.dropped()
+    notes += _notes_on_moves(gradebook.course, before, after)
     return Enrolment(
         added=[id for id in ids if id not in before],
         updated=[id for id in ids if id in before and before[id] != after[id]],
@@ -73,6 +81,25 @@ def _enrol(gradebook: Gradebook, path: Path, id_column: str) -> Enrolment:
         dropped=[id for id in ids if plain_id(id) in dropped],
         notes=notes,
     )
+
+
+def _notes_on_moves(
+    course: Course, before: Mapping[str, EnrolledStudent], after: Mapping[str, EnrolledStudent]
+) -> Iterator[str]:
+    """A student's new section also sets the deadlines of the work that they handed in before they moved."""
+    submitters = {
+        name: set(map(plain_id, course.submitters(name)))
+        for name in course.all_names
+        if (schedule := course.schedule(name)) and schedule.due_by_section
+    }
+    for id, student in before.items():
+        names = [name for name, ids in submitters.items() if plain_id(id) in ids]
+        if names and student.section not in ("", after[id].section):
+            yield (
+                f"{id} has moved from section {student.section} to {after[id].section}, whose deadlines now "
+                f"hold for the work that they have handed in for {some(names)}. Check `uat status --student "
+                f"{id}`, and give the old deadline back with `uat extend`."
+            )
 
 
 def _names(row: StudentRow, known: EnrolledStudent) -> tuple[str, str]:
@@ -150,7 +177,8 @@ def _require_one_person(path: Path, id: str, one: StudentRow, other: StudentRow)
 def _bare_list(path: Path) -> ClassList:
     """One id or email address on each line, under no heading."""
     table = read_table(path, any)
-    lines = [[cell.strip() for cell in row if cell.strip()] for row in table.rows] if table else []
+    rows = [[] if is_markup(row) else row for row in table.rows] if table else []
+    lines = [[cell.strip() for cell in row if cell.strip()] for row in rows]
     if not table or any(len(line) > 1 or NO_ID.search(line[0]) for line in lines if line):
         raise UatError(
             f"{path} has no column of ids. Head one with id, username or email, or name it with --id-column."
