@@ -1,6 +1,7 @@
 """`uat correct`: dropping a bad question or part, or giving everyone full marks for it."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from autograder.assignments.batch import Batch
@@ -8,6 +9,7 @@ from autograder.assignments.hand_marking import part_named
 from autograder.course.progress import Progress
 from autograder.errors import UatError, nearest
 from autograder.gradebook.corrections import Kind
+from autograder.gradebook.history import History
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
 from autograder.gradebook.stored_results import Record
@@ -55,8 +57,14 @@ def correct(records: Records, typed: str, kind: Kind | None, dry_run: bool, prog
             corrections.correct(problem, part, kind)
             if not kind and corrections.for_all == earlier:
                 raise UatError(f"{records.name} has no correction of {label} to take back.")
-            if part and corrections.for_all != earlier:
-                _doubt_hand_marks(records, results, problem)
+            was, now = (_of_parts(each, problem) for each in (earlier, corrections.for_all))
+            if was != now:
+                rows = _rows_of(batch.history, results, problem)
+                if not kind and not now:
+                    _require_no_newer_hand_marks(records, rows, label)
+                # A hand mark for a whole question does not say how much of it was for the corrected part.
+                for id, row in rows:
+                    batch.history.ask_for_review(id, row)
             after = {id: Standing.of(class_status.of(id)) for id in before}
         if not dry_run:
             for id in progress.track(before, len(before), "Updating feedback"):
@@ -66,12 +74,28 @@ def correct(records: Records, typed: str, kind: Kind | None, dry_run: bool, prog
     )
 
 
-def _doubt_hand_marks(records: Records, results: dict[str, Record], problem: str) -> None:
-    """A hand mark for a whole question of an exam does not say how much of it was for the corrected part."""
-    for id, record in results.items():
-        if (row := record.questions.get(problem)) and (mark := records.marks(id)[row]).manual is not None:
-            mark.needs_review = True
-            records.put_hand_mark(id, row, mark)
+def _of_parts(corrections: Mapping[tuple[str, str], Kind], problem: str) -> dict[str, Kind]:
+    return {part: kind for (id, part), kind in corrections.items() if id == problem and part}
+
+
+def _rows_of(history: History, students: Iterable[str], problem: str) -> list[tuple[str, str]]:
+    """Each student whose exam asked the problem, with the row that it is in."""
+    results = ((id, record) for id in students for record in history.results(id))
+    return sorted({(id, record.questions[problem]) for id, record in results if problem in record.questions})
+
+
+def _require_no_newer_hand_marks(records: Records, rows: list[tuple[str, str]], label: str) -> None:
+    """A mark of 9 out of the 10 points that a correction left must not become 9 out of 14."""
+    commands = [
+        f"\n  uat mark {records.name} {id} {row} --clear"
+        for id, row in rows
+        if (mark := records.marks(id)[row]).manual is not None and not mark.needs_review
+    ]
+    if commands:
+        raise UatError(
+            f"The whole question has been marked by hand since {label} was corrected, and such a mark would "
+            f"be wrong without the correction. Clear it, undo, and then mark it again:{''.join(commands)}"
+        )
 
 
 def _named(name: str, typed: str, marked: list[Record]) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from autograder.assignments.batch import Batch
 from autograder.bank.results import PartResult, Result
 from autograder.course.folder import spelled
 from autograder.errors import UatError
-from autograder.gradebook.corrections import BoxMark, answer_in, box_points
+from autograder.gradebook.corrections import BoxMark, answer_in, box_points, marks_that_count
 from autograder.gradebook.hand_marks import read_points
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
@@ -118,16 +118,14 @@ def _mark_box(batch: Batch, status: Status, record: Record, target: Target, scor
     part, corrections, owner = target.part, batch.class_status.submissions.corrections, status.owner
     assert part
     points, automatic = box_points(part, target.box)
-    answer = answer_in(record, part, target.box)
-    mark = BoxMark(part.problem, part.part, target.box, target.label, answer, score or 0)
-    in_part = {
-        each.box: each
-        for each in corrections.box_marks(owner)
-        if (each.problem, each.part) == (part.problem, part.part)
-    }
+    stored = corrections.box_marks(owner)
+    in_part = marks_that_count(stored, record, part)
     before = in_part.get(target.box)
     if score is None:
-        corrections.clear_box_mark(owner, mark)
+        # Where this answer has no hand mark, those of the box's other answers are meant.
+        in_box = [each for each in stored if each.is_in(part) and each.box == target.box]
+        for mark in [before] if before else in_box:
+            corrections.clear_box_mark(owner, mark)
     else:
         _require_uncorrected(batch, target.label, [part])
         _require_at_most(score, points, target.label)
@@ -137,7 +135,10 @@ def _mark_box(batch: Batch, status: Status, record: Record, target: Target, scor
                 f"All of {wider} has a hand mark, which would hide one for {target.label}. Take it away "
                 f"first with `uat mark {batch.records.name} {owner} {wider} --clear`."
             )
-        corrections.save_box_mark(owner, mark)
+        answer = answer_in(record, part, target.box)
+        corrections.save_box_mark(
+            owner, BoxMark(part.problem, part.part, target.box, target.label, answer, score)
+        )
     return Marked(status.student.id, target.label, points, automatic, before.score if before else None, score)
 
 

@@ -89,9 +89,9 @@ def collect(name: str, source: Path | None, student: str | None, sent: str | Non
         with options.open_any_records(name):  # refuses one that nbgrader has not generated
             pass
     if student:
-        student, when = collect_by_hand(course, name, student, source, sent)
+        folder, when = collect_by_hand(course, name, student, source, sent)
         timing = f"was handed in at {when:%Y-%m-%d %H:%M %Z}" if when else "has no time; --sent gives it one"
-        click.echo(f"The attempt of {student} that counts {timing}.")
+        click.echo(f"The attempt in {folder} {timing}.")
     elif source:
         _report_collection(collect_download(course, name, source, chosen, options.TERMINAL))
     else:

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
+from autograder.bank.reading import plain_id
 from autograder.gradebook.database import ASSIGNMENT_IDS, Gradebook
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # SQLAlchemy stores an interval as the time that long after this
@@ -49,7 +50,10 @@ class AssignmentRecords(ABC):
         return stored - EPOCH if stored else timedelta()
 
     def extend(self, student: str, extension: datetime | timedelta) -> None:
-        change = "INSERT OR REPLACE INTO uat_extension VALUES (?, ?, ?, ?)"
+        for id in self.extensions():  # an earlier one may have the id in another letter case
+            if plain_id(id) == plain_id(student):
+                self.sql("DELETE FROM uat_extension WHERE assignment = ? AND student = ?", self.name, id)
+        change = "INSERT INTO uat_extension VALUES (?, ?, ?, ?)"
         if isinstance(extension, datetime):
             self.sql(change, self.name, student, extension.isoformat(), None)
         else:

@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
@@ -16,7 +16,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.dates import sent_at
 from autograder.gradebook.ordinary.layout import laid_out
 from autograder.gradebook.ordinary.records import OrdinaryRecords
-from autograder.gradebook.receipts import RECEIPTS, Receipt, read_receipt, write_receipt
+from autograder.gradebook.receipts import RECEIPTS, Receipt, Recency, read_receipt, recency, write_receipt
 from autograder.grading import limits
 from autograder.grading.notebook.submission import may_be_notebook
 
@@ -34,6 +34,10 @@ class Attempt:
     @property
     def has_notebook(self) -> bool:
         return any(map(may_be_notebook, self.files))
+
+    @property
+    def recency(self) -> Recency:
+        return recency(self.sent, self.receipt)
 
     def is_same(self, other: "Attempt") -> bool:
         return self.receipt.digest == other.receipt.digest and self.compare_time(other) == 0
@@ -75,7 +79,9 @@ class Attempts:
         if attempt.is_same(current):
             if attempt.sent and not current.sent:
                 write_time(self.current, attempt.sent)
-            receipt = replace(attempt.receipt, chosen=current.receipt.chosen)
+            receipt = replace(
+                attempt.receipt, chosen=current.receipt.chosen, chosen_over=current.receipt.chosen_over
+            )
             if receipt.system and replace(receipt, saved=current.receipt.saved) != current.receipt:
                 write_receipt(self.current, receipt)
             return "unchanged", self.current
@@ -110,7 +116,7 @@ class Attempts:
             self.set_aside_current(DRAFT)
         return "draft", self.add_aside(replace(attempt, receipt=replace(attempt.receipt, void=DRAFT)))[1]
 
-    def replace_current(self, source: Path, sent: datetime | None) -> None:
+    def replace_current(self, source: Path, sent: datetime | None, partners: Sequence[str]) -> None:
         """Make a file or a folder count. A folder from attempts/ keeps its time and its receipt."""
         if source.is_dir():
             found = stored_attempt(source)
@@ -129,13 +135,14 @@ class Attempts:
                 prefix=before.prefix,
                 members=before.members,
             )
-        now = datetime.now().timestamp()
-        attempt = Attempt(
-            replace(receipt, digest=digest_of(files), chosen=now, void=""), sent or found.sent, files
-        )
+        now, over = datetime.now().timestamp(), self._latest_of(partners)
+        receipt = replace(receipt, digest=digest_of(files), chosen=now, chosen_over=over, void="")
+        attempt = Attempt(receipt, sent or found.sent, files)
         self._require_no_link()
+        if sent and not found.sent and (original := self._among_others(found)):
+            write_time(original, sent)  # or it would pass for another attempt, and one that was not late
         if self.current.exists() and attempt.is_same(current := stored_attempt(self.current)):
-            write_receipt(self.current, replace(current.receipt, chosen=now))
+            write_receipt(self.current, replace(current.receipt, chosen=now, chosen_over=over))
         else:
             self._make_current(attempt)
 
@@ -145,6 +152,10 @@ class Attempts:
         if void:
             write_receipt(self.current, replace(read_receipt(self.current), void=void))
         self.put_aside(self.current)
+
+    def _latest_of(self, students: Sequence[str]) -> Recency:
+        folders = (self._course.folder("submitted", id, self._name) for id in students)
+        return max((stored_attempt(each).recency for each in folders if each.is_dir()), default=(0, 0, 0))
 
     def _make_current(self, attempt: Attempt) -> Path:
         staged = self._stage(attempt)

@@ -28,11 +28,20 @@ class BoxMark:
     answer: str  # that it was given for
     score: float
 
+    def is_in(self, part: PartResult) -> bool:
+        return (self.problem, self.part) == (part.problem, part.part)
+
 
 def answer_in(record: Record, part: PartResult, box: str) -> str:
     """What a box's or a part's hand mark is tied to."""
     given = [verdict.given or verdict.outcome for verdict in part.verdicts if verdict.blank == box]
     return f"{record.copy} {given if box else part.digest}"
+
+
+def marks_that_count(marks: Sequence[BoxMark], record: Record, part: PartResult) -> dict[str, BoxMark]:
+    """By box, the hand marks that were given for the answers that the part has."""
+    in_part = (mark for mark in marks if mark.is_in(part))
+    return {mark.box: mark for mark in in_part if mark.answer == answer_in(record, part, mark.box)}
 
 
 def box_points(part: PartResult, box: str) -> tuple[float, float | None]:
@@ -79,10 +88,9 @@ class Corrections:
         )
 
     def clear_box_mark(self, student: str, mark: BoxMark) -> None:
-        where = "assignment = ? AND student = ? AND problem = ? AND part = ? AND box = ?"
-        self.sql(
-            f"DELETE FROM uat_box_mark WHERE {where}", self.name, student, mark.problem, mark.part, mark.box
-        )
+        where = "assignment = ? AND student = ? AND problem = ? AND part = ? AND box = ? AND answer = ?"
+        key = mark.problem, mark.part, mark.box, mark.answer
+        self.sql(f"DELETE FROM uat_box_mark WHERE {where}", self.name, student, *key)
 
     def apply(self, student: str, record: Record, marks: dict[str, Mark]) -> tuple[Record, dict[str, Mark]]:
         """The result and its marks, with the corrections and the hand marks of boxes."""
@@ -104,13 +112,12 @@ class Corrections:
             _settle(flags, part, [verdict.blank for verdict in part.verdicts])
             points = part.points if kind == "full" else 0
             return replace(part, points=points, score=points, note=NOTES[kind].format("This part"))
-        own = {mark.box: mark for mark in by_hand if (mark.problem, mark.part) == (part.problem, part.part)}
-        for box, mark in list(own.items()):
-            if mark.answer != answer_in(record, part, box):
-                flags.append(
-                    f"{mark.label} was given {mark.score:g} by hand for another answer. It does not count."
-                )
-                del own[box]
+        own = marks_that_count(by_hand, record, part)
+        flags += [
+            f"{mark.label} was given {mark.score:g} by hand for another answer. It does not count."
+            for mark in by_hand
+            if mark.is_in(part) and mark.box not in own
+        ]
         if not own:
             return part
         boxes = [""] if "" in own else list(dict.fromkeys(verdict.blank for verdict in part.verdicts))

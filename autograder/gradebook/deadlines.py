@@ -147,10 +147,14 @@ class Deadlines:
         known = {name for section in sections for name in _sections_in(section)}
         for key in self._section_dues:
             if _folded(key) not in known:
-                advice = "Give `uat roster` a file with a column headed Section."
+                advice = (
+                    f"{nearest(key, sections)} If the section has closed, delete this line."
+                    if sections
+                    else "Give `uat roster` a file with a column headed Section."
+                )
                 raise self.course.settings_file.refusal(
                     f"course.toml gives {self.records.name} a due date for section '{key}', but nobody on "
-                    f"the roster is in it. {nearest(key, sections) if sections else advice}",
+                    f"the roster is in it. {advice}",
                     *(*self.course.settings.place(self.records.name), "due_by_section", key),
                 )
 

@@ -28,7 +28,7 @@ def explain_student(assignments: Sequence[AnyRecords], student: str) -> Iterator
         yield [f"{student} has been dropped, so none of this is exported."]
     for records in assignments:
         class_status = statuses(records)
-        status = class_status.of(class_status.deadlines.groups.spelling(student))
+        status = class_status.of(student)
         yield [f"{records.name}: {student} {_outcome(status)}.", *_reasons(class_status, status)]
     if days := records.course.settings.late.slip_days:
         left = class_status.term.slip_days_left(student)
@@ -91,15 +91,17 @@ def _attempt(course: Course, decision: Decision, candidate: Candidate) -> str:
 
 def _why_it_counts(decision: Decision, policy: Policy) -> str:
     assert decision.counted
-    if decision.counted.attempt.is_current and decision.counted.attempt.receipt.chosen:
+    if decision.is_chosen:
         return "staff chose it"
     if policy.count == "best":
+        if decision.counted.attempt.is_unreadable:
+            return "no other can earn anything"
         return "it earns the most" if decision.counted.is_settled else "it can earn the most"
-    return (
-        "it is the latest"
-        if decision.counted is decision.candidates[-1]
-        else "it is the latest that can count"
-    )
+    if decision.counted is decision.candidates[-1]:
+        return "it is the latest"
+    if decision.passed_over:
+        return "the later work was set aside when it was collected"
+    return "it is the latest that can count"
 
 
 def _changes(status: Status) -> Iterator[str]:

@@ -2,7 +2,8 @@
 
 nbgrader has rows for one attempt of each student. That attempt is the *open* one: markers see it, and its
 hand marks are in those rows. The results of the other attempts are kept here, and so is each hand mark
-whose answer is not in the open attempt.
+whose answer is not in the open attempt. A group's hand mark is stored with one member at a time, so that no
+older copy of it can come back.
 """
 
 from collections.abc import Sequence
@@ -48,6 +49,13 @@ class History:
         answers = record.answers if record else {}
         marks = self.records.marks(student).items()
         return {(row, answers.get(row, "")): mark for row, mark in marks if mark.by_hand or mark.extra}
+
+    def hand_marks(self, student: str) -> HandMarks:
+        return self.hand_marks_aside(student) | self.open_hand_marks(student, self.records.record(student))
+
+    def results(self, student: str) -> list[Record]:
+        opened = self.records.record(student)
+        return [opened, *self.other_results(student)] if opened else []
 
     def marks(self, record: Record, hand_marks: HandMarks) -> dict[str, Mark]:
         """The marks that an attempt has, or would have if it were the open one."""
@@ -98,12 +106,35 @@ class History:
             if (record := self.records.record(student)) and record.answers.get(row, "") == answer:
                 self.records.save_hand_mark(student, row, None)
 
+    def share_hand_marks(self, members: Sequence[str]) -> None:
+        """Before a group changes, give each member the hand marks of the answers that they handed in."""
+        own = {id: self.hand_marks(id) for id in members}
+        given = {key: mark for marks in own.values() for key, mark in marks.items()}
+        for id in members:
+            answers = {each for record in self.results(id) for each in record.answers.items()}
+            for row, answer in (answers & given.keys()) - own[id].keys():
+                self._put_aside(id, row, answer, given[row, answer])
+
+    def ask_for_review(self, student: str, row: str) -> None:
+        """Flag the row's hand marks, in all of the student's attempts."""
+        change = f"UPDATE uat_other_mark SET needs_review = 1 WHERE {OWN} AND row = ? AND manual IS NOT NULL"
+        self.sql(change, self.name, student, row)
+        if (mark := self.records.marks(student)[row]).manual is not None:
+            self.records.put_hand_mark(student, row, replace(mark, needs_review=True))
+
+    def _put_aside(self, student: str, row: str, answer: str, mark: Mark) -> None:
+        values = row, answer, mark.manual, mark.extra, mark.comment, mark.needs_review
+        self.sql(
+            "INSERT OR REPLACE INTO uat_other_mark VALUES (?,?,?,?,?,?,?,?)", self.name, student, *values
+        )
+
+    def _delete_aside(self, student: str, row: str, answer: str) -> None:
+        change = f"DELETE FROM uat_other_mark WHERE {OWN} AND row = ? AND answer = ?"
+        self.sql(change, self.name, student, row, answer)
+
     def _replace_open(self, student: str, current: Record, record: Record) -> None:
         for (row, answer), mark in self.open_hand_marks(student, current).items():
-            values = row, answer, mark.manual, mark.extra, mark.comment, mark.needs_review
-            self.sql(
-                "INSERT OR REPLACE INTO uat_other_mark VALUES (?,?,?,?,?,?,?,?)", self.name, student, *values
-            )
+            self._put_aside(student, row, answer, mark)
             self.records.put_hand_mark(student, row, Mark())
         if current.medium == "notebook" and current.data_digest:
             kept = replace(current, result=replace(current.result, work=self.records.work(student)))
@@ -113,11 +144,8 @@ class History:
         self.records.save(student, record)
 
     def _restore_hand_marks(self, student: str, record: Record, partners: Sequence[str]) -> None:
-        given: HandMarks = {}
-        for partner in partners:
-            given |= self.hand_marks_aside(partner) | self.open_hand_marks(
-                partner, self.records.record(partner)
-            )
+        theirs = {id: self.hand_marks(id) for id in partners}
+        given = {key: mark for marks in theirs.values() for key, mark in marks.items()}
         given |= self.hand_marks_aside(student)
         if not (waiting := given.keys() & record.answers.items()):
             return
@@ -125,13 +153,16 @@ class History:
         for row, answer in waiting:
             if (row, answer) not in there:
                 self.records.put_hand_mark(student, row, marks[row])
-            self.sql(
-                f"DELETE FROM uat_other_mark WHERE {OWN} AND row = ? AND answer = ?",
-                self.name,
-                student,
-                row,
-                answer,
-            )
+            self._delete_aside(student, row, answer)
+            kept = there.get((row, answer), given[row, answer])
+            for partner, own in theirs.items():  # a mark that differs was given before they were a group
+                if (row, answer) in own and own[row, answer].as_given == kept.as_given:
+                    self._take_away(partner, row, answer)
+
+    def _take_away(self, student: str, row: str, answer: str) -> None:
+        self._delete_aside(student, row, answer)
+        if (record := self.records.record(student)) and record.answers.get(row) == answer:
+            self.records.put_hand_mark(student, row, self.marks(record, {})[row])
 
     def _keep_hand_marks_through_regrading(self, student: str, record: Record) -> None:
         """A changed check changes an answer's digest. Its hand mark stays with it, up for review."""

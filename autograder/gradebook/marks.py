@@ -24,6 +24,11 @@ class Mark:
         return self.manual is not None or bool(self.comment)
 
     @property
+    def as_given(self) -> tuple[float | None, float, str]:
+        """What a marker entered."""
+        return self.manual, self.extra, self.comment
+
+    @property
     def score(self) -> float | None:
         base = self.auto if self.manual is None else self.manual
         return None if base is None else base + self.extra

@@ -10,6 +10,14 @@ from autograder.errors import counted
 
 
 @dataclass(frozen=True)
+class SlipDays:
+    """Those that are left when a student comes to an assignment."""
+
+    usable: int  # fewer than their own, if a partner has fewer
+    own: int
+
+
+@dataclass(frozen=True)
 class Policy:
     """What holds for one assignment."""
 
@@ -45,7 +53,7 @@ class Policy:
         return max(0, math.ceil((sent.astimezone(UTC) - due.astimezone(UTC) - slack) / timedelta(days=1)))
 
     def lateness(
-        self, sent: datetime | None, due: datetime | None, slip_days_left: Callable[[], int]
+        self, sent: datetime | None, due: datetime | None, slip_days_left: Callable[[], SlipDays]
     ) -> "Lateness":
         """The slip days that are left take work to find, so they are asked for only if they matter."""
         if not sent or not due or not (days := self.days_late(sent, due)):
@@ -56,13 +64,14 @@ class Policy:
         if self.max_days is not None and days > self.max_days:
             limit = f"Work more than {counted(self.max_days, 'day')} late" if self.max_days else "Late work"
             return Lateness(sent, due, 1, f"{how_late}. {limit} earns nothing.", is_too_late=True)
-        left = slip_days_left() if self.slip_days and self.percent_per_day else 0
-        spent = min(days, left, self.slip_days)
+        left = slip_days_left() if self.slip_days and self.percent_per_day else SlipDays(0, 0)
+        spent = min(days, left.usable, self.slip_days)
         share = min(1.0, (days - spent) * self.percent_per_day / 100)
         penalty = f"a penalty of {round(100 * share, 2):g}%"
         if not spent:
             return Lateness(sent, due, share, f"{how_late}, for {penalty}." if share else f"{how_late}.")
-        sentence = f"{how_late}, which uses {counted(spent, 'slip day')} and leaves {left - spent or 'none'}."
+        remaining = left.own - spent or "none"
+        sentence = f"{how_late}, which uses {counted(spent, 'slip day')} and leaves {remaining}."
         if share:
             sentence += f" The rest of the delay brings {penalty}."
         return Lateness(sent, due, share, sentence, slip_days=spent)

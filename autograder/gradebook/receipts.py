@@ -1,6 +1,7 @@
 """Where a collected attempt came from. The receipt lies in its folder, so they move together."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 import msgspec
@@ -12,6 +13,8 @@ FORMAT = 1
 # nbgrader's exchange needs these beside the feedback, to find whose it is.
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 RECEIPT = ".collected.json"  # grading passes over hidden files, and collecting never copies one
+
+Recency = tuple[float, int, float]  # by which later attempts sort last
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,14 @@ class Receipt:
     digest: str = ""
     time: str = ""  # of submission, as the system wrote it; staff may have set another since
     chosen: float = 0  # when staff made this the attempt that counts
+    chosen_over: Recency = (0, 0, 0)  # that of the latest attempt that the student's partners had then
     void: str = ""  # why it cannot count, such as "it is a draft"
     members: tuple[tuple[str, str], ...] = ()  # for a group's work, each member's id and their own prefix
     format: int = FORMAT
+
+
+def recency(sent: datetime | None, receipt: Receipt) -> Recency:
+    return sent.timestamp() if sent else 0, receipt.serial, receipt.saved
 
 
 def read_receipt(folder: Path) -> Receipt:

@@ -47,7 +47,7 @@ CREATE TABLE uat_other_mark (
     needs_review INTEGER, PRIMARY KEY (assignment, student, row, answer));
 CREATE TABLE uat_box_mark (
     assignment TEXT, student TEXT, problem TEXT, part TEXT, box TEXT, label TEXT, answer TEXT, score REAL,
-    PRIMARY KEY (assignment, student, problem, part, box));
+    PRIMARY KEY (assignment, student, problem, part, box, answer));
 CREATE TABLE uat_correction (
     assignment TEXT, problem TEXT, part TEXT, kind TEXT, PRIMARY KEY (assignment, problem, part));
 CREATE TABLE uat_section (student TEXT PRIMARY KEY, section TEXT);

@@ -74,18 +74,30 @@ class AssignmentStatus(ABC):
         enrolled = set(map(plain_id, self.students))
         self.removed = {id for id in submitters & records.removed_students() if plain_id(id) not in enrolled}
         submitters -= self.removed
-        # A hub may spell an id in another letter case than the roster does. They are one student,
-        # unless the roster names both.
         self._lookalikes: list[tuple[str, str]] = []
+        self._merge_spellings(submitters)
+        self._spelled = {plain_id(id): id for id in (*self.students, *sorted(submitters))}
+        self.dropped = records.gradebook.dropped()
+        self.ids = sorted(id for id in {*self.students, *submitters} if plain_id(id) not in self.dropped)
+
+    def _merge_spellings(self, submitters: set[str]) -> None:
+        """A hub may spell an id in another letter case. It is one student, unless the roster has both."""
+        on_roster = {plain_id(id) for id, student in self.students.items() if student.is_on_roster}
+        for id in self.students.keys() - submitters:  # grading another assignment may have added the hub's
+            is_spare = plain_id(id) in on_roster and not self.students[id].is_on_roster
+            if is_spare and not self.records.has_result(id):
+                del self.students[id]
         absent = {plain_id(id): id for id in self.students if id not in submitters}
         for id in sorted(submitters):
             twin = absent.pop(plain_id(id), None)
             if twin and self.students.get(id, EnrolledStudent(id)).name:
                 self._lookalikes.append((id, twin))
-            elif twin and not records.has_result(twin):
+            elif twin and not self.records.has_result(twin):
                 self.students[id] = replace(self.students.pop(twin), id=id)
-        self.dropped = records.gradebook.dropped()
-        self.ids = sorted(id for id in {*self.students, *submitters} if plain_id(id) not in self.dropped)
+
+    def spelling(self, id: str) -> str:
+        """The id under which the student is listed for this assignment."""
+        return id if id in self.students or id in self.ids else self._spelled.get(plain_id(id), id)
 
     def warnings(self) -> list[str]:
         """Notes for staff about the assignment as a whole."""
@@ -108,7 +120,8 @@ class AssignmentStatus(ABC):
         return map(self.of, self.ids)
 
     def of(self, id: str) -> Status:
-        records, decision = self.records, self.term.decide(self.records.name, id)
+        records, id = self.records, self.spelling(id)
+        decision = self.term.decide(records.name, id)
         attempt = decision.counted.attempt if decision.counted else None
         rows = attempt.marks if attempt else {row: Mark(points=each) for row, each in records.points.items()}
         marks = Marks(
@@ -162,6 +175,9 @@ class AssignmentStatus(ABC):
         for each in decision.candidates:
             if each.lateness.is_too_late and each is not decision.counted and each.attempt.is_current:
                 yield f"Another attempt{self._when(each)} came too late to count."
+        for each in decision.passed_over:
+            if each.attempt.is_unreadable:
+                yield f"A later attempt{self._when(each)} cannot be read, so it does not count."
         if (
             status.record
             and status.marks.waiting

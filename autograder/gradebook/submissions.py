@@ -10,7 +10,7 @@ from autograder.gradebook.corrections import Corrections
 from autograder.gradebook.dates import sent_at
 from autograder.gradebook.history import HandMarks, History
 from autograder.gradebook.marks import Mark
-from autograder.gradebook.receipts import Receipt, read_receipt
+from autograder.gradebook.receipts import Receipt, Recency, read_receipt, recency
 from autograder.gradebook.records import Records
 from autograder.gradebook.stored_results import Record
 from autograder.grading.notebook.submission import Submission, may_be_notebook, read_folder
@@ -55,10 +55,12 @@ class HandedIn:
         return self.is_current or not self.receipt.void
 
     @property
-    def order(self) -> tuple[float, int, float, bool, str]:
-        """Later attempts sort last."""
-        sent = self.sent.timestamp() if self.sent else 0
-        return sent, self.receipt.serial, self.receipt.saved, self.is_current, self.owner
+    def is_unreadable(self) -> bool:
+        return self.record is not None and self.record.result.state == "unreadable"
+
+    @property
+    def recency(self) -> Recency:
+        return recency(self.sent, self.receipt)
 
 
 def with_time(attempt: HandedIn, name: str) -> HandedIn:
@@ -97,7 +99,10 @@ class Submissions:
                 hand_marks |= self.history.open_hand_marks(id, opened[id])
         for attempt in attempts:
             self._add_marks(attempt, hand_marks)
-        return sorted(attempts, key=lambda attempt: attempt.order)
+        attempts.sort(key=lambda each: (each.recency, each.is_current, each.owner))
+        if all(each.receipt.serial for each in attempts):  # staff give a time to only some of Canvas's
+            attempts.sort(key=lambda each: each.receipt.serial)
+        return attempts
 
     def own(self, student: str, opened: Record | None) -> list[HandedIn]:
         """One student's attempts, with their results but no marks. `opened` is their open result."""

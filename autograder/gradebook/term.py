@@ -9,7 +9,7 @@ from autograder.gradebook.deadlines import Deadline, Deadlines
 from autograder.gradebook.marks import Mark
 from autograder.gradebook.opening import AnyRecords, built_names, records_of
 from autograder.gradebook.ordinary.submissions import OrdinarySubmissions
-from autograder.gradebook.policy import Lateness
+from autograder.gradebook.policy import Lateness, SlipDays
 from autograder.gradebook.records import Records
 from autograder.gradebook.submissions import HandedIn, Submissions
 
@@ -35,8 +35,7 @@ class Candidate:
 
     def most(self, guide: "Candidate | None" = None) -> float:
         """The most that it can earn after its penalty. A row that waits gets the `guide`'s hand mark."""
-        record = self.attempt.record
-        if record and record.result.state == "unreadable":
+        if self.attempt.is_unreadable:
             return -1
         total = 0.0
         for row, mark in self.attempt.marks.items():
@@ -53,10 +52,17 @@ class Decision:
     candidates: list[Candidate]  # every attempt, earliest first
     counted: Candidate | None
     better: Candidate | None = None  # an attempt that would earn more than the one that counts
+    is_chosen: bool = False  # whether staff made it count
 
     @property
     def lateness(self) -> Lateness:
         return self.counted.lateness if self.counted else Lateness(due=self.deadline.due)
+
+    @property
+    def passed_over(self) -> list[Candidate]:
+        """The attempts that came after the one that counts, and could have counted."""
+        later = self.candidates[self.candidates.index(self.counted) + 1 :] if self.counted else []
+        return [each for each in later if each.attempt.may_count and not each.lateness.is_too_late]
 
 
 class Assignment:
@@ -88,22 +94,23 @@ class Term:
         members = assignment.deadlines.groups.members(student)
 
         @cache
-        def slip_days_left() -> int:
+        def slip_days() -> SlipDays:
             """A group has one penalty, so it can use only the days that all of its members have."""
             paying = [id for id in members if plain_id(id) not in assignment.excused] or members
-            return min(self.slip_days_left(id, name, spent) for id in paying)
+            left = {id: self.slip_days_left(id, name, spent) for id in members}
+            return SlipDays(usable=min(left[id] for id in paying), own=left[student])
 
         candidates = [
-            Candidate(
-                each, replace(policy.lateness(each.sent, deadline.due, slip_days_left), doubt=each.doubt)
-            )
+            Candidate(each, replace(policy.lateness(each.sent, deadline.due, slip_days), doubt=each.doubt))
             for each in assignment.submissions.of(members)
         ]
         allowed = [each for each in candidates if each.attempt.may_count]
         if not allowed:
             return Decision(deadline, members, candidates, None)
-        counted = _chosen_by_staff(allowed) or (_best if policy.count == "best" else _latest)(allowed)
-        return Decision(deadline, members, candidates, counted, _better_than(counted, allowed))
+        in_time = [each for each in allowed if not each.lateness.is_too_late] or allowed
+        chosen = _chosen_by_staff(allowed)
+        counted = chosen or (_best(in_time) if policy.count == "best" else _latest(in_time))
+        return Decision(deadline, members, candidates, counted, _better_than(counted, allowed), bool(chosen))
 
     def slip_days_left(self, student: str, before: str = "", spent: Spent | None = None) -> int:
         """The student's slip days when they come to this assignment, or else after the whole term."""
@@ -125,23 +132,32 @@ class Term:
 
 
 def _chosen_by_staff(candidates: Sequence[Candidate]) -> Candidate | None:
-    chosen = [each for each in candidates if each.attempt.is_current and each.attempt.receipt.chosen]
+    """A choice holds until a later attempt comes in, from the student or from a partner."""
+    current = [each for each in candidates if each.attempt.is_current]
+    chosen = [
+        each
+        for each in current
+        if each.attempt.receipt.chosen
+        and not any(_overtakes(other.attempt, each.attempt) for other in current)
+    ]
     return max(chosen, key=lambda each: each.attempt.receipt.chosen, default=None)
 
 
-def _latest(candidates: Sequence[Candidate]) -> Candidate:
+def _overtakes(attempt: HandedIn, chosen: HandedIn) -> bool:
+    return attempt.files.has_notebook and attempt.recency > max(chosen.recency, chosen.receipt.chosen_over)
+
+
+def _latest(in_time: Sequence[Candidate]) -> Candidate:
     """It is the one in submitted/, unless that is too late to earn anything, or a partner's is later."""
-    in_time = [each for each in candidates if not each.lateness.is_too_late] or list(candidates)
     has_current = {each.attempt.owner for each in in_time if each.attempt.is_current}
     standing = [each for each in in_time if each.attempt.is_current or each.attempt.owner not in has_current]
-    return max(standing, key=lambda each: (each.attempt.files.has_notebook, each.attempt.order))
+    return max(reversed(standing), key=lambda each: each.attempt.files.has_notebook)
 
 
 def _best(candidates: Sequence[Candidate]) -> Candidate:
     """It is the one that can earn most. If its essays then earn less, the next one comes up for marking."""
     return max(
-        candidates,
-        key=lambda each: (each.most(), -each.lateness.slip_days, each.is_settled, each.attempt.order),
+        reversed(candidates), key=lambda each: (each.most(), -each.lateness.slip_days, each.is_settled)
     )
 
 

@@ -104,3 +104,27 @@ def test_every_upload_to_the_exchange_is_an_attempt(term):
     term.uat("collect", "week1", "attempts/sim1/week1/1", "--student", "sim1")
     term.uat("collect", "week1")
     assert term.scores("week1") == {"sim1": 0}
+
+
+def test_an_unreadable_attempt_is_not_hidden_by_the_best_one(term):
+    term.set_late('count = "best"', "max_days = 2")
+    for student, days_late in (("sim1", 5), ("sim2", -2)):
+        term.hand_in("week1", student, -1, files={"week1.ipynb": '{"cells": ['})
+        term.hand_in("week1", student, days_late)
+    assert term.scores("week1") == {"sim1": None, "sim2": 10}
+    assert "A later attempt (2027-01-31 22:59 UTC) cannot be read" in term.flags("week1", "sim2")
+
+
+def test_the_time_that_status_asks_for_goes_to_the_attempt_that_counts(term):
+    term.set_late('count = "best"')
+    (term.root / "canvas.csv").write_text('Student,ID,SIS Login ID\n"One, Sim",101,sim1\n')
+    term.uat("roster", "canvas.csv")
+    for serial, right in ((501, True), (502, False)):
+        (download := term.root / str(serial)).mkdir()
+        notebook = notebook_text(term.notebook("week1", "sim1", right))
+        (download / f"onesim_LATE_101_{serial}_week1.ipynb").write_text(notebook)
+        term.uat("collect", "week1", download)
+    assert term.scores("week1") == {"sim1": 10}
+    term.uat("collect", "week1", "--student", "sim1", "--sent", "2027-02-04 10:00")
+    assert term.scores("week1") == {"sim1": 7}
+    assert "Attempt 1 of 2" in term.feedback("sim1", "week1")

@@ -87,6 +87,8 @@ def test_a_hand_mark_for_the_whole_question_is_given_again_after_a_part_is_corre
     assert "more than the 10" in course.uat("mark", "quiz", "sim1", "Q1", 13, ok=False)
     course.uat("mark", "quiz", "sim1", "Q1", 9)
     assert standing(course, "sim1") == (15, 16)
+    assert "uat mark quiz sim1 Q1 --clear" in course.uat("correct", "quiz", "A.1", "--undo", ok=False)
+    assert standing(course, "sim1") == (15, 16)
     course.uat("correct", "quiz", "Q1", "--full")
     assert standing(course, "sim1") == (20, 20)
     assert "would not count" in course.uat("mark", "quiz", "sim1", "Q1", 9, ok=False)
@@ -101,9 +103,11 @@ def test_one_box_is_marked_by_hand(course):
     assert "more than the 2" in course.uat("mark", "quiz", "sim1", label, 3, ok=False)
     assert "no question or box 'Q1.99'" in course.uat("mark", "quiz", "sim1", "Q1.99", 1, ok=False)
     rows = keys(course)
-    for entry, score in (("78", 18), ("77", 19.5)):
-        mark_sheet(course, rows | {"sim1": rows["sim1"] | {label: entry}})
-        assert standing(course, "sim1") == (score, 20)
+    mark_sheet(course, rows | {"sim1": rows["sim1"] | {label: "78"}})
+    assert standing(course, "sim1") == (18, 20)
+    assert "replaces the automatic mark of 0" in course.uat("mark", "quiz", "sim1", label, 0.5)
+    mark_sheet(course, rows | {"sim1": rows["sim1"] | {label: "77"}})
+    assert standing(course, "sim1") == (19.5, 20)
     course.uat("mark", "quiz", "sim1", label, "--clear")
     assert standing(course, "sim1") == (18, 20)
 
@@ -114,6 +118,30 @@ def test_a_box_that_cannot_be_read_is_settled_alone(course):
     assert course.status("quiz")["sim2"]["state"] == "held"
     course.uat("mark", "quiz", "sim2", label, 0.5)
     assert [course.status("quiz")["sim2"][key] for key in ("score", "flags")] == [18.5, []]
+
+
+def test_a_correction_reaches_the_hand_mark_of_an_attempt_that_is_set_aside(term):
+    term.edit("problems/Q/problem.py", 'Essay("q_why", points=3)', 'Number("q_why", "$w$", lambda v: v.w)')
+    term.edit("course.toml", "[late]", '[exams.quiz]\nquestions = [{ problem = "Q", points = 2 }]\n[late]')
+    term.uat("exam", "build", "quiz", "--format", "notebook")
+    term.submit("sim1", term.solved("sim1", "quiz"), "quiz")
+    term.uat("grade", "quiz")
+    term.uat("mark", "quiz", "sim1", "Q1", 1)
+    term.uat("collect", "quiz", *term.root.glob("exams/quiz/notebooks/**/*sim1*.ipynb"), "--student", "sim1")
+    assert term.scores("quiz") == {"sim1": 0}
+    term.uat("correct", "quiz", "Q.1", "--drop")
+    term.uat("collect", "quiz", "attempts/sim1/quiz/1", "--student", "sim1")
+    assert "Q1 was marked before a part of it was corrected" in term.flags("quiz", "sim1")
+
+
+def test_nothing_is_uploaded_for_work_whose_every_question_was_dropped(term):
+    term.hand_in("week1", "sim1")
+    term.uat("grade", "week1")
+    (term.root / "lms.csv").write_text("id,week1\nsim1,\n")
+    for option, row in (("--drop", "sim1,"), ("--undo", "sim1,100")):
+        term.uat("correct", "week1", "Q", option)
+        term.uat("export", "week1", "--into", "lms.csv", "--out-of", 100, "--out", "out.csv")
+        assert (term.root / "out.csv").read_text().split()[1] == row
 
 
 def test_homework_can_be_corrected_too(term):

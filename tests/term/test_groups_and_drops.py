@@ -3,6 +3,10 @@
 import zipfile
 
 import pytest
+from nbgrader.coursedir import CourseDirectory
+
+from autograder.gradebook.database import Gradebook
+from autograder.integrations.nbgrader.formgrader.api import CourseAPI
 
 CANVAS = """Student,ID,SIS Login ID,Section,week1 (7)
     Points Possible,,,,10
@@ -104,3 +108,50 @@ def test_an_excused_student_is_exported_as_canvas_expects(term):
     assert [(row["score"], row["state"]) for row in term.exported("week1")[1:]] == [("", "excused")] * 2
     term.uat("excuse", "week1", "sim2", "--undo")
     assert term.scores("week1", grade=False)["sim2"] == 10
+
+
+def test_a_pairs_hand_mark_is_the_last_that_was_given_and_outlasts_the_pair(term):
+    term.uat("group", "essay", "sim1", "sim2")
+    for student, days_late, mark in (("sim1", -3, 1), ("sim2", -2, 3)):
+        term.hand_in("essay", student, days_late, right=False, files={"notes.py": f"# {days_late}"})
+        term.uat("grade", "essay")
+        term.uat("mark", "essay", student, "Q.why", mark)
+    term.hand_in("essay", "sim1", -1)
+    assert term.scores("essay") == {"sim1": 13, "sim2": 13}
+    term.uat("group", "essay", "sim2", "--undo")
+    assert term.scores("essay") == {"sim1": 13, "sim2": 3}
+
+
+def test_a_chosen_attempt_counts_until_a_partner_hands_in_a_later_one(term):
+    term.uat("group", "week1", "sim1", "sim2")
+    term.hand_in("week1", "sim1", -3, right=False)
+    term.hand_in("week1", "sim2", -2)
+    term.uat("collect", "week1", "download0/sim1", "--student", "sim1")
+    assert term.scores("week1") == {"sim1": 0, "sim2": 0}
+    term.hand_in("week1", "sim2", -1)
+    assert term.scores("week1") == {"sim1": 10, "sim2": 10}
+
+
+def test_each_partner_is_told_their_own_slip_days_and_gets_the_pairs_solution(term):
+    term.set_late("slip_days = 3")
+    term.hand_in("week1", "sim1", days_late=2)
+    term.uat("group", "week2", "sim1", "sim2")
+    term.hand_in("week2", "sim1", days_late=1)
+    term.uat("grade", "week2")
+    assert "1 slip day and leaves none" in term.feedback("sim1", "week2")
+    assert "1 slip day and leaves 2" in term.feedback("sim2", "week2")
+    term.uat("return", "week2", "--solutions")
+    with zipfile.ZipFile(term.root / "returns/week2.zip") as returned:
+        assert returned.read("sim2/week2-solution.ipynb") == returned.read("sim1/week2-solution.ipynb")
+
+
+def test_the_formgraders_tables_know_of_dropped_students_and_dropped_parts(term):
+    term.hand_in("essay", "sim1")
+    term.hand_in("essay", "sim2", right=False)
+    term.uat("grade", "essay")
+    term.uat("correct", "essay", "Q.why", "--drop")
+    term.uat("drop", "sim2")
+    with Gradebook(term.loaded) as gradebook:
+        rows = CourseAPI(gradebook, CourseDirectory(root=str(term.root))).get_submissions("essay")
+    assert [(row["score"], row.get("state")) for row in rows] == [(10, None), (None, "dropped")]
+    assert rows[0]["max_score"] == 10

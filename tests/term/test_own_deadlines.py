@@ -86,3 +86,23 @@ def test_an_assignments_own_settings():
     assert Policy.of(course, LateSettings(max_days=0), is_exam=False) == Policy(10, 5, 0, 4, "best")
     assert Policy.of(course, LateSettings(grace_minutes=1), is_exam=False) == Policy(0, 1, 3, 4, "best")
     assert Policy.of(course, LateSettings(), is_exam=False) == Policy(0, 0, 3, 4, "best")
+
+
+def test_a_student_whose_move_changes_a_past_deadline_is_named(term):
+    term.set_for("week1", 'due_by_section.B = "2027-02-04"')
+    term.hand_in("week1", "sim2", days_late=3)
+    (term.root / "roster.csv").write_text("id,Section\nsim1,B\nsim2,A\nsim3,B\n")
+    said = term.uat("roster", "roster.csv")
+    assert "sim2 has moved from section B to A" in said and "sim1 has moved" not in said
+
+
+def test_a_hubs_spelling_of_an_id_is_the_same_student_to_every_command(term):
+    term.submit("SIM1", term.notebook("essay", "sim1"), "essay", sent="2027-02-18 10:00:00 UTC")
+    term.uat("grade", "essay")
+    term.uat("mark", "essay", "sim1", "Q.why", 0)
+    term.uat("extend", "essay", "sim1", "--days", 5)
+    term.uat("extend", "essay", "SIM1", "--days", 1)
+    (term.root / "lms.csv").write_text("id,essay\nsim1,\n")
+    term.uat("export", "essay", "--into", "lms.csv", "--out", "out.csv")
+    assert (term.root / "out.csv").read_text().split()[1] == "sim1,8"
+    assert list(term.status("week1")) == ["sim1", "sim2", "sim3"]

@@ -28,6 +28,7 @@ class OrdinaryStatus(AssignmentStatus):
 
     def refresh(self, student: str) -> Status:
         """Put the student's penalty in nbgrader's rows, where its feedback and its export read it."""
+        student = self.spelling(student)
         status = self.of(student)
         if status.state not in ("graded", "held"):
             return status

@@ -25,7 +25,10 @@ from autograder.gradebook.attempts import (
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.dates import read_deadline
 from autograder.gradebook.groups import Groups
+from autograder.gradebook.history import History
 from autograder.gradebook.receipts import read_receipt
+from autograder.gradebook.records import Records
+from autograder.gradebook.term import Term
 from autograder.grading.notebook.notebook_file import Unreadable, read_notebook
 from autograder.integrations.lms.classlist import REVEAL_IDENTITIES, read_class_list
 from autograder.integrations.lms.downloads import Download, DownloadedAttempt
@@ -80,19 +83,26 @@ def collect_download(
 
 def collect_by_hand(
     course: Course, name: str, typed_id: str, source: Path | None, sent: str | None
-) -> tuple[str, datetime | None]:
-    """Set the attempt of a student that counts, its time, or both. Returns their id, and that time."""
+) -> tuple[Path, datetime | None]:
+    """Set the attempt of a student that counts, its time, or both. Returns its folder and its time."""
     with course.lock(name), Gradebook(course) as gradebook:
         student = StudentIndex(gradebook).require(typed_id)
         store = Attempts(course, student, name)
         moment = read_deadline(course, sent, "--sent") if sent else None
+        folder = store.current
         if source:
-            store.replace_current(source, moment)
-        elif not store.current.is_dir():
+            partners = Groups(gradebook, name, course.submitters(name)).partners(student)
+            store.replace_current(source, moment, partners)
+        elif not folder.is_dir():
             raise UatError(f"{student} has handed in nothing for {name}. Name their file as well.")
+        elif store.others() and name in gradebook.registered_names():
+            # Status asks for the time of the attempt that counts, which need not be the latest.
+            counted = Term(Records(gradebook, name)).decide(name, student).counted
+            if counted and counted.attempt.doubt and counted.attempt.owner == student:
+                folder = counted.attempt.folder or folder
         if moment:
-            write_time(store.current, moment)
-        return student, stored_attempt(store.current).sent
+            write_time(folder, moment)
+        return folder.relative_to(course.root), stored_attempt(folder).sent
 
 
 class Collection:
@@ -149,6 +159,9 @@ class Collection:
                     f"The partners of {moved[0]} have changed. Earlier work stays with the student whom it "
                     f"is filed under, so check it with `uat status {self.name} --student {moved[0]}`."
                 )
+            if moved and self.gradebook.has_results(self.name):
+                for id in moved:
+                    History(Records(self.gradebook, self.name)).share_hand_marks(groups.members(id))
             groups.form(members)
 
     def match(self, assigned: Mapping[str, str], enrol: bool) -> dict[str, list[DownloadedAttempt]]:
@@ -189,7 +202,7 @@ class Collection:
         return by_student
 
     def store_all(self, student: str, attempts: list[DownloadedAttempt]) -> None:
-        attempts = sorted(attempts, key=_recency, reverse=True)
+        attempts = sorted(attempts, key=lambda attempt: attempt.recency, reverse=True)
         # The one that counts goes first, so an interruption never leaves an earlier one there.
         best = next((each for each in attempts if each.has_notebook), attempts[0])
         for attempt in [best, *(each for each in reversed(attempts) if each is not best)]:
@@ -268,7 +281,3 @@ class Collection:
                     f"The notebooks in {self.source} belong to {other}, so nothing was collected for "
                     f"{self.name}. Check the download, or run `uat collect {other}` on it."
                 )
-
-
-def _recency(attempt: Attempt) -> tuple[float, int, float]:
-    return attempt.sent.timestamp() if attempt.sent else 0, attempt.receipt.serial, attempt.receipt.saved

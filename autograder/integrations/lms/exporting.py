@@ -81,9 +81,12 @@ def _grades(
     upload = WorksheetUpload(records, class_list) if class_list.is_worksheet else None
     rows = _rows_by_student(records, class_list, upload)
     notes = upload.prepare() if upload else []
-    everyone, scaled_to = list(statuses(records)), maximum if options.scale else None
+    class_status = statuses(records)
+    rows = {class_status.spelling(id): row for id, row in rows.items()}
+    everyone, scaled_to = list(class_status), maximum if options.scale else None
     # They differ where a dropped question was not on every copy.
-    totals = sorted({each.max_score for each in everyone if each.score is not None}) or [records.max_score]
+    totals = sorted({each.max_score for each in everyone if each.score is not None and each.max_score})
+    totals = totals or [records.max_score]
     if totals != [maximum]:
         out_of = " or ".join(f"{total:g}" for total in totals)
         stated = "no maximum" if maximum is None else f"a maximum of {maximum:g}"
@@ -115,6 +118,8 @@ def _grades(
                 notes.append(f"{why} The {before} already in the file is still there, and is not final.")
             elif status.state != "missing":
                 notes.append(f"{why} No grade was written.")
+        elif records.max_score and not status.max_score:
+            notes.append(f"No grade was written for {id}, since all that they were asked has been dropped.")
         elif upload and (obstacle := upload.obstacle(status.owner, row)):
             notes.append(f"No grade was written for {id}, whose work earns {score:g}: {obstacle}")
         else:

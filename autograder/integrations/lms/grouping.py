@@ -29,8 +29,11 @@ def form_groups(records: Records, typed: Sequence[Sequence[str]]) -> list[list[s
                     "If these are sections, give them to `uat roster` in a column headed Section."
                 )
         batch = Batch(records)
-        affected = {each for members in groups for id in members for each in batch.groups.members(id)}
+        named = (batch.groups.spelling(id) for members in groups for id in members)
+        affected = {member for id in named for member in batch.groups.members(id)}
         with records.gradebook.transaction():
+            for id in affected:
+                batch.history.share_hand_marks(batch.groups.members(id))
             for members in groups:
                 batch.groups.form(members)
         for id in sorted(affected):  # nobody may keep the feedback of a group that they have left

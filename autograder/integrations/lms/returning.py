@@ -75,7 +75,7 @@ class FeedbackReturn:
             if solutions and status.record.medium == "paper":
                 papers[id] = status.record.copy
             elif solutions:
-                self._pack(id, "solution.ipynb", worked_solution(batch.handouts, id).encode())
+                self._pack(id, "solution.ipynb", worked_solution(batch.handouts, status.owner).encode())
         if exam and papers:
             keys = PaperBuilder(exam).keys([exam.copy(code) for code in papers.values()])
             for id, key in zip(papers, progress.track(keys, len(papers), "Typesetting keys"), strict=True):

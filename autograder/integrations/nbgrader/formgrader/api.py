@@ -11,6 +11,7 @@ from nbgrader.utils import as_timezone
 
 from autograder.assignments.batch import Batch
 from autograder.assignments.outputs import can_fetch
+from autograder.bank.reading import plain_id
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.export import in_utc
 from autograder.gradebook.marks import Marks
@@ -149,9 +150,12 @@ class CourseAPI(NbGraderAPI):
         class_status, student = self.class_status(name), row["student"]
         if student in class_status.removed:
             return row | {"state": "removed", "note": class_status.removal_note(student)}
+        if plain_id(student) in class_status.dropped:
+            note = f"`uat drop {student} --undo` brings them back."
+            return row | dict.fromkeys(SCORES) | {"state": "dropped", "note": note}
         status = class_status.of(student)
         if status.state == "graded":
-            return row | {"score": status.marks.total}
+            return row | {"score": status.marks.total, "max_score": status.max_score}
         return row | dict.fromkeys(SCORES) | {"state": status.state, "note": " ".join(status.flags)}
 
     def _averages(self, name: str) -> Row:
