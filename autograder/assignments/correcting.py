@@ -17,14 +17,16 @@ from autograder.gradebook.stored_results import Record
 
 @dataclass(frozen=True)
 class Standing:
-    """What a student has so far. The score is None where they are held."""
+    """What a student has, out of the points that are marked so far. It is None where they are held."""
 
     score: float | None
     out_of: float
 
     @classmethod
     def of(cls, status: Status) -> "Standing":
-        return cls(status.marks.total if status.state == "graded" else None, status.max_score)
+        if status.state != "graded":
+            return cls(None, status.max_score)
+        return cls(status.marks.total, round(status.max_score - status.marks.waiting, 4))
 
     @property
     def share(self) -> float | None:

@@ -14,7 +14,7 @@ from autograder.gradebook.records import Records
 from autograder.gradebook.stored_results import Record
 
 Kind = Literal["dropped", "full"]
-NOTES = {"dropped": "{} was dropped for everyone.", "full": "Everyone was given full marks for {}."}
+NOTES = {"dropped": "{} was dropped for everyone.", "full": "{} was given full marks for everyone."}
 
 
 @dataclass(frozen=True)

@@ -141,7 +141,12 @@ class Gradebook:
         }
 
     def student(self, typed: str) -> str:
-        return spelled(typed, list(self.students()), "The gradebook has no student")
+        """The id of the student who is meant. They may be named by their email or another id too."""
+        students, wanted = self.students(), plain_id(typed)
+        owners = [id for id, student in students.items() if wanted in student.plain_ids]
+        if len(owners) == 1:
+            return owners[0]
+        return spelled(typed, list(students), "The gradebook has no student")
 
     def save_students(self, students: Iterable[EnrolledStudent]) -> None:
         """Add or update. An empty field keeps what is stored, and nobody is ever removed."""

@@ -9,7 +9,7 @@ from autograder.bank.marker import BlankVerdict
 from autograder.bank.problem import Mistake, Part, Problem
 from autograder.report.class_results import ClassResults, ProblemWork, StudentResults
 
-DECIMALS = r"-?\d+\.\d+(e[+-]?\d+)?"
+DECIMALS = r"-?\d+[.,]\d+(e[+-]?\d+)?"
 NUMBERS_OF_A_CALL = r"\[[-+\d.e, \[\]]*\]|(?<!\w)-?\d+(\.\d+)?(e[+-]?\d+)?"  # lists and whole numbers too
 
 

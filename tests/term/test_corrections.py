@@ -149,3 +149,9 @@ def test_homework_can_be_corrected_too(term):
     assert term.scores("essay") == {"sim1": None}
     term.uat("correct", "essay", "Q.why", "--full")
     assert term.scores("essay") == {"sim1": 11.7}
+
+
+def test_a_preview_does_not_count_a_waiting_essay_as_lost(term):
+    term.hand_in("essay", "sim1", right=False)
+    term.uat("grade", "essay")
+    assert "0 / 10 (0%) → 10 / 10 (100%)" in term.uat("correct", "essay", "Q.slope", "--full", "--dry-run")

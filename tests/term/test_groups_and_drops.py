@@ -155,3 +155,8 @@ def test_the_formgraders_tables_know_of_dropped_students_and_dropped_parts(term)
         rows = CourseAPI(gradebook, CourseDirectory(root=str(term.root))).get_submissions("essay")
     assert [(row["score"], row.get("state")) for row in rows] == [(10, None), (None, "dropped")]
     assert rows[0]["max_score"] == 10
+
+
+def test_a_student_can_be_named_by_their_email(term):
+    assert "sim2 is excused" in term.uat("excuse", "week1", "SIM2@example.edu")
+    assert "has no student" in term.uat("excuse", "week1", "sim9@example.edu", ok=False)
