@@ -31,31 +31,7 @@ ALTER TABLE uat_result ADD COLUMN medium TEXT DEFAULT 'notebook';
 ALTER TABLE uat_result ADD COLUMN copy TEXT DEFAULT '';
 UPDATE uat_result SET medium = 'paper', copy = grader_digest, submission_digest = '', grader_digest = ''
     WHERE submission_digest = 'paper'"""
-
-FROM_FORMAT_2 = """
-CREATE TABLE uat_feedback (assignment TEXT, student TEXT, digest TEXT, PRIMARY KEY (assignment, student));
-ALTER TABLE uat_result RENAME COLUMN feedback_digest TO data_digest;
-UPDATE uat_result SET data_digest = '';
-ALTER TABLE uat_result ADD COLUMN questions TEXT DEFAULT '{}';
-ALTER TABLE uat_extension ADD COLUMN days REAL;
-CREATE TABLE uat_other_result (
-    assignment TEXT, student TEXT, submission_digest TEXT, grader_digest TEXT, data_digest TEXT,
-    answers TEXT, summary BLOB, work BLOB, medium TEXT, copy TEXT, questions TEXT,
-    PRIMARY KEY (assignment, student, submission_digest, data_digest));
-CREATE TABLE uat_other_mark (
-    assignment TEXT, student TEXT, row TEXT, answer TEXT, manual REAL, extra REAL, comment TEXT,
-    needs_review INTEGER, PRIMARY KEY (assignment, student, row, answer));
-CREATE TABLE uat_box_mark (
-    assignment TEXT, student TEXT, problem TEXT, part TEXT, box TEXT, label TEXT, answer TEXT, score REAL,
-    PRIMARY KEY (assignment, student, problem, part, box, answer));
-CREATE TABLE uat_correction (
-    assignment TEXT, problem TEXT, part TEXT, kind TEXT, PRIMARY KEY (assignment, problem, part));
-CREATE TABLE uat_section (student TEXT PRIMARY KEY, section TEXT);
-CREATE TABLE uat_dropped (student TEXT PRIMARY KEY);
-CREATE TABLE uat_excused (assignment TEXT, student TEXT, PRIMARY KEY (assignment, student));
-CREATE TABLE uat_group (assignment TEXT, student TEXT, members TEXT, PRIMARY KEY (assignment, student));
-CREATE TABLE uat_run (
-    assignment TEXT, student TEXT, notebook TEXT, run BLOB, PRIMARY KEY (assignment, student, notebook))"""
+FROM_FORMAT_2 = Path(__file__).with_name("format_3")  # a file of statements for each subject
 
 
 def stored_format(connection: sqlite3.Connection) -> int:
@@ -79,7 +55,8 @@ def upgrade(connection: sqlite3.Connection, course_root: Path) -> None:
         _run(connection, FROM_FORMAT_1)
         for issued in course_root.glob("exams/*/issued.json"):
             _store_notebook_copies(connection, issued)
-    _run(connection, FROM_FORMAT_2)
+    for script in sorted(FROM_FORMAT_2.glob("*.sql")):
+        _run(connection, script.read_text("utf-8"))
     connection.execute("DELETE FROM uat_format")
     connection.execute("INSERT INTO uat_format VALUES (?)", [FORMAT])
 
