@@ -1,0 +1,1 @@
+"""Marking paper exams from scans of their pages."""
