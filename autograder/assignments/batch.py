@@ -14,9 +14,8 @@ from autograder.files.writing import digest
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus, Status
 from autograder.gradebook.stored_results import Record
-from autograder.gradebook.submissions import Files, HandedIn
+from autograder.gradebook.submissions import HandedIn
 from autograder.grading.jobs import Confinement, GradingSpec, Job
-from autograder.grading.notebook.submission import read_folder
 from autograder.grading.version import engine_digest
 
 
@@ -37,11 +36,13 @@ Graders = Callable[[Iterable[Task]], Iterator[tuple[ResultKey, Result]]]
 class Batch:
     """Grades one assignment's students and saves their results. The caller holds the assignment's lock."""
 
-    def __init__(self, records: Records, confinement: Confinement = "landlock") -> None:
+    def __init__(
+        self, records: Records, confinement: Confinement = "landlock", class_status: ClassStatus | None = None
+    ) -> None:
         self.records, self.course, self.confinement = records, records.course, confinement
         self.seed = self.course.seed("hidden inputs", records.name)
         self.handouts = Handouts(records)
-        self.class_status = ClassStatus(records)
+        self.class_status = class_status or ClassStatus(records)
         self.history, self.groups = self.class_status.submissions.history, self.class_status.deadlines.groups
         self._unsaved_exam = self.handouts.exam
         self._spec = lru_cache(maxsize=8)(self._spec_and_digest)
@@ -135,8 +136,8 @@ class Batch:
 
     def _task(self, attempt: HandedIn) -> Task:
         assert attempt.folder
-        student, submission = attempt.owner, read_folder(attempt.folder)
-        self.class_status.submissions.read[attempt.folder] = files = Files.of(submission)
+        student = attempt.owner
+        submission, files = self.records.gradebook.folders.read(attempt.folder)
         copy, spec, grader_digest = self._grader(student)
         job = Job(student, submission, self._aliases(student), self.records.rulings(student))
         return ResultKey(student, copy, files.digests, grader_digest), spec, job

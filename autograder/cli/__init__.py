@@ -6,11 +6,22 @@ from typing import Any
 
 import click
 
-from autograder.cli import authoring, exams, exchanging, grading, marking, reviewing, setting_up, students
+from autograder.cli import (
+    authoring,
+    exams,
+    exchanging,
+    grading,
+    marking,
+    reviewing,
+    serving,
+    setting_up,
+    students,
+)
 from autograder.errors import UatError
 
 SECTIONS = {
     "Set up and hand out": setting_up,
+    "Serve": serving,
     "Bring in and send back": exchanging,
     "Grade": grading,
     "Settle marks": marking,

@@ -38,7 +38,10 @@ def back_up(course: Course, out: Path, progress: Progress) -> None:
         raise UatError(f"{out} exists and is not a backup. Choose another name.")
     out.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        for name in sorted(course.all_names):  # so that no grading or building changes the files meanwhile
+        names = course.names
+        with suppress(sqlite3.DatabaseError):  # `_copy_gradebook` reports a damaged gradebook
+            names = course.all_names
+        for name in sorted(names):  # so that no grading or building changes the files meanwhile
             stack.enter_context(course.lock(name))
         contents = _Contents(course)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(".draft", ".", out.parent)))

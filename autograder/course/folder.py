@@ -5,12 +5,12 @@ import hmac
 import os
 import secrets
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from autograder.bank.finding import Bank
 from autograder.bank.problem import Problem
@@ -29,6 +29,7 @@ class Course:
         self.settings = settings_in(self.settings_file)
         self.bank = Bank(self.root / "problems")
         self.private = self.root / ".uat"
+        self.last_change = self.private / ".last-change.lock"  # its time tells the server to look again
         self.gradebook_path = self.root / "gradebook.db"
 
     @classmethod
@@ -185,15 +186,25 @@ class Course:
                 )
             write_file(path, secrets.token_hex(32))
 
-    def lock(self, name: str) -> AbstractContextManager[object]:
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
         """Take the lock of this name for a `with` block, after waiting for any colleague who has it."""
-        make_folder(self.private)
-        lock = FileLock(self.private / f"{name}.lock", mode=0o660)
+        lock = self.lock_file(name)
         try:
-            return lock.acquire(timeout=0)
+            lock.acquire(timeout=1)  # the server holds it for moments at a time
         except Timeout:
             print(f"Someone else is working on {name}. Waiting for them to finish…", file=sys.stderr)
-            return lock.acquire()
+            lock.acquire()
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # a full disk must not hide how the work itself ended
+                self.last_change.touch(0o660)
+            lock.release()
+
+    def lock_file(self, name: str) -> BaseFileLock:
+        make_folder(self.private)
+        return FileLock(self.private / f"{name}.lock", mode=0o660, thread_local=False)
 
 
 def course_root() -> Path | None:

@@ -31,6 +31,13 @@ class CourseSettings:
 
 
 @dataclass(frozen=True)
+class ServerSettings:
+    url: str = ""  # of the https proxy through which other machines reach it
+    host: str = "127.0.0.1"
+    port: Annotated[int, Meta(ge=1, le=65535)] = 8000
+
+
+@dataclass(frozen=True)
 class LateSettings:
     """The table `late`, of the course or of one assignment. None stands for a key that it leaves out."""
 
@@ -66,6 +73,7 @@ class Coursework(Schedule):
 class AssignmentSettings(Coursework):
     problems: Annotated[list[str], Meta(min_length=1)]
     points: dict[str, dict[str, Points]] = field(default_factory=dict)
+    tries: Annotated[int, Meta(ge=0, le=1000)] = 0  # how often the server gives results before the deadline
 
 
 @dataclass(frozen=True)
@@ -91,6 +99,7 @@ class Settings:
     format: Annotated[int, Meta(ge=1, le=FORMAT)] = FORMAT
     course: CourseSettings = CourseSettings()
     late: LateSettings = LateSettings()
+    server: ServerSettings = ServerSettings()
     students: dict[str, StudentSettings] = field(default_factory=dict)
     assignments: dict[Name, AssignmentSettings] = field(default_factory=dict)
     exams: dict[Name, ExamSettings] = field(default_factory=dict)
@@ -111,6 +120,7 @@ class Settings:
 HOMES: dict[str, type] = {
     "[course]": CourseSettings,
     "[late]": LateSettings,
+    "[server]": ServerSettings,
     "[students.ID]": StudentSettings,
     "[assignments.NAME]": AssignmentSettings,
     "[exams.NAME]": ExamSettings,

@@ -14,6 +14,7 @@ EXAMPLES = {
     "max_days": f"{WHOLE_DAYS}, as in max_days = 3. For no limit, leave it out.",
     "slip_days": f"{WHOLE_DAYS}, as in slip_days = 4.",
     "extra_days": "Write the number of days alone, as in extra_days = 2.",
+    "tries": "Write how often a student may see results before the deadline, as in tries = 3.",
     "minutes": "Write the number of minutes alone, as in minutes = 75.",
     "count": 'With count = "best", the attempt that earns most after its penalty counts.',
     "due": 'Write a date in quotes, as in due = "2027-02-01 23:59".',

@@ -16,6 +16,7 @@ from autograder.bank.reading import plain_id
 from autograder.course.folder import Course, spelled
 from autograder.errors import UatError
 from autograder.gradebook import schema
+from autograder.gradebook.attempt_files import FolderReader
 
 ASSIGNMENT_IDS = """
 SELECT a.id, n.id FROM assignment a JOIN notebook n ON n.assignment_id = a.id WHERE a.name = ?"""
@@ -59,7 +60,10 @@ class Gradebook:
             from autograder.gradebook.nbgrader_tables import create_gradebook
 
             create_gradebook(course)
-        self._connection = sqlite3.connect(course.gradebook_path, timeout=120, isolation_level=None)
+        self.folders = FolderReader()
+        self._connection = sqlite3.connect(  # the server's threads take turns with it
+            course.gradebook_path, timeout=120, isolation_level=None, check_same_thread=False
+        )
         self._connection.row_factory = sqlite3.Row
         if schema.stored_format(self._connection) < schema.FORMAT:
             with self.transaction():
@@ -69,6 +73,9 @@ class Gradebook:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._connection.close()
 
     def sql(self, statement: str, *values: Any) -> list[sqlite3.Row]:

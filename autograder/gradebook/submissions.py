@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from autograder.gradebook.attempt_files import Files
 from autograder.gradebook.attempts import Attempts
 from autograder.gradebook.corrections import Corrections
 from autograder.gradebook.dates import sent_at
@@ -13,25 +14,11 @@ from autograder.gradebook.marks import Mark
 from autograder.gradebook.receipts import Receipt, Recency, read_receipt, recency
 from autograder.gradebook.records import Records
 from autograder.gradebook.stored_results import Record
-from autograder.grading.notebook.submission import Submission, may_be_notebook, read_folder
 
 UNREADABLE_TIME = "timestamp.txt is unreadable, so no late penalty was applied."
 CHANGED = "The submission has changed since it was graded."
 POINTS_CHANGED = "The points have changed since it was graded."
 GONE = "The submission is no longer in submitted/. Its marks stand."
-
-
-@dataclass(frozen=True)
-class Files:
-    """What is remembered of an attempt's folder, so that it is read only once."""
-
-    digests: tuple[str, str]
-    has_notebook: bool
-
-    @classmethod
-    def of(cls, submission: Submission) -> "Files":
-        digests = submission.digest(), submission.data_digest()
-        return cls(digests, any(map(may_be_notebook, submission.files)))
 
 
 @dataclass(eq=False)
@@ -85,7 +72,6 @@ class Submissions:
     def __init__(self, records: Records) -> None:
         self.records, self.course, self.name = records, records.course, records.name
         self.history, self.corrections = History(records), Corrections(records)
-        self.read: dict[Path, Files] = {}  # a caller that has just read a folder may add it
 
     def of(self, members: Sequence[str]) -> list[HandedIn]:
         """The attempts of these students, earliest first."""
@@ -129,9 +115,8 @@ class Submissions:
         """An attempt that was stored twice, as when staff bring one back, is listed once."""
         attempts: dict[object, HandedIn] = {}
         for folder in [*others, current] if current else others:
-            if folder not in self.read:
-                self.read[folder] = Files.of(read_folder(folder))
-            attempt = with_time(HandedIn(student, folder, folder == current, self.read[folder]), self.name)
+            files = self.records.gradebook.folders.files(folder)
+            attempt = with_time(HandedIn(student, folder, folder == current, files), self.name)
             attempts[attempt.receipt.digest or attempt.files, attempt.sent, attempt.receipt.serial] = attempt
         return list(attempts.values())
 

@@ -4,6 +4,7 @@ MB = 2**20
 
 # What is handed in. The limit for one file is in files/archives.py.
 SUBMISSION_BYTES = 200 * MB
+UPLOAD_BYTES = 30 * MB  # through the server
 FILES = 2000
 CELLS = 3000
 SOURCE_BYTES = MB

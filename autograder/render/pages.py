@@ -19,13 +19,17 @@ def render_page(template: str, /, **context: Any) -> str:
 
 @cache
 def _environment() -> jinja2.Environment:
+    return page_environment(TEMPLATES)
+
+
+def page_environment(*folders: Path) -> jinja2.Environment:
     from autograder.render.essay import essay_html
     from autograder.render.markup import to_html
     from autograder.render.math_font import math_font_css
     from autograder.render.svg import to_svg
 
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
+        loader=jinja2.FileSystemLoader(folders),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

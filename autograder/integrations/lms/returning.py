@@ -15,6 +15,7 @@ from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.ordinary.status import OrdinaryStatus
 from autograder.gradebook.receipts import read_receipt
 from autograder.gradebook.records import Records
+from autograder.gradebook.returns import Returns
 from autograder.gradebook.status import Status
 
 
@@ -31,6 +32,7 @@ class FeedbackReturn:
         self.by_zip: dict[str, set[str]] = defaultdict(set)  # by the system that the work came from
         self.nothing: dict[str, list[str]] = defaultdict(list)  # by state
         self.unfinished: list[str] = []
+        self.statuses: list[Status] = []  # of everyone who gets feedback
 
     def prepare(self, solutions: bool, progress: Progress) -> None:
         """Bring everyone's feedback up to date, and gather the files."""
@@ -84,6 +86,7 @@ class FeedbackReturn:
     def _add_feedback(self, status: Status, pages: dict[str, Path]) -> None:
         """`pages` has each page under the name that it gets in the zip."""
         id = status.student.id
+        self.statuses.append(status)
         if status.marks.waiting:
             self.unfinished.append(id)
         if not self._all_in_zip and can_fetch(self.records, id):
@@ -119,6 +122,9 @@ def return_feedback(
     with records.course.lock(records.name):
         returned = FeedbackReturn(records, out)
         returned.prepare(solutions, progress)
+        with records.gradebook.transaction():
+            for status in returned.statuses:
+                Returns(records).note(status, solutions)
     if returned.by_exchange:
         from autograder.integrations.nbgrader.app import use_exchange  # this takes seconds
 

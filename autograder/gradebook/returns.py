@@ -1,0 +1,44 @@
+"""Whose feedback staff have returned. Until then, neither the server nor an LMS shows a student's marks."""
+
+import json
+from datetime import UTC, datetime
+
+from autograder.bank.reading import plain_id
+from autograder.gradebook.opening import AnyRecords
+from autograder.gradebook.status import Status
+
+
+class Returns:
+    def __init__(self, records: AnyRecords) -> None:
+        self.name, self.sql = records.name, records.sql
+
+    def note(self, status: Status, with_solution: bool = False) -> None:
+        """Return the marks of all that the student has handed in so far. A solution stays returned."""
+        attempts = [each.attempt.files.digests[0] for each in status.decision.candidates]
+        self.sql(
+            "INSERT OR REPLACE INTO uat_return VALUES (?, ?, ?, ?, ?)",
+            self.name,
+            plain_id(status.student.id),
+            json.dumps(attempts),
+            with_solution or self.has_solution(status.student.id),
+            datetime.now(UTC).isoformat(),
+        )
+
+    def covers(self, status: Status) -> bool:
+        """Whether the student may see their marks. Work that came after the return needs another one."""
+        counted = status.decision.counted
+        if status.state != "graded" or not counted:
+            return False
+        return counted.attempt.files.digests[0] in json.loads(self._of(status.student.id, "attempts") or "[]")
+
+    def has_any(self, student: str) -> bool:
+        """Whether the student has had feedback on any attempt."""
+        return self._of(student, "time") is not None
+
+    def has_solution(self, student: str) -> bool:
+        return bool(self._of(student, "with_solution"))
+
+    def _of(self, student: str, column: str) -> str | None:
+        query = f"SELECT {column} FROM uat_return WHERE assignment = ? AND student = ?"
+        rows = self.sql(query, self.name, plain_id(student))
+        return rows[0][0] if rows else None

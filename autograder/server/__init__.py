@@ -1,0 +1,1 @@
+"""`uat serve`: pages and routes. The rules of marking are in the folders below it."""

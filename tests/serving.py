@@ -1,0 +1,77 @@
+"""A course's real server on a free loopback port, and people who use it."""
+
+import re
+import threading
+import time
+from contextlib import contextmanager
+
+import requests
+
+from autograder.assignments.sign_in_links import link_for
+from autograder.gradebook.links import Person
+from autograder.server.access import TOKEN_HEADER
+from autograder.server.running import Server
+
+
+class Visitor(requests.Session):
+    """A browser without scripts. Paths are relative to the server, and writes carry the form's token."""
+
+    def __init__(self, url, link=None):
+        super().__init__()
+        self.url, self.trust_env = url, False
+        if link:
+            self._take_token(self.get(link))
+            self._take_token(self.post(link))
+
+    def request(self, method, url, **options):
+        return super().request(method, url if "://" in url else self.url + url, timeout=60, **options)
+
+    def _take_token(self, response):
+        self.headers[TOKEN_HEADER] = re.search(r'name="form_token" value="(\w+)"', response.text)[1]
+
+
+class Served:
+    def __init__(self, server):
+        self.server, self.app, self.live = server, server.app, server.live
+        self.url = f"http://127.0.0.1:{server.port}"
+
+    def link(self, name, staff=False):
+        with self.live.gradebook() as gradebook:
+            return link_for(gradebook, Person(name, staff))
+
+    def stranger(self):
+        return Visitor(self.url)
+
+    def student(self, id):
+        return Visitor(self.url, self.link(id))
+
+    def staff(self, name="ta1"):
+        return Visitor(self.url, self.link(name, staff=True))
+
+    def sign_in(self, page, name, staff=False):
+        """Sign a real browser's page in."""
+        page.goto(self.link(name, staff))
+        page.get_by_role("button", name="Continue").click()
+        page.wait_for_url(lambda url: "/link/" not in url)
+        return page
+
+
+@contextmanager
+def serving(course, jobs=1):
+    server = Server(course.loaded, port=0, jobs=jobs)
+    thread = threading.Thread(target=server.run, daemon=True)
+    thread.start()
+    try:
+        yield Served(server)
+    finally:
+        server.stop()
+        thread.join(30)
+
+
+def eventually(condition, seconds=120):
+    """Wait for work in the background. Returns the condition's first true value."""
+    limit = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < limit, "It did not happen."
+        time.sleep(0.05)
+    return value
