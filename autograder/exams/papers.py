@@ -12,8 +12,10 @@ from autograder.bank.faults import rendering
 from autograder.course.folder import spelled
 from autograder.course.progress import Progress
 from autograder.exams.copies import Copy, Exam
+from autograder.exams.scans.printed import Layouts
+from autograder.exams.scans.printing import for_scanning
 from autograder.files.writing import write_file
-from autograder.render.paper import Cover, Document, paper_and_key
+from autograder.render.paper import Cover, Document, box_shapes, paper_and_key
 from autograder.render.typeset import MissingGlyph, to_pdf, typst_sources
 
 TEMPLATE = "exam.typ"
@@ -34,15 +36,21 @@ class PaperBuilder:
 
     def write(self, copies: Sequence[Copy], jobs: int, progress: Progress) -> None:
         """Afterwards, papers/ and keys/ hold these copies and no others."""
-        merged = PdfWriter()
+        merged, layouts = PdfWriter(), Layouts(self.exam)
         pdfs = progress.track(self._pdfs(copies, jobs), len(copies), "Typesetting")
-        for copy, (paper, key) in zip(copies, pdfs, strict=True):
-            write_file(self.exam.folder / "papers" / f"{copy.label}.pdf", paper)
-            write_file(self.exam.folder / "keys" / f"{copy.label}.pdf", key)
-            merged.append(io.BytesIO(paper), outline_item=copy.label, import_outline=False)
-        content = io.BytesIO()
-        merged.write(content)
-        write_file(self.exam.folder / MERGED, content.getvalue())
+        try:
+            for copy, (typeset, key) in zip(copies, pdfs, strict=True):
+                shapes = box_shapes(self.exam.handout(copy, "paper"))
+                paper, layout = for_scanning(typeset, shapes, self.exam.name, copy.code)
+                layouts.add(copy.code, layout)
+                write_file(self.exam.folder / "papers" / f"{copy.label}.pdf", _bytes_of(paper))
+                write_file(self.exam.folder / "keys" / f"{copy.label}.pdf", key)
+                first, *_ = [merged.add_page(page) for page in paper.pages]
+                merged.add_outline_item(title=copy.label, page_number=first)
+                merged.reset_translation()  # it knows a source by its address, which the next may reuse
+        finally:
+            layouts.save()  # the papers that an interrupted build wrote may be printed too
+        write_file(self.exam.folder / MERGED, _bytes_of(merged))
         self.exam.keep_only(copies, "papers", "keys")
         progress.warn(sorted(self._notes))
 
@@ -87,3 +95,9 @@ class PaperBuilder:
         handout = self.exam.handout(copy, "paper")
         with rendering(f"{' or '.join(handout.pools)} on copy {copy.code}"):
             return paper_and_key(handout, cover)
+
+
+def _bytes_of(pdf: PdfWriter) -> bytes:
+    content = io.BytesIO()
+    pdf.write(content)
+    return content.getvalue()

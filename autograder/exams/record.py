@@ -11,8 +11,8 @@ from autograder.files.writing import read_versioned, write_file, write_versioned
 from autograder.gradebook.database import Gradebook
 
 FORMAT = 2
-QUIZ_FORMAT = 1
-ISSUED, QUIZ, PROBLEMS = "issued.json", "quiz.json", "problems"
+QUIZ_FORMAT = LAYOUTS_FORMAT = 1
+ISSUED, QUIZ, LAYOUTS, PROBLEMS = "issued.json", "quiz.json", "layouts.json", "problems"
 
 
 class ExamRecord:
@@ -41,10 +41,18 @@ class ExamRecord:
     def write_quiz(self, size: int, pools: Pools) -> None:
         write_versioned(self.folder / QUIZ, QUIZ_FORMAT, size=size, problems=pools)
 
+    def read_layouts(self) -> dict[str, Any]:
+        self._restore_layouts()
+        return read_versioned(self.folder / LAYOUTS, LAYOUTS_FORMAT)
+
+    def write_layouts(self, copies: dict[str, list[str]], layouts: dict[str, str]) -> None:
+        write_versioned(self.folder / LAYOUTS, LAYOUTS_FORMAT, copies=copies, layouts=layouts)
+
     def update_spare(self) -> None:
+        self._restore_layouts()  # or their loss would spread to the spare
         files = {f"{PROBLEMS}/{name}": data for name, data in folder_files(self.folder / PROBLEMS).items()}
         # issued.json comes last, so that an interrupted restore is tried again.
-        for path in (self.folder / QUIZ, self.path):
+        for path in (self.folder / QUIZ, self.folder / LAYOUTS, self.path):
             if path.exists():
                 files[path.name] = path.read_bytes()
         write_file(self._spare, zipped(files))
@@ -61,11 +69,15 @@ class ExamRecord:
                     f"`uat exam build {self.name} --redraw`."
                 )
 
-    def _restore(self) -> None:
+    def _restore_layouts(self) -> None:
+        if not (self.folder / LAYOUTS).exists() and zipfile.is_zipfile(self._spare):
+            self._restore(only=LAYOUTS)
+
+    def _restore(self, only: str = "") -> None:
         try:
             with zipfile.ZipFile(self._spare) as spare:
                 for name in spare.namelist():
-                    if not (self.folder / name).exists():
+                    if only in ("", name) and not (self.folder / name).exists():
                         write_file(self.folder / name, spare.read(name))
         except zipfile.BadZipFile:
             raise UatError(f"{self.path} is missing and {self._spare} damaged. Restore a backup.") from None

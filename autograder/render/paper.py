@@ -10,11 +10,17 @@ from autograder.bank.handout import Handout
 from autograder.bank.problem import Part, Problem
 from autograder.bank.questions import Prompt, in_points, numbers_text, question_text, staff_text
 from autograder.bank.variant import Variant
+from autograder.render.answer_boxes import EXAMPLES, Shape, shapes
 from autograder.render.cells import shared_options
 from autograder.render.figures import figure
 from autograder.render.typeset import Markdown
 
 Document = dict[str, Any]
+
+ESSAY_HEIGHTS = (
+    6,
+    18,
+)  # the least and the most, in centimetres. Between them, an essay gets one for each minute
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,8 @@ class Cover:
     minutes: int | None
     instructions: str
     size: str  # Typst's name for the paper size
+    calculator: bool = True
+    room: str = ""
 
 
 @dataclass(frozen=True)
@@ -36,32 +44,75 @@ class Box:
     variant: Variant
 
 
+@dataclass(frozen=True)
+class EssaySpace:
+    label: str  # essays are numbered after their question's boxes
+    problem: Problem
+    part: Part
+
+
 def boxes(handout: Handout) -> Iterator[Box]:
     for place, problem in enumerate(handout.problems, 1):
         for number, blank in enumerate(problem.boxes, 1):
             yield Box(f"Q{place}.{number}", problem, blank, handout.pools[problem.id][0])
 
 
+def essays(handout: Handout) -> Iterator[EssaySpace]:
+    for place, problem in enumerate(handout.problems, 1):
+        parts = [part for part in problem.parts if part.is_essay]
+        for number, part in enumerate(parts, len(problem.boxes) + 1):
+            yield EssaySpace(f"Q{place}.{number}", problem, part)
+
+
+def box_shapes(handout: Handout) -> dict[str, Shape]:
+    """The shape of each box, by its label."""
+    by_problem = {problem.id: shapes(problem, handout.pools[problem.id][0]) for problem in handout.problems}
+    return {box.label: by_problem[box.problem.id][box.blank.name] for box in boxes(handout)}
+
+
 def paper_and_key(handout: Handout, cover: Cover) -> tuple[Document, Document]:
+    """Only the key has the titles of problems and parts, since a title may hint at an answer."""
     asked, solved = [], []
     for problem in handout.problems:
         variant = handout.pools[problem.id][0]
         labels = {box.blank.name: box.label for box in boxes(handout) if box.problem is problem}
+        labels |= {
+            each.part.blanks[0].name: each.label for each in essays(handout) if each.problem is problem
+        }
         heading = {
-            "title": Markdown(problem.title.rstrip(" ★")),
             "points": in_points(problem.points),
             "numbers": Markdown(numbers_text(problem, variant)),
         }
-        parts = [_part(problem, part, variant, labels) for part in problem.parts]
+        in_order = sorted(problem.parts, key=lambda part: part.is_essay)
+        parts = [_part(problem, part, variant, labels) for part in in_order]
         asked.append(heading | {"figure": figure(problem, variant), "parts": [each for each, _ in parts]})
         source = f"Problem {problem.id}, gradebook row {handout.questions[problem.id]}"
-        solved.append(heading | {"source": source, "parts": [each for _, each in parts]})
+        title = Markdown(problem.title.rstrip(" ★"))
+        solved.append(heading | {"title": title, "source": source, "parts": [each for _, each in parts]})
     front = vars(cover) | {
         "title": handout.title,
         "instructions": Markdown(cover.instructions),
         "points": in_points(sum(problem.points for problem in handout.problems)),
     }
-    return front | {"key": False, "questions": asked}, front | {"key": True, "questions": solved}
+    paper = front | {"key": False, "questions": asked} | _drawings(handout)
+    return paper, front | {"key": True, "questions": solved}
+
+
+def _drawings(handout: Handout) -> Document:
+    """Each distinct shape once, and which of them each box has."""
+    by_label, distinct = box_shapes(handout), []
+    for shape in by_label.values():
+        if shape not in distinct:
+            distinct.append(shape)
+    return {
+        "examples": {name: _drawing(shape) for name, shape in EXAMPLES.items()},
+        "shapes": list(map(_drawing, distinct)),
+        "shape_of": [(label, distinct.index(shape)) for label, shape in by_label.items()],
+    }
+
+
+def _drawing(shape: Shape) -> Document:
+    return vars(shape) | {"bubbles": list(shape.bubbles.values()), "captions": list(shape.captions.items())}
 
 
 def _part(
@@ -71,16 +122,16 @@ def _part(
     asked = question_text(problem, part, variant)
     shared = shared_options(asked)
     on_paper = {
-        "title": Markdown(re.sub(r"^\(\w\) ", "", asked.title)),
         "points": in_points(asked.points),
         "text": Markdown(asked.text),
         "options": _lettered(shared),
         "sums": sum(box.is_numeric for box in part.boxes),
+        "essay": _essay(part, labels) if part.is_essay else None,
     }
     prompts = [
         {
             "label": Markdown(prompt.label),
-            "demand": prompt.demand,
+            "demand": prompt.demand if prompt.blank.is_numeric else _bubbles_demand(prompt),
             "options": [] if shared else _lettered(prompt.options),
             "boxes": [[labels[box.name] for box in row] for row in prompt.blank.rows],
         }
@@ -88,9 +139,21 @@ def _part(
     ]
     answers = [_answer(problem, prompt, variant, labels) for prompt in asked.prompts]
     return on_paper | {"prompts": prompts}, on_paper | {
+        "title": Markdown(re.sub(r"^\(\w\) ", "", asked.title)),
+        "rubric": Markdown(staff_text(problem, f"rubric {part.name}", variant) if part.is_essay else ""),
         "prompts": [prompt | answer for prompt, answer in zip(prompts, answers, strict=True)],
         "worked": Markdown(staff_text(problem, f"worked {part.name}", variant)),
     }
+
+
+def _essay(part: Part, labels: dict[str, str]) -> Document:
+    least, most = ESSAY_HEIGHTS
+    return {"label": labels[part.blanks[0].name], "height": min(max(part.estimated_minutes, least), most)}
+
+
+def _bubbles_demand(prompt: Prompt) -> str:
+    is_multiple = prompt.blank.boxes[0].widget == "several"
+    return "fill every bubble that applies, or “none”" if is_multiple else "fill one bubble"
 
 
 def _lettered(options: dict[str, str]) -> list[tuple[str, Markdown]]:

@@ -148,7 +148,7 @@ def test_every_problem_of_the_bank_is_typeset(course):
     course.uat("exam", "build", "all", "--copies", 1)
     for kind in ("papers", "keys"):
         text = "".join(pages(next((course.root / "exams/all" / kind).iterdir())))
-        assert f"Question{len(ids)}." in text
+        assert f"Question{len(ids)}" in text
         assert not re.search(r"\\[a-z]{3}|\$", text)
 
 

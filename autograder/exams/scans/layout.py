@@ -11,7 +11,9 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-NONE = "none"  # the bubble for "none of these"
+from autograder.render import answer_boxes
+
+NONE = answer_boxes.NONE  # the bubble for "none of these"
 PAYLOAD = re.compile(r"U1([A-Z2-7]{3})([A-Z0-9]{6})([A-Z2-7]{6})([0-9]{2})([0-3])")
 TOP_LEFT, TOP_RIGHT, BOTTOM_RIGHT, BOTTOM_LEFT = range(4)
 MOST_PAGES = 99
@@ -39,7 +41,10 @@ class Rect(NamedTuple):
 
 @dataclass(frozen=True)
 class NumberBox:
-    """A minus bubble, then a cell for each digit. Cells and bubbles run to the middle of their outlines."""
+    """A minus bubble, then a cell for each digit. Cells and bubbles run to the middle of their outlines.
+
+    A number that is too long for cells has none, and is written on a line.
+    """
 
     label: str  # such as Q2.3, as on the answer sheet
     area: Rect  # the box and the clear paper around it, where any other writing belongs to this answer

@@ -41,22 +41,99 @@
   pad(left: 0.8em, grid(columns: (1.8em, 1fr), align: top, row-gutter: 0.8em, ..cells.flatten()))
 }
 
-#let answer-box(answer, key, width: 3.4cm) = rect(
-  width: width, height: if key { 0.6cm } else { 0.95cm }, stroke: 0.7pt,
-  if key { align(center + horizon, strong(signed(answer))) },
-)
-
 #let box-label(label) = text(size: 0.85em, weight: "bold", label)
 
-// Several boxes, laid out as the entries of a vector or matrix are.
-#let box-grid(prompt, key) = {
-  let (labels, columns) = (prompt.boxes.flatten(), prompt.boxes.first().len())
-  let answers = if key { prompt.answers.flatten() } else { labels }
-  let cells = labels.zip(answers).map(((label, answer)) => {
-    stack(spacing: 0.35em, box-label(label), answer-box(answer, key, width: 100%))
-  })
-  align(right, grid(columns: (calc.min(3.4cm, 15cm / columns),) * columns, align: left, gutter: 0.7em, ..cells))
+// exams/scans/printing.py reads where each of these links fell, and takes it out.
+#let located(name, width, height) = place(top + left, link("uat:" + name, box(width: width, height: height)))
+
+// Cells and bubbles, as render/answer_boxes.py shapes them.
+#let drawn(shape) = {
+  let pen = 0.65pt + luma(25%)
+  let at((x, y, width, height), element, ..options) = place(
+    top + left, dx: x * 1pt, dy: y * 1pt, element(width: width * 1pt, height: height * 1pt, ..options),
+  )
+  for cell in shape.whole + shape.decimals { at(cell, rect, stroke: pen) }
+  for bubble in shape.bubbles { at(bubble, ellipse, stroke: pen) }
+  for (name, spot) in shape.captions {
+    at(spot, block, align(center + bottom, text(size: if name.len() > 1 { 7pt } else { 9pt }, bottom-edge: -1.5pt, name)))
+  }
+  if shape.point != none { at(shape.point, ellipse, fill: black) }
+  if shape.line != none { at(shape.line, rect, stroke: (bottom: pen)) }
 }
+
+#let answer-box(label, shape) = {
+  let (width, height) = (shape.width * 1pt, shape.height * 1pt)
+  block(width: width, height: height, breakable: false, { drawn(shape); located(label, width, height) })
+}
+
+#let labelled-box(label, shape) = grid(
+  columns: 2,
+  column-gutter: 0.3em,
+  align: top,
+  pad(top: 16pt, box-label(label)),
+  answer-box(label, shape),
+)
+
+#let wording(prompt, ..notes) = [#prompt.label#h(0.6em, weak: true)#box(quiet[(#(prompt.demand, ..notes.pos()).join("; "))])]
+
+// Sticky blocks keep a part on one page, unless it is longer than a page.
+#let kept(body, ..options) = block(sticky: true, breakable: false, width: 100%, ..options, body)
+
+// The entries of a vector or matrix. A row that is wider than the page takes several lines.
+#let entries(rows, shapes) = for (r, row) in rows.enumerate(start: 1) {
+  let cells = row.enumerate(start: 1).map(((c, label)) => stack(
+    spacing: 2pt,
+    pad(left: 7pt)[#box-label(label) #h(0.4em) #quiet(if rows.len() > 1 [row #r, column #c] else [entry #c])],
+    answer-box(label, shapes.at(label)),
+  ))
+  let columns = calc.min(row.len(), calc.floor(482 / (shapes.at(row.first()).width - 1)))
+  for line in cells.chunks(columns) {
+    kept(spacing: 0.4em, align(right, grid(columns: (shapes.at(row.first()).width * 1pt,) * columns, align: left, ..line)))
+  }
+}
+
+#let asked(prompt, shapes) = {
+  let label = prompt.boxes.first().first()
+  let shape = shapes.at(label)
+  if prompt.boxes.flatten().len() > 1 {
+    kept(above: 1.2em, below: 0.8em, wording(prompt))
+    entries(prompt.boxes, shapes)
+  } else if prompt.options.len() > 0 or shape.width > 260 {
+    kept(above: 1.2em, below: 0.2em, {
+      wording(prompt)
+      options(prompt.options)
+      block(above: 0.7em, width: 100%, align(right, labelled-box(label, shape)))
+    })
+  } else {
+    kept(above: 0.6em, below: 0.1em, grid(
+      columns: (1fr, auto),
+      column-gutter: 1.2em,
+      pad(top: 15.5pt, bottom: 5pt, wording(prompt)),
+      labelled-box(label, shape),
+    ))
+  }
+}
+
+#let essay-space(essay) = kept({
+  block(below: 0.6em)[#box-label(essay.label) #h(0.4em) #quiet[Write your answer inside the frame.]]
+  let height = essay.height * 1cm
+  block(width: 100%, height: height, stroke: 0.65pt + luma(25%), inset: 3pt, located(essay.label, 100%, height - 6pt))
+})
+
+#let asked-part(number, part, shapes) = {
+  kept(above: 1.6em, below: 0.8em)[*Part #number* #h(1fr) #quiet(part.points)]
+  block(sticky: true, width: 100%, part.text)
+  if part.options.len() > 0 { block(sticky: true, width: 100%, options(part.options)) }
+  for each in part.prompts { asked(each, shapes) }
+  if part.essay != none { essay-space(part.essay) }
+  // The space for working. An empty block would not end the run of sticky ones.
+  let room = if part.sums > 0 { 0.3cm + 0.4cm * calc.min(part.sums, 3) } else { 1pt }
+  block(breakable: false, spacing: 0pt, height: room, width: 1pt, fill: white)
+}
+
+#let key-box(answer, width: 3.4cm) = rect(
+  width: width, height: 0.6cm, stroke: 0.7pt, align(center + horizon, strong(signed(answer))),
+)
 
 #let mistakes(prompt, width) = if prompt.mistakes.len() > 0 {
   let cells = prompt.mistakes.map(((value, title)) => (signed(value), title))
@@ -64,61 +141,71 @@
   quiet(grid(..layout, ..cells.flatten()))
 }
 
-#let wording(prompt, key) = {
-  let notes = (prompt.demand,)
-  if key {
-    notes.push(prompt.points)
-    if prompt.follows != "" { notes.push("also right if it follows from a plausible slip in " + prompt.follows) }
-    v(0.4em)
+#let solved(prompt) = {
+  let (labels, answers) = (prompt.boxes.flatten(), prompt.answers.flatten())
+  let follows = if prompt.follows != "" { ("also right if it follows from a plausible slip in " + prompt.follows,) } else { () }
+  let words = { v(0.4em); wording(prompt, prompt.points, ..follows); options(prompt.options) }
+  if labels.len() > 1 {
+    let columns = prompt.boxes.first().len()
+    let cells = labels.zip(answers).map(((label, answer)) => {
+      stack(spacing: 0.35em, box-label(label), key-box(answer, width: 100%))
+    })
+    block(breakable: false, width: 100%, spacing: 1.2em, {
+      words
+      align(right, grid(columns: (calc.min(3.4cm, 15cm / columns),) * columns, align: left, gutter: 0.7em, ..cells))
+      mistakes(prompt, 1fr)
+    })
+  } else {
+    block(breakable: false, spacing: if prompt.options == () { 0.7em } else { 1.2em }, grid(
+      columns: (1fr, auto),
+      column-gutter: 1.2em,
+      { words; mistakes(prompt, 1.7cm) },
+      grid(columns: 2, column-gutter: 0.5em, align: horizon, box-label(labels.first()), key-box(answers.first())),
+    ))
   }
-  [#prompt.label#h(0.6em, weak: true)#box(quiet[(#notes.join("; "))])]
-  options(prompt.options)
 }
 
-#let prompt(prompt, key) = if prompt.boxes.flatten().len() > 1 {
-  block(breakable: false, width: 100%, spacing: 1.2em, {
-    wording(prompt, key)
-    box-grid(prompt, key)
-    if key { mistakes(prompt, 1fr) }
-  })
-} else {
-  block(breakable: false, spacing: if prompt.options == () { 0.7em } else { 1.2em }, grid(
-    columns: (1fr, auto),
-    column-gutter: 1.2em,
-    align: if key { top } else if prompt.options.len() > 0 { bottom } else { horizon },
-    { wording(prompt, key); if key { mistakes(prompt, 1.7cm) } },
-    grid(
-      columns: 2,
-      column-gutter: 0.5em,
-      align: horizon,
-      box-label(prompt.boxes.at(0).at(0)),
-      answer-box(if key { prompt.answers.at(0).at(0) }, key),
-    ),
-  ))
-}
-
-#let part(part, key) = block(breakable: key, width: 100%, above: 1.6em, {
-  block(sticky: true, below: 0.8em)[#strong(part.title) #h(1fr) #quiet(part.points)]
+#let solved-part(number, part) = block(width: 100%, above: 1.6em, {
+  block(sticky: true, below: 0.8em)[*Part #number. #part.title* #h(1fr) #quiet(part.points)]
   block(sticky: true, width: 100%, part.text)
   options(part.options)
-  for each in part.prompts { prompt(each, key) }
-  if not key and part.sums > 0 { v(1cm + 0.5cm * calc.min(part.sums, 3)) }
-  if key and part.worked != none {
-    block(width: 100%, fill: luma(95%), inset: 0.7em, breakable: false, part.worked)
+  for each in part.prompts { solved(each) }
+  if part.worked != none { block(width: 100%, fill: luma(95%), inset: 0.7em, breakable: false, part.worked) }
+  if part.essay != none {
+    block(sticky: true)[#box-label(part.essay.label) #h(0.4em) #quiet[Mark it out of #part.points, in proportion to this rubric.]]
+    part.rubric
   }
 })
 
-#let question(number, question, key) = {
-  heading[Question #number. #question.title #h(1fr) #text(size: 0.8em, weight: "regular", question.points)]
-  if key { block(sticky: true, quiet(question.source)) }
-  block(sticky: true, breakable: false, width: 100%, question.numbers)
-  if not key and question.figure != none { block(sticky: true, plot(question.figure)) }
-  for each in question.parts { part(each, key) }
+#let question-heading(title, question) = heading[#title #h(1fr) #text(size: 0.8em, weight: "regular", question.points)]
+
+#let asked-question(number, question, shapes) = {
+  question-heading([Question #number], question)
+  kept(question.numbers)
+  if question.figure != none { block(sticky: true, plot(question.figure)) }
+  for (number, each) in question.parts.enumerate(start: 1) { asked-part(number, each, shapes) }
 }
+
+#let solved-question(number, question) = {
+  question-heading([Question #number. #question.title], question)
+  block(sticky: true, quiet(question.source))
+  kept(question.numbers)
+  for (number, each) in question.parts.enumerate(start: 1) { solved-part(number, each) }
+}
+
+// A filled box, for the cover. `digits` has a character for each cell, and `filled` the bubbles to fill.
+#let example(shape, digits: "", filled: ()) = block(width: shape.width * 1pt, height: 34pt, {
+  drawn(shape)
+  let at((x, y, width, height), body) = place(
+    top + left, dx: x * 1pt, dy: y * 1pt, block(width: width * 1pt, height: height * 1pt, align(center + horizon, body)),
+  )
+  for (cell, digit) in (shape.whole + shape.decimals).zip(digits.clusters()) { at(cell, text(size: 15pt, style: "italic", digit)) }
+  for index in filled { at(shape.bubbles.at(index), circle(radius: 5pt, fill: luma(15%))) }
+})
 
 #let cover(exam) = {
   let field(value) = if value == "" { box(width: 100%, height: 1.3em, stroke: (bottom: 0.5pt)) } else { value }
-  v(1.5cm)
+  v(0.9cm)
   align(center)[
     #text(size: 1.25em, exam.course)
 
@@ -127,32 +214,50 @@
     #if exam.minutes != none [#exam.minutes minutes #h(0.5em) · #h(0.5em)] #exam.points
   ]
   v(0.8cm)
-  rect(width: 100%, inset: 1.3em, stroke: 0.7pt, grid(
-    columns: (auto, 1fr),
-    gutter: 1.3em,
-    align: bottom,
-    [*Name*], field(exam.name),
-    [*Student id*], field(exam.student),
-    [*Copy*], raw(exam.code),
-    [*Signature*], field(""),
-  ))
-  v(0.6cm)
+  block(width: 100%, stroke: 0.7pt, breakable: false, layout(page => {
+    let fields = pad(1.3em, grid(
+      columns: (auto, 1fr),
+      gutter: 1.3em,
+      align: bottom,
+      [*Name*], field(exam.name),
+      [*Student id*], field(exam.student),
+      ..if exam.room != "" { ([*Room*], exam.room) },
+      [*Copy*], raw(exam.code),
+      [*Signature*], field(""),
+    ))
+    located("identity", page.width, measure(fields, width: page.width).height)
+    fields
+  }))
+  v(0.4cm)
   block(exam.instructions)
   [
     - Your copy has its own numbers. Check that every page shows the code #raw(exam.code).
-    - Write each answer in its box. Use the space beside and below for working.
-    - Give a number as a decimal with a point, or as a fraction, to the accuracy stated beside its box.
-    - For a choice, write the letter or letters in the box.
+    - #if exam.calculator [You need a scientific calculator.] else [You may not use a calculator.]
+    - Your paper may be scanned. Use a dark pen or pencil, and do not write on the squares at the edges.
+    - Keep your working clear of the cells and bubbles. There is space beside and below them.
   ]
+  v(0.2cm)
+  grid(
+    columns: (1fr, auto),
+    column-gutter: 1.5em,
+    row-gutter: 1.1em,
+    align: (left + horizon, left + horizon),
+    [*Numbers.* Write a decimal, with one digit to a cell, on each side of the printed point. Leave spare cells
+      empty. Fill the bubble if it is negative. This box says $-12.75$.],
+    example(exam.examples.number, digits: " 1275", filled: (0,)),
+    [*Choices.* Fill in the whole bubble. This box says (c).],
+    example(exam.examples.choice, filled: (2,)),
+    grid.cell(colspan: 2)[*To change an answer,* cross it out and write the new number or letters just below its box. A
+      person will read it. Do the same if your number does not fit the cells.],
+  )
   v(0.6cm)
-  let rows = exam.questions.enumerate(start: 1).map(((number, each)) => ([#number], each.title, each.points))
-  align(center, table(
-    columns: 3,
-    align: (center, left, right),
-    table.hline(), [*Question*], [*Topic*], [], table.hline(stroke: 0.4pt),
-    ..rows.flatten(),
-    table.hline(stroke: 0.4pt), [], [*Total*], strong(exam.points), table.hline(),
+  let rows = exam.questions.enumerate(start: 1).chunks(8).map(some => table(
+    columns: some.len() + 1,
+    align: (x, _) => if x == 0 { left } else { center },
+    table.hline(), [*Question*], ..some.map(((number, _)) => [#number]), table.hline(stroke: 0.4pt),
+    [*Points*], ..some.map(((_, each)) => each.points.split().first()), table.hline(),
   ))
+  align(center, rows.join())
   pagebreak()
 }
 
@@ -167,17 +272,21 @@
   show heading: it => block(above: 2em, width: 100%, sticky: true, inset: (bottom: 0.45em), stroke: (bottom: 0.7pt), it.body)
   set page(
     paper: exam.size,
-    margin: (x: 2cm, y: 2.2cm),
-    header: text(size: 9pt)[#title #h(1fr) #exam.student #h(1em) Copy *#raw(exam.code)*],
+    margin: (x: 2cm, y: if exam.key { 2.2cm } else { 2.6cm }), // a paper leaves room for its QR codes
+    header: text(size: 9pt)[#title #h(1fr) #exam.student #h(1em) Copy *#raw(exam.code)* #if not exam.key { h(16pt) }],
     footer: context align(center, quiet(counter(page).display((page, last) => [Page #page of #last], both: true))),
   )
-  if exam.key [
-    #text(size: 1.6em, weight: "bold")[Key to copy #exam.code] #h(1fr) #exam.name
+  if exam.key {
+    [
+      #text(size: 1.6em, weight: "bold")[Key to copy #exam.code] #h(1fr) #exam.name
 
-    Keep this from students until the exam is over. The small print under each answer lists what known mistakes give.
-  ] else { cover(exam) }
-  for (number, each) in exam.questions.enumerate(start: 1) { question(number, each, exam.key) }
-  if not exam.key {
+      Keep this from students until the exam is over. The small print under each answer lists what known mistakes give.
+    ]
+    for (number, each) in exam.questions.enumerate(start: 1) { solved-question(number, each) }
+  } else {
+    cover(exam)
+    let shapes = exam.shape_of.map(((label, index)) => (label, exam.shapes.at(index))).to-dict()
+    for (number, each) in exam.questions.enumerate(start: 1) { asked-question(number, each, shapes) }
     block(width: 100%, above: 2em)[#align(center, quiet[End of the exam.]) <end>]
     // An even number of pages keeps two students off one sheet when the merged file is printed on both sides.
     context if calc.odd(locate(<end>).page()) { page(align(center, quiet[This page is for rough work.])) }

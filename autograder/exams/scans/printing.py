@@ -1,0 +1,141 @@
+"""Making a typeset paper fit to scan: finding where its boxes fell, and adding its codes and marks.
+
+exam.typ lays a link over each box, so the PDF itself says where the box is, and is typeset only once.
+The codes name the layout, so they are added afterwards.
+"""
+
+import io
+from collections.abc import Mapping
+from itertools import groupby
+from typing import Any
+
+import segno
+from pypdf import PageObject, PdfReader, PdfWriter
+from pypdf.generic import ArrayObject, NameObject, StreamObject
+
+from autograder.errors import UatError
+from autograder.exams.scans.layout import (
+    BOTTOM_LEFT,
+    BOTTOM_RIGHT,
+    MOST_PAGES,
+    NONE,
+    TOP_RIGHT,
+    ChoiceBox,
+    EssayBox,
+    Layout,
+    NumberBox,
+    Page,
+    PageCode,
+    Rect,
+    exam_tag,
+)
+from autograder.render.answer_boxes import MINUS, Place, Shape
+
+LINK, IDENTITY = "uat:", "identity"  # as in exam.typ
+EDGE = 24  # points that printers and scanners may cut off
+CODE, MARK = 37.8, 9  # a code's squares are 1.8 points wide, or nearly 4 dots at 150 dpi
+MASK = 2  # any mask reads well, and choosing the best takes ten times as long
+
+
+def for_scanning(pdf: bytes, shapes: Mapping[str, Shape], exam: str, copy: str) -> tuple[PdfWriter, Layout]:
+    """The paper with its codes and marks, and its layout. `shapes` has all boxes but essays, by label."""
+    reader = PdfReader(io.BytesIO(pdf))
+    if len(reader.pages) > MOST_PAGES:
+        raise UatError(f"Copy {copy} has more than {MOST_PAGES} pages. Ask fewer questions.")
+    areas = [_take_areas(page) for page in reader.pages]
+    width, height = (round(float(side), 2) for side in reader.pages[0].mediabox[2:])
+    right, bottom = width - EDGE, height - EDGE
+    codes = {
+        TOP_RIGHT: Rect(right - CODE, EDGE, CODE, CODE),
+        BOTTOM_RIGHT: Rect(right - CODE, bottom - CODE, CODE, CODE),
+        BOTTOM_LEFT: Rect(EDGE, bottom - CODE, CODE, CODE),
+    }
+    corners = (EDGE, EDGE), (EDGE, height / 2), (right - MARK, height / 2)
+    marks = [Rect(x, y, MARK, MARK) for x, y in corners]
+    identity = areas[0].pop(IDENTITY)
+    pages = [_page(number, each, shapes) for number, each in enumerate(areas, 1)]
+    layout = Layout(width, height, codes, marks, identity, pages)
+    _require_on_paper(layout, copy)
+    paper, id = PdfWriter(clone_from=reader), layout.id
+    for number, page in enumerate(paper.pages, 1):
+        drawn = [f"{x:g} {y:g} {side:g} {side:g} re f" for x, y, side, _ in marks]
+        drawn += [_code(PageCode(exam_tag(exam), copy, id, number, at), rect) for at, rect in codes.items()]
+        _draw_under(paper, page, f"q 1 0 0 -1 0 {height:g} cm 0 g {' '.join(drawn)} Q\n")
+    return paper, layout
+
+
+def _take_areas(page: PageObject) -> dict[str, Rect]:
+    """Remove our links from the page, and return where each was. An author's own links stay."""
+    areas, kept, height = {}, ArrayObject(), float(page.mediabox[3])
+    for reference in page.annotations or ():
+        link: Any = reference.get_object()
+        address = link["/A"].get("/URI", "") if "/A" in link else ""
+        if not address.startswith(LINK):
+            kept.append(reference)
+            continue
+        left, bottom, right, top = map(float, link["/Rect"])
+        sides = left, height - top, right - left, top - bottom
+        areas[address.removeprefix(LINK)] = Rect(*(round(side, 2) for side in sides))
+    page.annotations = kept or None
+    return areas
+
+
+def _page(number: int, areas: dict[str, Rect], shapes: Mapping[str, Shape]) -> Page:
+    page = Page(number, [], [], [])
+    for label, area in areas.items():
+        if label not in shapes:
+            page.essays.append(EssayBox(label, area))
+        elif MINUS in shapes[label].bubbles:
+            page.numbers.append(_number_box(label, area, shapes[label]))
+        else:
+            shape = shapes[label]
+            bubbles = {name: _within(area, place) for name, place in shape.bubbles.items()}
+            captions = [_within(area, place) for place in shape.captions.values()]
+            page.choices.append(ChoiceBox(label, area, bubbles, NONE in bubbles, captions))
+    return page
+
+
+def _number_box(label: str, area: Rect, shape: Shape) -> NumberBox:
+    return NumberBox(
+        label,
+        area,
+        minus=_within(area, shape.bubbles[MINUS]),
+        whole=[_within(area, place) for place in shape.whole],
+        decimals=[_within(area, place) for place in shape.decimals],
+        point=_within(area, shape.point) if shape.point else None,
+        captions=[_within(area, place) for place in (*shape.captions.values(), shape.line) if place],
+    )
+
+
+def _within(area: Rect, place: Place) -> Rect:
+    left, top, width, height = place
+    return Rect(round(area.x + left, 2), round(area.y + top, 2), float(width), float(height))
+
+
+def _require_on_paper(layout: Layout, copy: str) -> None:
+    for box in (box for page in layout.pages for box in page.boxes):
+        if box.area.y + box.area.height > layout.codes[BOTTOM_RIGHT].y:
+            raise UatError(f"{box.label} of copy {copy} runs off its page. Shorten its label or its options.")
+
+
+def _code(code: PageCode, rect: Rect) -> str:
+    """The PDF operators that draw a QR code, as one filled path so that no seams show."""
+    matrix = segno.make_qr(str(code), version=1, error="m", mask=MASK, boost_error=False).matrix
+    runs = []
+    for y, row in enumerate(matrix):
+        x = 0
+        for is_dark, squares in groupby(row):
+            length = len(list(squares))
+            if is_dark:
+                runs.append(f"{x} {y} {length} 1 re")
+            x += length
+    scale = rect.width / len(matrix)
+    return f"q {scale:g} 0 0 {scale:g} {rect.x:g} {rect.y:g} cm {' '.join(runs)} f Q"
+
+
+def _draw_under(paper: PdfWriter, page: PageObject, operators: str) -> None:
+    """pypdf's merge_page would parse the whole page, which takes longer than typesetting it."""
+    stream = StreamObject()
+    stream.set_data(operators.encode())
+    added = paper._add_object(stream.flate_encode())
+    page[NameObject("/Contents")] = ArrayObject([added, page.raw_get("/Contents")])
