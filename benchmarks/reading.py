@@ -15,6 +15,7 @@ import numpy as np
 from autograder.bank import Number
 from autograder.exams.scans.awarding import is_right, needs_person
 from autograder.exams.scans.reader import read_page
+from autograder.exams.scans.readings import UNREADABLE
 from autograder.simulation.digit_images import DigitImages
 from autograder.simulation.filling import fill_in
 from autograder.simulation.hand import Hand
@@ -59,7 +60,7 @@ def outcomes(blank, entry, reading):
         is_misread, is_reviewed = reading.entry != entry, bool(reading.doubt or not reading.entry)
         yield from ["bubbles misread without doubt"] if is_misread and not is_reviewed else []
     else:
-        is_misread = not reading.entry or float(reading.entry) != float(entry)
+        is_misread = reading.entry in ("", UNREADABLE) or float(reading.entry) != float(entry)
         is_reviewed, earns = needs_person(blank, None, reading), is_right(blank, None, entry)
         yield from ["wrongly awarded"] if not is_reviewed and not earns else []
         yield from ["right, but sent to review"] if is_reviewed and earns else []

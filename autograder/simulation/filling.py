@@ -62,7 +62,7 @@ def _write_number(canvas: Canvas, box: NumberBox, entry: str, hand: Hand, habits
         (whole + decimals).isdigit() and len(whole) <= len(box.whole) and len(decimals) <= len(box.decimals)
     )
     if not fits or chance() < habits.writes_outside:
-        hand.write_freely(canvas, entry, _room_beside(box.area, box.cells[-1]))
+        hand.write_freely(canvas, entry, _room_beside(box.area, [box.minus, *box.cells][-1]))
         return
     if chance() < habits.corrects:
         cells = box.cells[len(box.whole) - 1 : len(box.whole) + len(decimals)]

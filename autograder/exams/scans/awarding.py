@@ -1,5 +1,8 @@
 """Which readings stand without a person. The reader may award a number's marks, but never denies them."""
 
+import re
+from string import digits
+
 from autograder.bank.blanks.base import AnswerBox
 from autograder.bank.variant import Variant
 from autograder.exams.entries import read_entry
@@ -25,6 +28,23 @@ def chance_of_right(box: AnswerBox, variant: Variant, reading: Reading) -> float
 
 def is_right(box: AnswerBox, variant: Variant, entry: str) -> bool:
     try:
-        return box.accepts(box.read(read_entry(box, entry)), box.key_for(variant))
+        return box.accepts(box.read(read_entry(box, for_marking(entry))), box.key_for(variant))
     except ValueError:
         return False
+
+
+def may_be_misread(box: AnswerBox, variant: Variant, reading: Reading) -> bool:
+    """Whether a number that earns nothing as it was read could well be the right answer."""
+    entry = reading.entry
+    if not box.is_numeric or not entry or is_right(box, variant, entry):
+        return False
+    places = [place for place, character in enumerate(entry) if character.isdigit()]
+    if len(places) == 1:  # it is always one digit from a key of one digit
+        places = []
+    near = [entry[:place] + digit + entry[place + 1 :] for place in places for digit in digits]
+    return any(is_right(box, variant, other) for other in (*reading.others, *near))
+
+
+def for_marking(entry: str) -> str:
+    """Five digits get a decimal point, since an answer sheet's rules would take them for a date."""
+    return re.sub(r"^\d{5}$", r"\g<0>.0", entry)

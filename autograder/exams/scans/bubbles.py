@@ -6,7 +6,7 @@ import numpy as np
 
 from autograder.exams.scans.ink import SPECK, Mask, Patch, largest_mark
 from autograder.exams.scans.layout import NONE, ChoiceBox, Rect
-from autograder.exams.scans.readings import Reading
+from autograder.exams.scans.readings import UNREADABLE, Reading
 
 State = Literal["empty", "filled", "faint", "marked", "cancelled"]
 
@@ -28,15 +28,14 @@ def read_choice(patch: Patch, box: ChoiceBox) -> Reading:
     stray = stray_ink(patch, list(box.bubbles.values()), box.captions)
     states = {name: state_of(patch, bubble, stray) for name, bubble in box.bubbles.items()}
     chosen = [name for name, state in states.items() if state in ("filled", "marked")]
-    for fallback in ("faint", "cancelled"):
-        chosen = chosen or [name for name, state in states.items() if state == fallback]
+    chosen = chosen or [name for name, state in states.items() if state == "faint"]
     doubts = [DOUBTS[state] for state in states.values() if state in DOUBTS]
     if len(chosen) > 1 and (NONE in chosen or not box.multiple):
-        doubts.append("More than one bubble is filled.")
+        return Reading(UNREADABLE, 0.0, "More than one bubble is marked.")
     if largest_mark(stray) > SPECK:
         doubts.append("There is writing beside the bubbles.")
-    entry = "".join(name for name in chosen if name != NONE) or "".join(chosen)
-    return Reading(entry, 0.5, doubts[0]) if doubts else Reading(entry, 1.0)
+    entry = "".join(chosen)
+    return Reading(entry or UNREADABLE, 0.5, doubts[0]) if doubts else Reading(entry, 1.0)
 
 
 def stray_ink(patch: Patch, bubbles: list[Rect], printed: list[Rect]) -> Mask:
@@ -53,7 +52,7 @@ def state_of(patch: Patch, bubble: Rect, stray: Mask) -> State:
     ink = patch.ink[around.window]
     inside = ink[around.distances < INSIDE]
     darkness = float(np.quantile(inside, 0.8))
-    has_strokes_around = np.count_nonzero(stray[around.window] & (around.distances < NEARBY)) > SPECK
+    has_strokes_around = np.count_nonzero(stray[around.window] & (around.distances < NEARBY)) > 2 * SPECK
     if np.mean(inside > max(patch.faintest, darkness / 2)) > FULL:
         return "faint" if darkness < DARK else "cancelled" if has_strokes_around else "filled"
     is_touched = np.count_nonzero(inside > 1.5 * patch.faintest) > SPECK / 2

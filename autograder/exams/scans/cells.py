@@ -9,13 +9,14 @@ from autograder.exams.scans.bubbles import State, state_of, stray_ink
 from autograder.exams.scans.digits import CHARACTERS, OTHER, Floats, Glyph
 from autograder.exams.scans.ink import SPECK, Ink, Mask, Patch, largest_mark, without_outlines
 from autograder.exams.scans.layout import NumberBox
-from autograder.exams.scans.readings import PIXELS_PER_POINT, Reading
+from autograder.exams.scans.readings import PIXELS_PER_POINT, UNREADABLE, Reading
 
 OVERHANG = 5  # points by which a digit may stick out of the cells
 MOSTLY = 0.7  # a stroke with this share of its ink in one cell belongs to that cell
 SMALLEST_DIGIT = 24  # pixels of ink
 KEPT_ENTRIES = 6
 LEAST_CHANCE = 0.001
+NO_GUESS = 0.02  # a less likely entry is not offered to a person, who might confirm it unread
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,9 @@ def _owners(patch: Patch, box: NumberBox, strokes: Mask) -> tuple[np.ndarray, li
     doubts = []
     if (stats[1:, cv2.CC_STAT_WIDTH] > 2.2 * box.cells[0].width * PIXELS_PER_POINT).any():
         doubts.append("It looks crossed out.")
-    if (areas[1:][~is_kept[1:]] > 2 * SPECK).any():
+    # A black-and-white scan makes some outlines heavier than others, but never as wide as this.
+    is_wide = cv2.erode(strokes.view(np.uint8), np.ones((4, 4), np.uint8)).view(bool)
+    if (areas[marks[is_wide & (owners < 0)]] > 2 * SPECK).any():
         doubts.append("There is writing on the edge of the cells.")
     return owners, doubts
 
@@ -93,7 +96,7 @@ def read_number(box: NumberBox, writing: Writing, chances: Floats) -> Reading:
         is_negative, places, chances, likeliest = True, places[1:], chances[1:], likeliest[1:]
     if not places:
         doubts += ["There is a minus sign but no digit."] if is_negative else []
-        return Reading("", 0.5, doubts[0]) if doubts else Reading("", 1.0)
+        return Reading(UNREADABLE, 0.0, doubts[0]) if doubts else Reading("", 1.0)
     if {"-", OTHER} & set(likeliest):
         doubts.append("A cell is crossed out, or holds no digit.")
     whole = sum(place < len(box.whole) for place in places)
@@ -105,6 +108,8 @@ def read_number(box: NumberBox, writing: Writing, chances: Floats) -> Reading:
         _entry(is_negative, digits[:whole], digits[whole:]): chance for digits, chance in _likeliest(chances)
     }
     entry = next(iter(entries))
+    if doubts and entries[entry] < NO_GUESS:
+        return Reading(UNREADABLE, 0.0, doubts[0])
     return Reading(entry, entries.pop(entry), doubts[0] if doubts else "", entries)
 
 

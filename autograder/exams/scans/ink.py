@@ -93,7 +93,7 @@ def outlines(area: Rect, cells: Sequence[Rect], bubbles: Sequence[Rect]) -> Ink:
     for bubble in bubbles:
         radius = round(bubble.width / 2 * PIXELS_PER_POINT * 2**SUBPIXEL_BITS)
         cv2.circle(drawn, at(*bubble.centre), radius, 255, 1, cv2.LINE_AA, SUBPIXEL_BITS)
-    return drawn.astype(np.float32) / 255
+    return np.divide(drawn, 255, dtype=np.float32)
 
 
 def find(page: Grey, area: Rect, cells: Sequence[Rect], bubbles: Sequence[Rect]) -> Patch | None:

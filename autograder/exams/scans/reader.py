@@ -9,9 +9,9 @@ from autograder.exams.scans.cells import read_number, writing_in
 from autograder.exams.scans.digits import CHARACTERS, classify
 from autograder.exams.scans.ink import SPECK, Grey, find, ink_of, largest_mark, window
 from autograder.exams.scans.layout import ChoiceBox, EssayBox, NumberBox, Rect
-from autograder.exams.scans.readings import Reading
+from autograder.exams.scans.readings import UNREADABLE, Reading
 
-NOT_FOUND = Reading("", 0.0, "The box is cut off, hidden or out of place in the scan.")
+NOT_FOUND = Reading(UNREADABLE, 0.0, "The box is cut off, hidden or out of place in the scan.")
 FRAME = 4  # points inside an essay's area that its printed frame may reach in a scan
 
 
@@ -30,6 +30,8 @@ def read_page(page: Grey, boxes: Iterable[NumberBox | ChoiceBox | EssayBox]) -> 
 def _read_cells(page: Grey, box: NumberBox) -> Reading:
     if not (patch := find(page, box.area, box.cells, [box.minus])):
         return NOT_FOUND
+    if not box.cells:
+        return Reading(UNREADABLE, 0.0, "This number is too long for cells, so it is not read.")
     writing = writing_in(patch, box)
     glyphs = list(writing.glyphs.values())
     return read_number(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 PIXELS_PER_POINT = 2  # of the aligned pages that are read: 144 dots per inch
+UNREADABLE = "?"  # the entry where the reader has no guess, so that a person must type one
 
 
 @dataclass(frozen=True)
