@@ -12,7 +12,7 @@ from autograder.gradebook.hand_marks import read_points
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
 from autograder.gradebook.stored_results import Record
-from autograder.render.paper import boxes
+from autograder.render.paper import boxes, essays
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,11 @@ def _target(batch: Batch, student: str, record: Record, typed: str) -> Target:
         for id, row in record.questions.items()
         for name in (row, id)
     }
-    for box in boxes(batch.handouts.given_to(student, record).handout):
+    handout = batch.handouts.given_to(student, record).handout
+    for essay in essays(handout):
+        written = part_named(record.result, essay.problem.row_of(essay.part))
+        targets[essay.label] = Target(record.questions[essay.problem.id], essay.label, written)
+    for box in boxes(handout):
         name, id = box.blank.name, box.problem.id
         label = box.label if record.medium == "paper" else name
         parts = (each for each in record.result.parts if each.problem == id)

@@ -16,6 +16,7 @@ from autograder.bank.handout import Handout
 from autograder.bank.problem import Problem
 from autograder.bank.questions import staff_text
 from autograder.bank.variant import Variant
+from autograder.exams.questions import suits
 from autograder.render.cells import personal_text
 from autograder.render.lessons import OPENING_ID
 from autograder.render.notebook import Json, notebook_json, solved
@@ -40,7 +41,7 @@ class Block:
 def preview_views(problems: Path, id: str, draw: int) -> dict[str, Any]:
     """What preview.html shows of a problem's draw, counting from 1."""
     with rendering(f"problem {id}", WHERE_TO_LOOK):
-        problem = Bank(problems)[id]
+        problem = Bank(problems)[id].with_exam_parts()
         # Practice variants are never issued, in homework or in exams.
         pool = draw_pool(problem, "preview", draw, "practice")
         variant = pool[(draw - 1) % len(pool)]
@@ -88,7 +89,7 @@ def _blocks(notebook: Json, left_out: set[str]) -> list[Block]:
 
 def _paper_views(problem: Problem, variant: Variant) -> dict[str, Any]:
     """The pages as SVG in base64, without the paper's cover."""
-    parts = {part.name: None for part in problem.parts if part.suits_paper}
+    parts = {part.name: None for part in problem.parts if suits(part, "paper")}
     if not parts:
         return {"paper": [], "key": []}
     exam = Handout(

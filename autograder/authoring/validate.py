@@ -96,7 +96,7 @@ def problems_with(bank: Bank, ids: Sequence[str], functions: Sequence[str]) -> l
 def check_problem(bank: Bank, id: str, draws: int, jobs: int, seed: str) -> Findings:
     try:
         with rendering(f"problem {id}", WHERE_TO_LOOK):
-            return _findings(bank[id], draws, jobs, seed)
+            return _findings(bank[id].with_exam_parts(), draws, jobs, seed)
     except UatError as error:
         return Findings(faults=[str(error)])
 

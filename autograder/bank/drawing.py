@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from hashlib import sha256
 from itertools import islice
 from random import Random
@@ -38,6 +39,9 @@ def draw_pool(problem: Problem, seed: str, size: int, use: Use | None = None) ->
 def variants(problem: Problem, seed: str, use: Use | None = None) -> Iterator[Variant]:
     """Yields distinct, fair variants until the problem runs out of them."""
     whole = problem.folder.module.problem  # a course's choice of parts moves nobody's numbers
+    asked = {part.name for part in problem.parts}
+    for_exam = replace(whole, parts=[part for part in whole.exam_parts if part.name in asked])
+    with_asked = replace(whole, parts=[*whole.parts, *for_exam.parts])
     rng = Random(f"{seed}/{problem.id}")
     seen: set[str] = set()
     rejections: Counter[str] = Counter()
@@ -49,8 +53,11 @@ def variants(problem: Problem, seed: str, use: Use | None = None) -> Iterator[Va
             variant = _draw(problem, rng)
             if use and use_of(variant) != use:
                 continue
+            variant._orders = {}
             _arrange(whole, variant, rng)
-            _require_fair(whole, variant)
+            if for_exam.parts:  # with chance of their own, for the same reason
+                _arrange(for_exam, variant, Random(f"{seed}/{identity(variant)}"))
+            _require_fair(with_asked, variant)
         except Redraw as rejection:
             rejections[str(rejection)] += 1
             continue
@@ -84,7 +91,6 @@ def _arrange(problem: Problem, variant: Variant, rng: Random) -> None:
             orders[names] = rng.sample(names, len(names)) if shuffle else list(names)
         return orders[names]
 
-    variant._orders = {}
     for blank in problem.short_blanks:
         blank.arrange(variant, ordered)
 

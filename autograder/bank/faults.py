@@ -33,7 +33,10 @@ def type_faults(problem: Problem) -> Iterator[str]:
     if not problem.parts or not _is_list_of(problem.parts, Part):
         yield "`parts` must be a list of one or more Part(name, title, blanks)"
         return
-    for part in problem.parts:
+    if not _is_list_of(problem.exam_parts, Part):
+        yield "`exam_parts` must be a list of Part(name, title, blanks)"
+        return
+    for part in (*problem.parts, *problem.exam_parts):
         if not _is_list_of([part.name, part.title], str):
             yield f"the part {part.name} needs a name and a title in quotes"
         if part.minutes is not None and not _is_positive(part.minutes):
@@ -45,6 +48,13 @@ def type_faults(problem: Problem) -> Iterator[str]:
 
 
 def problem_faults(problem: Problem) -> Iterator[str]:
+    for part in problem.exam_parts:
+        if part.instead_of not in ["", *(each.name for each in problem.parts)]:
+            yield f"the part {part.name} is asked instead of '{part.instead_of}', which is not in `parts`"
+    for part in problem.parts:
+        if part.instead_of:
+            yield f"the part {part.name} has `instead_of`, so it belongs in `exam_parts`"
+    problem = problem.with_exam_parts()
     yield from _name_faults(problem)
     yield from _text_faults(problem)
     yield from _mistake_faults(problem)

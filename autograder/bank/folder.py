@@ -115,10 +115,11 @@ def _load(path: Path) -> Problem:
         solutions = read_solutions(file_text(files, "solutions.py"))
     sections = read_sections(with_includes(files, "text.md"))
     folder = Folder(path, files, module, sections, solutions, checks_module, checks)
-    parts = [
-        replace(part, blanks=[each.loaded(folder) for each in part.blanks]) for part in module.problem.parts
-    ]
-    return replace(module.problem, parts=parts, loaded_from=folder)
+    parts, exam_parts = (
+        [replace(part, blanks=[each.loaded(folder) for each in part.blanks]) for part in written]
+        for written in (module.problem.parts, module.problem.exam_parts)
+    )
+    return replace(module.problem, parts=parts, exam_parts=exam_parts, loaded_from=folder)
 
 
 def _built_in_shared(own: dict[str, bytes]) -> dict[str, bytes]:

@@ -34,6 +34,7 @@ class Part:
     _: KW_ONLY
     paper: bool = True  # False where the numbers or choices cannot be found without a computer
     minutes: float | None = None  # the time that a typical student needs, reading included
+    instead_of: str = ""  # for one of `exam_parts`: the part whose place it takes
     worth: float | None = None  # set from course.toml
 
     @property
@@ -81,6 +82,7 @@ class Problem:
     parts: Sequence[Part]
     mistakes: Mapping[str, Mistake] = field(default_factory=dict)
     _: KW_ONLY
+    exam_parts: Sequence[Part] = ()  # which no homework sets, so that an exam can ask something new
     public: Sequence[str] = ()  # modules that the notebook carries: uatkit's, or "FILE.py"
     withheld: Sequence[str] = ()  # modules that would do one of this problem's tasks
     cpu_seconds: float = 5  # for each statement of the student's code, and each call of it
@@ -122,6 +124,10 @@ class Problem:
     def boxes(self) -> list[AnswerBox]:
         return [box for part in self.parts for box in part.boxes]
 
+    def with_exam_parts(self) -> Problem:
+        """This problem with every part that its author wrote."""
+        return replace(self, parts=[*self.parts, *self.exam_parts], exam_parts=())
+
     def number_of(self, part: Part) -> str:
         """What students call the part, such as A.2."""
         return f"{self.id}.{[each.name for each in self.parts].index(part.name) + 1}"
@@ -132,9 +138,10 @@ class Problem:
 
     def only(self, points: Mapping[str, float | None]) -> Problem:
         """This problem with just the named parts, each worth the given points or, for None, its own."""
-        known = [part.name for part in self.parts]
+        written = [*self.parts, *self.exam_parts]
+        known = [part.name for part in written]
         for name in points:
             if name not in known:
                 raise UatError(f"Problem {self.id} has no part '{name}'. {nearest(name, known)}")
-        parts = [replace(part, worth=points[part.name]) for part in self.parts if part.name in points]
-        return replace(self, parts=parts)
+        parts = [replace(part, worth=points[part.name]) for part in written if part.name in points]
+        return replace(self, parts=parts, exam_parts=())

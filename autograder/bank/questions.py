@@ -67,7 +67,7 @@ class _Keys:
 
 def staff_text(problem: Problem, section: str, variant: Variant) -> str:
     """A `worked` or `rubric` section, which may use private numbers and `key.NAME`. It may be empty."""
-    key = _Keys(problem.folder.module.problem, variant)
+    key = _Keys(problem.folder.module.problem.with_exam_parts(), variant)
     return fill(problem.folder.sections.get(section, ""), {**tools(problem), **vars(variant), "key": key})
 
 

@@ -56,6 +56,8 @@ class PartResult:
     @property
     def is_unanswered(self) -> bool:
         """An essay is scored automatically only when nothing is written."""
+        if self.essay and self.note:  # a person has marked it
+            return False
         return self.score == 0 and all(verdict.outcome == "blank" for verdict in self.verdicts)
 
 

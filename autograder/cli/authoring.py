@@ -125,6 +125,12 @@ def list_problems(ids: tuple[str, ...]) -> None:
                 f"  {problem.number_of(part):<6} {part.name:<14} {part.points:>4g} "
                 f"{part.estimated_minutes:>4g} min  {kind:<18} {part.title}"
             )
+        for part in problem.exam_parts:
+            place = f", in place of {part.instead_of}" if part.instead_of else ""
+            click.echo(
+                f"  {'':<6} {part.name:<14} {part.points:>4g} {part.estimated_minutes:>4g} min  "
+                f"{'exams only':<18} {part.title}{place}"
+            )
     if len(problems) > 1:
         points, minutes = sum(each.points for each in problems), sum(each.minutes for each in problems)
         click.secho(f"In all: {points:g} points, about {in_minutes(minutes)}", bold=True)

@@ -10,6 +10,7 @@ from autograder.cli import options
 from autograder.errors import UatError
 
 FORMATS = ("pdf", "notebook", "moodle", "canvas", "html")
+ORDERS = ("surname", "id", "section", "room")
 MOST_LISTED = 50
 
 
@@ -28,6 +29,12 @@ def exam() -> None:
 @click.option("--spares", type=click.IntRange(0), default=0, help="Add this many copies without names.")
 @click.option("--format", type=click.Choice(FORMATS, case_sensitive=False), default="pdf", show_default=True)
 @click.option("--redraw", is_flag=True, help="Draw new numbers and codes. Refused once there are marks.")
+@click.option(
+    "--order",
+    type=click.Choice(ORDERS, case_sensitive=False),
+    help="The order of the papers and the sign-in list. By default, surname, or room with --rooms.",
+)
+@click.option("--rooms", type=options.input_file, help="A CSV or xlsx with the columns student and room.")
 @options.jobs
 def build(name: str, **choices: Any) -> None:
     """Write an exam's copies to exams/NAME/."""
@@ -45,7 +52,9 @@ def build(name: str, **choices: Any) -> None:
     if chosen.format == "pdf":
         papers = options.count(len(built.copies), "paper")
         click.echo(f"Wrote {papers} of {sum(built.exam.rows.values()):g} points to {folder}/.")
-        click.echo("Print all-papers.pdf, on one side or both. keys/ and keys.csv are for staff.")
+        click.echo(
+            "Print all-papers.pdf, on one side or both, and sign-in.pdf. keys/ and keys.csv are for staff."
+        )
         if file:
             click.echo(f"After the exam, fill in the answer sheet and run `uat exam mark {name} {file}`.")
     elif chosen.format == "notebook":

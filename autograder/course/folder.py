@@ -99,7 +99,11 @@ class Course:
     ) -> Problem:
         """A problem with the parts and points that course.toml gives it in this assignment."""
         problem = self.bank[self.problem_id(typed)]
-        known = [part.name for part in problem.parts]
+        known = usual = [part.name for part in problem.parts]
+        if exam := self.settings.exams.get(assignment):
+            known = [part.name for part in problem.with_exam_parts().parts]
+            replaced = [part.instead_of for part in problem.exam_parts]
+            usual = [name for name in known if name not in replaced] if exam.exam_parts else usual
 
         def part(name: str, *keys: str | int) -> str:
             with self.setting(assignment, *keys):
@@ -108,7 +112,7 @@ class Course:
         def own(table: Mapping[str, object]) -> str:
             return next((id for id in table if id.casefold() == problem.id.casefold()), "")
 
-        listed = enumerate(parts.get(own(parts), known))
+        listed = enumerate(parts.get(own(parts), usual))
         worth: dict[str, float | None] = {part(name, "parts", own(parts), at): None for at, name in listed}
         for name, value in points.get(own(points), {}).items():
             with self.setting(assignment, "points", own(points), name):

@@ -91,6 +91,8 @@ class ExamSettings(Coursework):
     instructions: str = ""
     paper: str = "A4"
     shuffle: bool = False
+    calculator: bool = True
+    exam_parts: bool = False  # whether to ask the parts that problems keep for exams
     practice: list[str] = field(default_factory=list)  # the practice page's problems; by default the exam's
 
 

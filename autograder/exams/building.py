@@ -14,6 +14,8 @@ from autograder.exams.notebooks import NotebookCopies, write_notebooks
 from autograder.exams.papers import PaperBuilder
 from autograder.exams.practice import write_practice
 from autograder.exams.quizzes import write_canvas, write_moodle
+from autograder.exams.repeats import repeat_notes
+from autograder.exams.seating import Pile, piles, read_rooms
 from autograder.exams.sheet_writing import Sheets
 from autograder.exams.timing import Duration, length_notes
 from autograder.gradebook.database import Gradebook
@@ -21,7 +23,7 @@ from autograder.gradebook.dates import require_readable_dates
 
 POOL_WRITERS = {"moodle": write_moodle, "canvas": write_canvas, "html": write_practice}
 DRAWN_FILES = (
-    *("papers", "keys", "notebooks", "all-papers.pdf", "keys.csv", "notebooks.zip"),
+    *("papers", "keys", "notebooks", "all-papers.pdf", "sign-in.pdf", "keys.csv", "notebooks.zip"),
     *("answers*.csv", "answers*.xlsx", ".sheets.json", "quiz.json", "*-moodle.xml", "*-canvas.zip"),
 )
 
@@ -33,9 +35,13 @@ class BuildOptions:
     spares: int = 0
     redraw: bool = False
     jobs: int = 1
+    order: str | None = None  # of the papers: surname, id, section or room
+    rooms: Path | None = None  # a table of each student's room
 
     @property
     def medium(self) -> Medium:
+        if self.format in POOL_WRITERS:
+            return "quiz"
         return "notebook" if self.format == "notebook" else "paper"
 
 
@@ -47,6 +53,10 @@ class BuiltExam:
 
 
 def build_exam(course: Course, name: str, options: BuildOptions, progress: Progress) -> BuiltExam:
+    if options.format != "pdf" and (options.order or options.rooms):
+        raise UatError("--order and --rooms arrange printed papers, so they need --format pdf.")
+    if options.order == "room" and not options.rooms:
+        raise UatError("--order room needs --rooms FILE, a table with the columns 'student' and 'room'.")
     course.seed()
     with course.lock(name):
         exam = Exam(course, name, options.redraw)
@@ -64,12 +74,16 @@ def build_exam(course: Course, name: str, options: BuildOptions, progress: Progr
             with course.setting(name, "questions"):
                 progress.warn(exam.require_parts(options.medium))
             progress.warn(length_notes(exam, Duration.of(exam, options.medium)))
+            progress.warn(repeat_notes(exam, options.medium) if exam.is_new else [])
         copies = [] if options.format in POOL_WRITERS else _draw_copies(exam, options.copies, options.spares)
+        rooms, notes = read_rooms(options.rooms, exam.students()) if options.rooms else ({}, [])
+        in_piles = piles(copies, exam.students(), options.order or ("room" if rooms else "surname"), rooms)
+        progress.warn(notes)
         if options.redraw:
             exam.register()
             _remove_drawn_files(exam)
         if options.format == "pdf":
-            return _build_papers(exam, copies, options.jobs, progress)
+            return _build_papers(PaperBuilder(exam, rooms), in_piles, options.jobs, progress)
         with rendering(name):
             if options.format in POOL_WRITERS:
                 return BuiltExam(exam, file=POOL_WRITERS[options.format](exam, options.copies))
@@ -78,9 +92,10 @@ def build_exam(course: Course, name: str, options: BuildOptions, progress: Progr
         return BuiltExam(exam, copies)
 
 
-def _build_papers(exam: Exam, copies: list[Copy], jobs: int, progress: Progress) -> BuiltExam:
+def _build_papers(builder: PaperBuilder, in_piles: list[Pile], jobs: int, progress: Progress) -> BuiltExam:
+    exam, copies = builder.exam, [copy for pile in in_piles for copy in pile.copies]
     sheets = Sheets(exam)
-    PaperBuilder(exam).write(copies, jobs, progress)
+    builder.write(in_piles, jobs, progress)
     exam.register()  # only now, so that text which cannot be typeset is not frozen
     blank = sheets.write(copies)
     progress.warn(f"{path.name} has been typed in, and is kept." for path in sheets.typed_in())

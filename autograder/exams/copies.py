@@ -18,7 +18,7 @@ from autograder.exams.planning import described, from_format_1, planned_groups, 
 from autograder.exams.questions import Group, Question, as_question, rows_of
 from autograder.exams.record import PROBLEMS, ExamRecord
 from autograder.files.writing import is_usable_id
-from autograder.gradebook.database import Gradebook
+from autograder.gradebook.database import EnrolledStudent, Gradebook
 from autograder.render.cells import by_question, notebook_cells, total_cell
 from autograder.render.notebook import source_notebook
 
@@ -55,7 +55,8 @@ class Exam:
         self._old_codes: list[str] = []  # those of format 1, which say nothing of their copies' contents
         stored = self.record.read()
         self.redraws: int = stored.get("redraws", 0) + redraw
-        if stored and not redraw:
+        self.is_new = redraw or not stored
+        if not self.is_new:
             self._load(stored)
             return
         if not redraw:
@@ -70,9 +71,12 @@ class Exam:
 
     def roster(self) -> dict[str, str]:
         """The name of each student who has not left the course, by id."""
+        return {id: student.name for id, student in self.students().items()}
+
+    def students(self) -> dict[str, EnrolledStudent]:
         with Gradebook(self.course, create=True) as gradebook:
             dropped, students = gradebook.dropped(), gradebook.students()
-        return {id: student.name for id, student in students.items() if plain_id(id) not in dropped}
+        return {id: student for id, student in students.items() if plain_id(id) not in dropped}
 
     def problem(self, id: str, points: float, medium: Medium) -> Problem:
         return as_question(self.problems[id].problem, points, medium)

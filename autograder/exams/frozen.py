@@ -44,7 +44,7 @@ class Outline:
 
     def select(self, problem: Problem) -> Problem | None:
         """The exam's parts of a version of the problem, or None if its blanks are not the exam's."""
-        if not self.parts.keys() <= {part.name for part in problem.parts}:
+        if not self.parts.keys() <= {part.name for part in problem.with_exam_parts().parts}:
             return None
         selected = problem.only(self.parts)
         return selected if _blanks_digest(selected) == self.blanks else None

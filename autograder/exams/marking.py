@@ -14,11 +14,12 @@ from autograder.bank.variant import Variant
 from autograder.course.progress import Progress
 from autograder.exams.copies import Copy, Exam
 from autograder.exams.entries import LEFT_BLANK, WRONG, read_entry
+from autograder.exams.essays import essay_result, waiting_essay
 from autograder.exams.questions import Question
 from autograder.exams.sheet_reading import AnswerSheet, RowError, Script
 from autograder.gradebook.status import ClassStatus, Status
 from autograder.gradebook.stored_results import Record
-from autograder.render.paper import Box, boxes
+from autograder.render.paper import Box, EssaySpace, boxes, essays
 
 QUESTIONS_TO_FIT = 2  # one question's answers may fit another copy by chance
 
@@ -107,16 +108,20 @@ class PaperMarking:
             self.notes.append(f"{other} no longer has the marks of copy {code}.")
 
     def _mark(self, script: Script) -> Result:
-        own = list(boxes(self.exam.handout(script.copy, "paper")))
-        labels = {box.label for box in own}
+        handout = self.exam.handout(script.copy, "paper")
+        own, written = list(boxes(handout)), list(essays(handout))
+        labels = {box.label for box in own} | {essay.label for essay in written}
         for label, entry in script.entries.items():
             if label not in labels and plain_signs(entry) not in LEFT_BLANK:
                 raise RowError(label, f"copy {script.copy.code} has no such box. Has the row slipped?")
         result = Result("graded", numbers_for=plain_id(script.student))
         fits: Counter[Copy] = Counter()
-        for question in script.copy.questions:
-            asked = [box for box in own if box.problem.id == question.problem]
-            result.parts += self._earlier(script, asked) or self._mark_question(script, question, asked, fits)
+        for question, problem in zip(script.copy.questions, handout.problems, strict=True):
+            parts = [self._mark_essay(script, essay) for essay in written if essay.problem is problem]
+            if asked := [box for box in own if box.problem is problem]:
+                parts += self._earlier(script, asked) or self._mark_question(script, question, asked, fits)
+            by_name = {part.part: part for part in parts}
+            result.parts += [by_name[part.name] for part in problem.parts]
         verdicts = [verdict for part in result.parts for verdict in part.verdicts]
         result.flags = [verdict.reason for verdict in verdicts if verdict.outcome == "undecided"]
         self.sheet.faults += [(script.row, flag) for flag in result.flags]
@@ -135,7 +140,19 @@ class PaperMarking:
         if not same_copy or any(script.entries.get(box.label) for box in asked):
             return []
         parts = self.before[script.student].result.parts
-        return [part for part in parts if part.problem == asked[0].problem.id]
+        return [part for part in parts if part.problem == asked[0].problem.id and not part.essay]
+
+    def _mark_essay(self, script: Script, essay: EssaySpace) -> PartResult:
+        same_copy = self.sat_by.get(script.copy.code) == script.student
+        stored = self.before[script.student].result.parts if same_copy else []
+        earlier = next((part for part in stored if part.id == essay.problem.row_of(essay.part)), None)
+        entry = script.entries.get(essay.label, "")
+        try:
+            return essay_result(essay, entry, earlier, self.options.decimal_comma)
+        except ValueError as error:
+            place = self.sheet.place(script.row, essay.label)
+            self.sheet.faults.append((script.row, f"{place}: '{entry[:40]}' {error}."))
+            return waiting_essay(essay.problem, essay.part)
 
     def _mark_question(
         self, script: Script, question: Question, asked: list[Box], fits: Counter[Copy]
@@ -160,7 +177,9 @@ class PaperMarking:
         fits.update(holders[index] for index in marker.other_fits(question.variant, answers))
         problem, verdicts = asked[0].problem, marker.mark(question.variant, answers) | unread
         return [
-            PartResult.of(problem, part, [verdicts[box.name] for box in part.boxes]) for part in problem.parts
+            PartResult.of(problem, part, [verdicts[box.name] for box in part.boxes])
+            for part in problem.parts
+            if not part.is_essay
         ]
 
     def _marker_and_holders(self, problem: Problem) -> tuple[Marker, list[Copy]]:
@@ -189,4 +208,7 @@ def _remarked(marker: Marker, variant: Variant, stored: list[PartResult]) -> lis
             now[box.name] = before.get(box.name, now[box.name])
     if all(now[name].outcome == verdict.outcome for name, verdict in before.items()):
         return stored
-    return [PartResult.of(problem, part, [now[box.name] for box in part.boxes]) for part in problem.parts]
+    return [
+        earlier if part.is_essay else PartResult.of(problem, part, [now[box.name] for box in part.boxes])
+        for part, earlier in zip(problem.parts, stored, strict=True)
+    ]

@@ -43,13 +43,9 @@ def planned_problems(course: Course, name: str, groups: list[Group]) -> dict[str
     problems = {id: course.problem(id, parts, {}, name) for id in ids}
     for typed in parts:
         with course.setting(name, "parts", typed):
-            problem = problems[spelled(typed, ids, f"The exam {name} has no problem")]
-            if essays := [part.name for part in problem.parts if part.is_essay]:
-                raise UatError(
-                    f"The exam {name} lists {problem.id}.{essays[0]} in `parts`, but that is an essay, and "
-                    "exams have none. Take it out of the list."
-                )
-    return {id: _without_essays(problem) for id, problem in problems.items()}
+            spelled(typed, ids, f"The exam {name} has no problem")
+    listed = set(map(str.casefold, parts))
+    return {id: each if id.casefold() in listed else _without_essays(each) for id, each in problems.items()}
 
 
 def described(settings: ExamSettings) -> dict[str, Any]:
@@ -62,7 +58,7 @@ def described(settings: ExamSettings) -> dict[str, Any]:
         "parts": {
             id.casefold(): sorted(set(map(str.casefold, parts))) for id, parts in settings.parts.items()
         },
-    }
+    } | ({"exam_parts": True} if settings.exam_parts else {})
 
 
 def from_format_1(course: Course, name: str, stored: dict[str, Any]) -> dict[str, Any]:
@@ -98,4 +94,6 @@ def from_format_1(course: Course, name: str, stored: dict[str, Any]) -> dict[str
 
 
 def _without_essays(problem: Problem) -> Problem:
-    return problem.only({part.name: None for part in problem.parts if not part.is_essay})
+    """An exam has a homework's essays only if it lists them."""
+    kept = {part.name for part in problem.folder.module.problem.exam_parts}
+    return problem.only({part.name: None for part in problem.parts if not part.is_essay or part.name in kept})

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from autograder.bank.blanks.base import Medium
-from autograder.bank.problem import Problem
+from autograder.bank.problem import Part, Problem
 from autograder.bank.variant import Variant
 from autograder.errors import UatError
 
@@ -33,10 +33,17 @@ def rows_of(groups: list[Group]) -> dict[str, float]:
     return {f"Q{number}": each for number, each in enumerate(points, 1)}
 
 
+def suits(part: Part, medium: Medium) -> bool:
+    """Whether an exam can ask it. Only paper has room for an essay."""
+    if part.is_essay:
+        return medium == "paper" and part.paper
+    return part.suits_paper or medium == "notebook"
+
+
 @lru_cache(maxsize=200)
 def as_question(problem: Problem, points: float, medium: Medium) -> Problem:
     """The problem's parts that suit the medium, scaled to be worth `points` together."""
-    parts = [part for part in problem.parts if part.suits_paper or medium == "notebook"]
+    parts = [part for part in problem.parts if suits(part, medium)]
     if not parts:
         raise UatError(f"Problem {problem.id} has no part that suits a {medium} exam. Choose another.")
     shares = _shares([part.points for part in parts], points)

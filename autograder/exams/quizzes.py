@@ -37,7 +37,7 @@ def _slots(exam: Exam, pool_size: int | None) -> Iterator[Slot]:
     pools, rows = _issued_pools(exam, pool_size), iter(exam.rows)
     for group in exam.groups:
         for first in range(group.pick):
-            problems = [exam.problem(id, group.points, "paper") for id in group.problems[first :: group.pick]]
+            problems = [exam.problem(id, group.points, "quiz") for id in group.problems[first :: group.pick]]
             yield Slot(next(rows), group.points, [quiz_questions(each, pools[each.id]) for each in problems])
 
 
@@ -47,7 +47,7 @@ def _issued_pools(exam: Exam, pool_size: int | None) -> Pools:
     size = pool_size or exam.record.read_quiz().get("size", POOL_SIZE)
     for group in exam.groups:
         for id in group.problems:
-            problem, pool = exam.problem(id, group.points, "paper"), pools.setdefault(id, [])
+            problem, pool = exam.problem(id, group.points, "quiz"), pools.setdefault(id, [])
             known = set(map(identity, pool))
             fresh = (each for each in variants(problem, seed, "exam") if identity(each) not in known)
             pool += islice(fresh, max(size - len(pool), 0))

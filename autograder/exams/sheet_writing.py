@@ -7,10 +7,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from autograder.bank.handout import Handout
 from autograder.exams.copies import Copy, Exam
+from autograder.exams.scans.layout import label_order
 from autograder.files.spreadsheets import write_csv, write_table
 from autograder.files.writing import read_versioned, write_versioned
-from autograder.render.paper import Box, boxes
+from autograder.render.paper import Box, boxes, essays
 
 FORMAT = 1
 WHO = ["copy", "student", "name"]
@@ -39,11 +41,11 @@ class Sheets:
         names = self.exam.roster()
         keys: list[Row] = [
             dict(zip(WHO, (copy.code, copy.student, names.get(copy.student, "")), strict=True))
-            | {box.label: _key(box) for box in boxes(self.exam.handout(copy, "paper"))}
+            | _keys(self.exam.handout(copy, "paper"))
             for copy in copies
         ]
         labels = {label for row in keys for label in row if label not in WHO}
-        columns = WHO + sorted(labels, key=lambda label: list(map(int, label[1:].split("."))))
+        columns = WHO + sorted(labels, key=label_order)
         write_csv(self.exam.folder / KEYS, columns, keys)
         blank = [{column: row[column] if column in WHO else "" for column in row} for row in keys]
         paths = [self._write_blank(suffix, columns, blank) for suffix in (".xlsx", ".csv")]
@@ -63,6 +65,12 @@ class Sheets:
         self.written[path.name] = {"digest": _digest(path), "copies": [row["copy"] for row in rows]}
         write_versioned(self.record, FORMAT, sheets=self.written)
         return path
+
+
+def _keys(handout: Handout) -> Row:
+    """An essay's entry is its points."""
+    points = {essay.label: round(essay.part.points, 2) for essay in essays(handout)}
+    return {box.label: _key(box) for box in boxes(handout)} | points
 
 
 def _key(box: Box) -> float | str:

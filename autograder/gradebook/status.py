@@ -235,6 +235,14 @@ class ClassStatus(AssignmentStatus):
                 continue
             if mark.score is None and row not in self.records.essays:
                 status.state = "held"
+                undecided = [part for part in record.rows.get(row, []) if part.score is None]
+                if undecided and all(part.essay for part in undecided) and not mark.is_outdated:
+                    status.flags += [
+                        f"The written answer in {row} waits for a mark. Give it one with "
+                        f"`uat mark {name} {id} {part.problem}.{part.part} POINTS`."
+                        for part in undecided
+                    ]
+                    continue
                 command = f"`uat mark {name} {id} {row} POINTS`"
                 status.flags.append(
                     f"{row} was marked before a part of it was corrected. Mark it again with {command}."

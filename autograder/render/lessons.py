@@ -36,7 +36,7 @@ class Lessons:
     def before(self, problem: Problem, part: Part) -> Iterator[Cell]:
         """A part's lesson comes after those of the parts just before it that the course leaves out."""
         asked = [each.name for each in problem.parts]
-        written = [each.name for each in problem.folder.module.problem.parts]
+        written = [each.name for each in problem.folder.module.problem.with_exam_parts().parts]
         position = asked.index(part.name)
         first = written.index(asked[position - 1]) + 1 if position else 0
         names = written[first : written.index(part.name) + 1]

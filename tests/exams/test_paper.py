@@ -82,7 +82,8 @@ def test_keys_are_what_the_printed_numbers_give(printed):
 
 def test_the_merged_file_starts_each_paper_on_a_new_sheet_with_its_code_on_every_page(printed):
     expected = []
-    for copy in Exam(printed.loaded, "quiz").copies:
+    no_name, student, zoe, *spares = Exam(printed.loaded, "quiz").copies
+    for copy in (no_name, zoe, student, *spares):
         own = pages(folder(printed) / "papers" / f"{copy.label}.pdf")
         assert len(own) % 2 == 0
         assert all(copy.code in page for page in own)

@@ -13,8 +13,8 @@ from autograder.bank.variant import Variant
 if TYPE_CHECKING:
     from autograder.bank.folder import Folder
 
-# What suits paper also suits a quiz and the practice page.
-Medium = Literal["paper", "notebook"]
+# A short answer that suits paper also suits a quiz and the practice page.
+Medium = Literal["paper", "notebook", "quiz"]
 
 
 @dataclass(frozen=True)

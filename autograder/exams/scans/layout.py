@@ -80,6 +80,7 @@ class Page:
     numbers: list[NumberBox]
     choices: list[ChoiceBox]
     essays: list[EssayBox]
+    is_padding: bool = False  # a last page for rough work, which makes the count even and may be missing
 
     @property
     def boxes(self) -> list[NumberBox | ChoiceBox | EssayBox]:

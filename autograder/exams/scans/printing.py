@@ -31,7 +31,7 @@ from autograder.exams.scans.layout import (
 )
 from autograder.render.answer_boxes import MINUS, Place, Shape
 
-LINK, IDENTITY = "uat:", "identity"  # as in exam.typ
+LINK, IDENTITY, PADDING = "uat:", "identity", "padding"  # as in exam.typ
 EDGE = 24  # points that printers and scanners may cut off
 CODE, MARK = 37.8, 9  # a code's squares are 1.8 points wide, or nearly 4 dots at 150 dpi
 MASK = 2  # any mask reads well, and choosing the best takes ten times as long
@@ -81,7 +81,7 @@ def _take_areas(page: PageObject) -> dict[str, Rect]:
 
 
 def _page(number: int, areas: dict[str, Rect], shapes: Mapping[str, Shape]) -> Page:
-    page = Page(number, [], [], [])
+    page = Page(number, [], [], [], is_padding=bool(areas.pop(PADDING, None)))
     for label, area in areas.items():
         if label not in shapes:
             page.essays.append(EssayBox(label, area))

@@ -129,6 +129,22 @@ recall = Choice(
     "steeper",
     wrong={"w_moves": "moves"},
 )
+exam_recall = Choice(
+    "a_exam_recall",
+    r"You double $w$ in $\sigma(wx + \text{bias})$, and keep the bias, which is not $0$. "
+    "Where does the graph now cross $1/2$?",
+    {
+        "half": "Half as far from the origin, on the same side.",
+        "twice": "Twice as far from the origin, on the same side.",
+        "quarter": "A quarter as far from the origin, on the same side.",
+        "fourfold": "Four times as far from the origin, on the same side.",
+        "half_across": "Half as far from the origin, on the other side.",
+        "twice_across": "Twice as far from the origin, on the other side.",
+        "same": "At the same place as before.",
+        "origin": "At the origin.",
+    },
+    "half",
+)
 
 problem = Problem(
     "Reading one soft step",
@@ -143,5 +159,6 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=1),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=2, instead_of="recall")],
     withheld=["activations"],
 )

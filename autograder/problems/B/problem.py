@@ -153,6 +153,22 @@ recall = Choice(
     "all",
     wrong={"one_sign": "rising"},
 )
+exam_recall = Choice(
+    "b_exam_recall",
+    r"You change the sign of $w$ in $\sigma(wx + \text{bias})$, and keep the bias. Neither is $0$. "
+    "What happens to the graph?",
+    {
+        "axis": "It is mirrored in the vertical line $x = 0$.",
+        "center": "It is mirrored in the vertical line through its center.",
+        "floor": "It is mirrored in the horizontal line at height $0$.",
+        "half": "It is mirrored in the horizontal line at height $1/2$.",
+        "turned": "It is turned half a turn about the origin.",
+        "slides": "It slides sideways, and keeps its direction.",
+        "lower": "It moves down by $1$.",
+        "same": "Nothing changes.",
+    },
+    "axis",
+)
 
 problem = Problem(
     "A negative w mirrors the step",
@@ -166,5 +182,6 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=2, instead_of="recall")],
     withheld=["activations", "network", "steps"],
 )

@@ -127,6 +127,22 @@ recall = Choice(
     "half",
     wrong={"zero": "zero"},
 )
+exam_recall = Choice(
+    "c_exam_recall",
+    "A network has three sigmoid units, all with $w = 0$, and no output bias. "
+    "Which functions can you get by choosing its biases and output weights?",
+    {
+        "constants": "Exactly the constant functions.",
+        "unit": "Exactly the constants strictly between $0$ and $1$.",
+        "three": "Exactly the constants strictly between $0$ and $3$.",
+        "positive": "Exactly the positive constants.",
+        "nonzero": "Exactly the constants other than $0$.",
+        "lines": "Exactly the straight lines.",
+        "stairs": "Exactly the staircases with up to three steps.",
+        "zero": "Only the constant $0$.",
+    },
+    "constants",
+)
 
 problem = Problem(
     "A zero w leaves a constant",
@@ -141,5 +157,6 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=1),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=2, instead_of="recall")],
     withheld=["activations", "network", "steps"],
 )

@@ -1,7 +1,19 @@
 import math
 from random import Random
 
-from autograder.bank import Choice, Code, Follow, Mistake, Number, Part, Problem, Variant, between, require
+from autograder.bank import (
+    Choice,
+    Code,
+    Essay,
+    Follow,
+    Mistake,
+    Number,
+    Part,
+    Problem,
+    Variant,
+    between,
+    require,
+)
 from uatkit import sigmoid
 from uatkit.steps import bump_peak, logit, steepness_for_peak
 
@@ -136,6 +148,22 @@ recall = Choice(
     "sinks",
     wrong={"indicator": "spike", "one_step": "half"},
 )
+exam_recall = Choice(
+    "d_exam_recall",
+    "You keep $w$ and the left edge, and move the right edge to the right without limit. "
+    "What does $B(x)$ tend to, at each fixed $x$?",
+    {
+        "step": "The step that is centered at the left edge.",
+        "zero": "$0$",
+        "one": "$1$",
+        "half": "$1/2$",
+        "mirrored": "$1$ minus the step that is centered at the left edge.",
+        "halved": "Half of the step that is centered at the left edge.",
+        "lowered": "The step that is centered at the left edge, minus $1$.",
+        "grows": "It grows without limit.",
+    },
+    "step",
+)
 
 problem = Problem(
     "Two steps make a bump",
@@ -149,5 +177,9 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=1),
     ],
     mistakes,
+    exam_parts=[
+        Part("exam_recall", "Recall", [exam_recall], minutes=2, instead_of="recall"),
+        Part("proof", "A short proof", [Essay("d_proof", points=3)], minutes=9),
+    ],
     withheld=["activations", "network", "steps", "bounds", "certify"],
 )

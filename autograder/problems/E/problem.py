@@ -162,6 +162,22 @@ recall = Choice(
     "half",
     wrong={"full_height": "zero"},
 )
+exam_recall = Choice(
+    "e_exam_recall",
+    "Two neighbouring cells have the heights $h_1$ and $h_2$. As the separate bumps get steeper, "
+    "what does their sum tend to at the point where those cells meet?",
+    {
+        "mean": "$(h_1 + h_2)/2$",
+        "left": "$h_1$",
+        "right": "$h_2$",
+        "total": "$h_1 + h_2$",
+        "zero": "$0$",
+        "rise": "$h_2 - h_1$",
+        "half_rise": "$(h_2 - h_1)/2$",
+        "quarter": "$(h_1 + h_2)/4$",
+    },
+    "mean",
+)
 
 problem = Problem(
     "Fitting a staircase",
@@ -176,6 +192,7 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=2, instead_of="recall")],
     public=["targets"],
     withheld=["activations", "network", "steps", "staircases", "counts", "bounds", "certify"],
 )

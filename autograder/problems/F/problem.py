@@ -172,6 +172,22 @@ recall = Choice(
     },
     "half",
 )
+exam_recall = Choice(
+    "f_exam_recall",
+    r"A step must be within $\eta < 1/2$ of its limit at all points that are at least $d$ from its center. "
+    r"You halve $d$ and keep $\eta$. What happens to the least positive $w$ that will do?",
+    {
+        "doubles": "It is multiplied by $2$.",
+        "halves": "It is divided by $2$.",
+        "fourfold": "It is multiplied by $4$.",
+        "root": r"It is multiplied by $\sqrt{2}$.",
+        "log": r"It grows by adding $\ln 2$.",
+        "added": "It grows by adding $2$.",
+        "squared": "It is squared.",
+        "same": "It stays the same.",
+    },
+    "doubles",
+)
 
 problem = Problem(
     "Taking limits",
@@ -190,6 +206,7 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=2, instead_of="recall")],
     public=["targets"],
     withheld=["activations", "network", "steps", "staircases", "counts", "bounds", "certify"],
 )

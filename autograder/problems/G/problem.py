@@ -195,6 +195,21 @@ recall = Choice(
     "bounded",
     wrong={"not_compact": "open"},
 )
+exam_recall = Choice(
+    "g_exam_recall",
+    r"Why can no sigmoid network stay within $1/2$ of $\sin x$ on the whole real line?",
+    {
+        "limit": "Each network settles to a limit far to the right.",
+        "bounded": "Each network is bounded, and the target is not.",
+        "negative": "The target takes negative values, and a network cannot.",
+        "monotone": "Each network is monotone, and the target is not.",
+        "domain": "No target can be approximated on the whole real line.",
+        "slope": "Each network has a bounded slope, and the target does not.",
+        "unit": "A network's values lie between $0$ and $1$.",
+        "corner": "Each network is smooth, and the target is not.",
+    },
+    "limit",
+)
 
 problem = Problem(
     "When the hypotheses fail",
@@ -208,5 +223,6 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=1),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=2, instead_of="recall")],
     withheld=["activations", "network", "witnesses"],
 )

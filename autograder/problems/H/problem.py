@@ -185,6 +185,22 @@ recall = Choice(
     "relu",
     wrong={"per_bump": "sigmoid"},
 )
+exam_recall = Choice(
+    "h_exam_recall",
+    "A network has one input and one hidden layer of $5$ ReLU units. "
+    "What is the greatest number of straight pieces that its graph can have, over the whole real line?",
+    {
+        "six": "$6$",
+        "four": "$4$",
+        "five": "$5$",
+        "seven": "$7$",
+        "ten": "$10$",
+        "eleven": "$11$",
+        "square": "$25$",
+        "power": "$32$",
+    },
+    "six",
+)
 
 problem = Problem(
     "ReLU gives ramps",
@@ -199,5 +215,6 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=2, instead_of="recall")],
     withheld=["activations", "network", "ramps", "counts"],
 )

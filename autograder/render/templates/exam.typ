@@ -289,6 +289,8 @@
     for (number, each) in exam.questions.enumerate(start: 1) { asked-question(number, each, shapes) }
     block(width: 100%, above: 2em)[#align(center, quiet[End of the exam.]) <end>]
     // An even number of pages keeps two students off one sheet when the merged file is printed on both sides.
-    context if calc.odd(locate(<end>).page()) { page(align(center, quiet[This page is for rough work.])) }
+    context if calc.odd(locate(<end>).page()) {
+      page({ located("padding", 1cm, 1cm); align(center, quiet[This page is for rough work.]) })
+    }
   }
 }
