@@ -59,7 +59,10 @@ class Confirmations:
         self.sql(f"INSERT INTO uat_confirmation ({', '.join(row)}) VALUES ({slots})", *row.values())
 
     def claimed_by_others(self, staff: str) -> dict[Place, str]:
-        query = "SELECT picture, label, staff FROM uat_review_claim WHERE assignment = ? AND staff != ? AND until > ?"
+        query = (
+            "SELECT picture, label, staff FROM uat_review_claim "
+            "WHERE assignment = ? AND staff != ? AND until > ?"
+        )
         return {
             Place(picture, label): who
             for picture, label, who in self.sql(query, self.name, staff, time.time())
