@@ -11,9 +11,12 @@ from autograder.course.folder import Course
 from autograder.errors import UatError
 from autograder.exams.copies import Copy, Exam
 from autograder.exams.notebooks import NotebookCopies
+from autograder.exams.scans.returning import ReturnedPages
+from autograder.exams.scans.store import ScanStore
 from autograder.gradebook.records import Records
 from autograder.gradebook.stored_results import Record
 from autograder.render.notebook import notebook_text, read_cells, solved
+from autograder.render.scanned_pages import PagePicture
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Handouts:
         self.parts: dict[str, list[str]]  # by problem, in order: all that any student may have been asked
         if self.exam:
             self._notebooks = NotebookCopies(self.exam)
+            self._returned = ReturnedPages(self.exam, ScanStore(records.gradebook, name))
             self._exam_handout = lru_cache(maxsize=32)(self.exam.handout)
             self.parts = {id: list(frozen.outline.parts) for id, frozen in self.exam.problems.items()}
         else:
@@ -52,6 +56,12 @@ class Handouts:
             copy = self._notebooks.copy(student, dict(self.records.rulings(student)))
         medium = marked.medium if marked and not as_notebook else "notebook"
         return Given(self._exam_handout(copy, medium), numbers_for, copy)
+
+    def scanned_pages(self, student: str, record: Record) -> list[PagePicture]:
+        """The student's own pages of the paper that was marked. Partners do not see each other's."""
+        if not self.exam or record.medium != "paper" or not record.copy:
+            return []
+        return self._returned.of(student, self.exam.copy(record.copy))
 
     def aliases(self, student: str) -> tuple[str, ...]:
         """The codes of exam copies that count as the student's own id."""

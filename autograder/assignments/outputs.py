@@ -8,6 +8,8 @@ from pathlib import Path
 from autograder.assignments.lookup import Handouts
 from autograder.bank.results import Work
 from autograder.course.folder import Course
+from autograder.exams.scans.returning import pages_state
+from autograder.exams.scans.store import ScanStore
 from autograder.files.writing import digest, write_file
 from autograder.gradebook.history import History
 from autograder.gradebook.opening import AnyRecords
@@ -62,7 +64,8 @@ def write_outputs(handouts: Handouts, status: Status, work: list[Work] | None = 
         handout = handouts.given_to(id, record).handout
         result = replace(record.result, work=(work or []) if record is status.record else records.work(id))
         if step == "feedback":
-            write_file(path, feedback_page(handout, id, result, status.marks))
+            scans = handouts.scanned_pages(id, record)
+            write_file(path, feedback_page(handout, id, result, status.marks, scans))
         else:
             if status.owner != id:
                 result.flags = [f"Do not mark this. The group's work that counts is that of {status.owner}."]
@@ -90,4 +93,6 @@ def _digest(records: Records, status: Status) -> str:
     times = [each.attempt.sent and each.attempt.sent.timestamp() for each in status.decision.candidates]
     parts = [(part.score, part.note) for part in status.record.result.parts] if status.record else []
     shown = status.record or _open_record(records, status)  # an excused student's work counts for partners
-    return digest((status.marks, times, parts, status.owner, shown and shown.files))
+    is_paper = shown and shown.medium == "paper" and shown.copy
+    pages = pages_state(ScanStore(records.gradebook, records.name), shown.copy) if shown and is_paper else []
+    return digest((status.marks, times, parts, status.owner, shown and shown.files, *pages))

@@ -4,7 +4,7 @@ exam.typ draws these shapes, and the stored layout is made from them, so the two
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from string import ascii_lowercase
@@ -43,10 +43,11 @@ def shapes(problem: Problem, variant: Variant) -> dict[str, Shape]:
     Every number of a problem has as many cells as the others, on every copy, so the count says nothing of
     a key. Only a key far beyond the sampled ones adds cells to its own copy.
     """
-    numbers = [box for box in problem.boxes if box.is_numeric]
-    cells = max(_usual_cells(problem), _cells_for(numbers, [variant], spare=0))
+    usual = _usual_needs(problem)
+    needs = {name: max(usual[name], own) for name, own in _needs(problem, [variant], spare=0).items()}
+    cells = max([USUAL_CELLS, *(each for each in needs.values() if each <= MOST_CELLS)])
     return {
-        box.name: _number(cells, _decimals(box))
+        box.name: _number(max(cells, needs[box.name]), _decimals(box))
         if box.is_numeric
         else _choice(len(box.options_for(variant)), box.widget == "several")
         for box in problem.boxes
@@ -54,17 +55,18 @@ def shapes(problem: Problem, variant: Variant) -> dict[str, Shape]:
 
 
 @lru_cache(maxsize=200)
-def _usual_cells(problem: Problem) -> int:
-    numbers = [box for box in problem.boxes if box.is_numeric]
-    return _cells_for(numbers, draw_pool(problem, "cells", SAMPLE) if numbers else [], spare=1)
+def _usual_needs(problem: Problem) -> dict[str, int]:
+    return _needs(problem, draw_pool(problem, "cells", SAMPLE), spare=1)
 
 
-def _cells_for(numbers: Iterable[AnswerBox], variants: Sequence[Variant], spare: int) -> int:
+def _needs(problem: Problem, variants: Sequence[Variant], spare: int) -> dict[str, int]:
+    """For each number, the cells that hold its largest key, with `spare` more before the point."""
+
     def whole_digits(box: AnswerBox) -> int:
         largest = max(abs(box.key_for(variant)) for variant in variants) + box.tolerance
         return max(len(str(int(largest))) + spare, FEWEST_WHOLE)
 
-    return max([USUAL_CELLS, *(whole_digits(box) + _decimals(box) for box in numbers)])
+    return {box.name: whole_digits(box) + _decimals(box) for box in problem.boxes if box.is_numeric}
 
 
 def _decimals(box: AnswerBox) -> int:

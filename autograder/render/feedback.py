@@ -1,10 +1,11 @@
 """A student's feedback page. Its context holds their own work and verdicts, and no key, check or rubric."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from autograder.bank.handout import Handout
 from autograder.bank.problem import Problem
@@ -15,8 +16,10 @@ from autograder.bank.variant import Variant
 from autograder.gradebook.marks import Mark, Marks
 from autograder.render.comments import comment_html, with_code_names
 from autograder.render.lines import NO_ANSWERS, Explainer, FeedbackLine
+from autograder.render.markup import to_html
 from autograder.render.pages import render_page
-from autograder.render.paper import boxes
+from autograder.render.paper import boxes, essays
+from autograder.render.scanned_pages import PageMark, PagePicture
 
 ROUNDING = 1e-4  # points
 
@@ -78,11 +81,15 @@ class MarkedProblem:
         return mark is not None and mark.manual not in (None, mark.auto) and _falls_short(mark)
 
 
-def feedback_page(handout: Handout, student: str, result: Result, marks: Marks) -> str:
+def feedback_page(
+    handout: Handout, student: str, result: Result, marks: Marks, scans: Sequence[PagePicture] = ()
+) -> str:
     is_paper = not handout.cells
     box_labels = {box.blank.name: box.label for box in boxes(handout)} if is_paper else None
     reader = _ResultReader(handout, result, marks, Explainer(handout, result, box_labels))
     variants = handout.variants(result.numbers_for)
+    problems = [reader.problem(problem, variants[problem.id]) for problem in handout.problems]
+    essay_labels = {each.problem.row_of(each.part): each.label for each in essays(handout) if is_paper}
     return render_page(
         "feedback.html",
         title=handout.title,
@@ -95,7 +102,11 @@ def feedback_page(handout: Handout, student: str, result: Result, marks: Marks) 
         opening_work=[
             each for each in reader.work["", ""] if any(out.kind == "error" for out in each.outputs)
         ],
-        problems=[reader.problem(problem, variants[problem.id]) for problem in handout.problems],
+        problems=problems,
+        essay_labels=essay_labels,
+        scans=scans,
+        scanned={label for page in scans for label in page.areas},
+        page_marks=dict(_page_marks(problems, (box_labels or {}) | essay_labels)) if scans else {},
         score=_score,
         error_text=reader.explainer.error_text,
         comment_html=comment_html,
@@ -140,6 +151,32 @@ class _ResultReader:
             )
         numbers = numbers_text(problem, variant)
         return MarkedProblem(problem.id, problem.title, numbers, self.work[problem.id, ""], parts, question)
+
+
+def _page_marks(problems: list[MarkedProblem], labels: dict[str, str]) -> Iterator[tuple[str, PageMark]]:
+    """What is drawn beside each box and essay. `labels` has those of boxes by name, and of essays by id."""
+    for problem in problems:
+        is_marked_whole = bool(problem.mark and problem.mark.manual is not None)
+        for part in problem.parts:
+            found = part.found
+            if found.essay and found.score is not None and not is_marked_whole:
+                outcome = "wrong" if _falls_short(part.mark) else "right"
+                text = f"{round(found.score, 2):g}/{round(found.points, 2):g}"
+                yield labels[found.id], PageMark(outcome, text, part.number, [])
+            # Where staff have set a score, that of a box may no longer be what counts.
+            is_changed = is_marked_whole or bool(found.note)
+            for line in part.lines:
+                outcome = "right" if line.verdict.outcome in ("right", "follows") else "wrong"
+                text = f"{line.sign} {round(line.score, 2):g}/{round(line.points, 2):g}"
+                hints = [
+                    Markup("<strong>{}.</strong> {}").format(
+                        to_html(each.title, inline=True), to_html(each.hint, inline=True)
+                    )
+                    for each in line.mistakes
+                ] or ([escape(line.reason)] if line.reason else [])
+                if is_changed:
+                    outcome, text = "other", f"{line.sign} *"
+                yield labels[line.verdict.blank], PageMark(outcome, text, part.number, hints)
 
 
 @lru_cache(maxsize=1000)

@@ -5,7 +5,7 @@ Lengths are in points (1/72 inch), from the top left corner of the page.
 
 import re
 from base64 import b32encode
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import NamedTuple, Self
 
@@ -99,10 +99,10 @@ class Layout:
     marks: list[Rect]  # on every page: solid black squares, to align it by
     identity: Rect  # on the cover: the name, student id and signature
     pages: list[Page]
+    id: str = ""  # which its codes name. It is stored, since a later release may digest a layout differently
 
-    @property
-    def id(self) -> str:
-        return _tag(msgspec.json.encode(self), 6)
+    def with_id(self) -> Self:
+        return replace(self, id=_tag(msgspec.json.encode(self), 6))
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def for_scanning(pdf: bytes, shapes: Mapping[str, Shape], exam: str, copy: str) 
     marks = [Rect(x, y, MARK, MARK) for x, y in corners]
     identity = areas[0].pop(IDENTITY)
     pages = [_page(number, each, shapes) for number, each in enumerate(areas, 1)]
-    layout = Layout(width, height, codes, marks, identity, pages)
+    layout = Layout(width, height, codes, marks, identity, pages).with_id()
     _require_on_paper(layout, copy)
     paper, id = PdfWriter(clone_from=reader), layout.id
     for number, page in enumerate(paper.pages, 1):
@@ -66,8 +66,9 @@ def for_scanning(pdf: bytes, shapes: Mapping[str, Shape], exam: str, copy: str) 
 
 def _take_areas(page: PageObject) -> dict[str, Rect]:
     """Remove our links from the page, and return where each was. An author's own links stay."""
-    areas, kept, height = {}, ArrayObject(), float(page.mediabox[3])
-    for reference in page.annotations or ():
+    areas, kept, height = {}, [], float(page.mediabox[3])
+    links = page.annotations or ArrayObject()
+    for reference in links:
         link: Any = reference.get_object()
         address = link["/A"].get("/URI", "") if "/A" in link else ""
         if not address.startswith(LINK):
@@ -76,7 +77,7 @@ def _take_areas(page: PageObject) -> dict[str, Rect]:
         left, bottom, right, top = map(float, link["/Rect"])
         sides = left, height - top, right - left, top - bottom
         areas[address.removeprefix(LINK)] = Rect(*(round(side, 2) for side in sides))
-    page.annotations = kept or None
+    links[:] = kept  # in place, since `page` is only a copy of the document's own
     return areas
 
 
