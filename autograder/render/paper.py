@@ -17,6 +17,7 @@ from autograder.render.typeset import Markdown
 
 Document = dict[str, Any]
 
+SYMBOL_WIDTH = 7
 ESSAY_HEIGHTS = (
     6,
     18,
@@ -132,6 +133,7 @@ def _part(
         {
             "label": Markdown(prompt.label),
             "demand": prompt.demand if prompt.blank.is_numeric else _bubbles_demand(prompt),
+            "formula_width": _formula_width(prompt.label),
             "options": [] if shared else _lettered(prompt.options),
             "boxes": [[labels[box.name] for box in row] for row in prompt.blank.rows],
         }
@@ -149,6 +151,12 @@ def _part(
 def _essay(part: Part, labels: dict[str, str]) -> Document:
     least, most = ESSAY_HEIGHTS
     return {"label": labels[part.blanks[0].name], "height": min(max(part.estimated_minutes, least), most)}
+
+
+def _formula_width(label: str) -> int:
+    """A generous guess, in points, at the label's widest formula, which may not fit beside a box."""
+    symbols = (re.sub(r"\\[A-Za-z]+", "x", formula) for formula in re.findall(r"\$([^$]+)\$", label))
+    return SYMBOL_WIDTH * max((len(re.sub(r"[\s{}_^\\]", "", each)) for each in symbols), default=0)
 
 
 def _bubbles_demand(prompt: Prompt) -> str:

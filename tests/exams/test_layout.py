@@ -35,7 +35,7 @@ letters = {f"o{n}": f"Option {n}" for n in range(26)}
 problem = Problem("Secret title", draw, [
     Part("grid", "Secret part", [Array("m", "$M$", lambda v: [[v.n % 90] * 6] * 6, shape=(6, 6))]),
     Part("many", "Many", [Choice("c", "Which?", letters, ["o3"], multiple=True)]),
-    Part("wide", "Wide", [Number("w", r"$\\frac{" + "x" * 66 + "}{2}$", lambda v: 1)]),
+    Part("wide", "Wide", [Number("w", r"$\\frac{" + "x" * 76 + "}{2}$", lambda v: 1)]),
 ])
 """
 HUGE = """

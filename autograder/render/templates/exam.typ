@@ -98,7 +98,7 @@
   if prompt.boxes.flatten().len() > 1 {
     kept(above: 1.2em, below: 0.8em, wording(prompt))
     entries(prompt.boxes, shapes)
-  } else if prompt.options.len() > 0 or shape.width > 260 {
+  } else if prompt.options.len() > 0 or shape.width + calc.max(prompt.formula_width, 170) > 430 {
     kept(above: 1.2em, below: 0.2em, {
       wording(prompt)
       options(prompt.options)
