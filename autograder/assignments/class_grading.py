@@ -8,8 +8,9 @@ from functools import partial
 from autograder.assignments.batch import Batch, Graders
 from autograder.bank.results import Result
 from autograder.course.folder import spelled
-from autograder.course.progress import Progress
-from autograder.exams.marking import PaperMarking, SheetOptions
+from autograder.course.progress import SILENT, Progress
+from autograder.exams.marking import PaperMarking, SheetOptions, follow_mended_keys
+from autograder.exams.scans.marking import ScanMarking
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
 from autograder.gradebook.stored_results import Record
@@ -81,6 +82,24 @@ def mark_answer_sheet(records: Records, options: SheetOptions, progress: Progres
         marking = PaperMarking(batch.handouts.exam, batch.class_status, options, batch.save)
         marking.run(progress)
     return marking
+
+
+def mark_scans(records: Records, progress: Progress = SILENT, everyone: bool = False) -> set[str]:
+    """Mark the scanned copies that have changed, or `everyone`'s paper. Returns whose records changed."""
+    with records.course.lock(records.name):
+        return mark_scans_in(Batch(records), progress, everyone)
+
+
+def mark_scans_in(batch: Batch, progress: Progress = SILENT, everyone: bool = False) -> set[str]:
+    """The same, for a caller that holds the exam's lock."""
+    assert batch.handouts.exam
+    marking = ScanMarking(batch.handouts.exam, batch.records, batch.save)
+    fresh = marking.run(progress)
+    if everyone:
+        progress.warn([*batch.handouts.exam.notes(), *follow_mended_keys(marking, fresh)])
+    for student in marking.unchanged - marking.changed:  # their feedback shows their pages, which may be new
+        batch.refresh(student)
+    return marking.changed
 
 
 def _prepare(

@@ -42,10 +42,11 @@ class BlankVerdict:
     # These two are set only where marks were lost.
     uses: list[str] = field(default_factory=list)  # the other answers that its code relies on
     failed_statement: str = ""  # the error in a statement that its code relies on
+    part_marks: float = 0.0  # what a marker gave for the working of a wrong answer on paper
 
     @property
     def score(self) -> float:
-        return self.points if self.outcome in ("right", "follows") else 0.0
+        return self.points if self.outcome in ("right", "follows") else self.part_marks
 
 
 class Marker:

@@ -9,6 +9,8 @@ from autograder.bank.problem import Part, Problem
 from autograder.files.writing import digest
 from uatkit.sketch import Sketch
 
+AWAITS_REVIEW = "A person has still to check what was read on the scan."  # the reason of an undecided verdict
+
 
 @dataclass
 class Output:
@@ -52,6 +54,10 @@ class PartResult:
     @property
     def id(self) -> str:
         return f"{self.problem}-{self.part}"
+
+    @property
+    def awaits_review(self) -> bool:
+        return self.score is None and any(verdict.reason == AWAITS_REVIEW for verdict in self.verdicts)
 
     @property
     def is_unanswered(self) -> bool:

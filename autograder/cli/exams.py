@@ -1,6 +1,7 @@
 """Commands for exams."""
 
 import os
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from autograder.errors import UatError
 
 FORMATS = ("pdf", "notebook", "moodle", "canvas", "html")
 ORDERS = ("surname", "id", "section", "room")
+SCAN_SUFFIXES = (".pdf", ".tif", ".tiff", ".jpg", ".jpeg", ".png", ".heic")
 MOST_LISTED = 50
 
 
@@ -67,15 +69,71 @@ def build(name: str, **choices: Any) -> None:
 
 @exam.command()
 @click.argument("name")
-@click.argument("file", type=options.input_file)
-@click.option("--decimal-comma", is_flag=True, help="Read an entry such as 1,234 as 1.234.")
+@click.argument("files", metavar="SCANS... | SHEET", nargs=-1, type=options.input_path)
+@click.option("--decimal-comma", is_flag=True, help="Read a sheet's entry such as 1,234 as 1.234.")
 @click.option("--reassign", is_flag=True, help="Believe this sheet about who sat which copy.")
-def mark(name: str, file: Path, decimal_comma: bool, reassign: bool) -> None:
-    """Mark a filled answer sheet, CSV or xlsx, into the gradebook."""
+@options.jobs
+def mark(name: str, files: tuple[Path, ...], decimal_comma: bool, reassign: bool, jobs: int) -> None:
+    """Mark scanned papers, or a filled answer sheet.
+
+    Scans are PDF, TIFF, JPEG or PNG files, or folders of them, in any order and over several runs. A sheet is
+    a CSV or xlsx file. With no file, it marks the papers that it has again, and lists what is left to do.
+    """
+    name = options.course().exam_name(name)
+    sheets = [file for file in files if file.is_file() and file.suffix.lower() not in SCAN_SUFFIXES]
+    if sheets and len(files) > 1:
+        raise UatError(f"{sheets[0]} is not named as a scan. If it is an answer sheet, mark it by itself.")
+    if sheets:
+        _mark_sheet(name, sheets[0], decimal_comma, reassign)
+    elif decimal_comma or reassign:
+        raise UatError(
+            "--decimal-comma and --reassign are for sheets. Name who sat a scanned copy in `uat serve`."
+        )
+    else:
+        _mark_scans(name, files, jobs)
+
+
+def _mark_scans(name: str, paths: tuple[Path, ...], jobs: int) -> None:
+    from autograder.assignments.class_grading import mark_scans
+    from autograder.exams.copies import Exam
+    from autograder.exams.scans.account import Account
+    from autograder.exams.scans.extra import require_scan_libraries
+    from autograder.exams.scans.store import ScanStore
+    from autograder.gradebook.status import ClassStatus
+
+    with options.open_records(name) as records:
+        exam, store, faults = Exam(records.course, name), ScanStore(records.gradebook, name), []
+        if paths:
+            require_scan_libraries()
+            from autograder.exams.scans.intake import take_in
+
+            intake = take_in(exam, store, paths, jobs, options.TERMINAL)
+            known = f", and passed over {intake.known} that had been read before" if intake.known else ""
+            click.echo(f"Read {options.count(intake.states.total(), 'page')}{known}.")
+            faults = intake.faults
+        mark_scans(records, options.TERMINAL, everyone=True)
+        account = Account(exam, store)
+        states = Counter(status.state for status in ClassStatus(records))
+    if account.counts:
+        click.echo(f"All scanned pages: {options.tally(account.counts)}.")
+    options.warn(account.notes(MOST_LISTED))
+    click.echo(f"{name}: {options.tally(states) or 'nothing marked'}.")
+    if faults:
+        options.warn(faults[:MOST_LISTED])
+        more = f" Only the first {MOST_LISTED} are listed." if len(faults) > MOST_LISTED else ""
+        raise UatError(f"{len(faults)} of the files or pages could not be opened. The rest are kept.{more}")
+    if states["held"] or account.needs_person:
+        click.echo(
+            f"Next: `uat serve`, to review the scans. `uat status {name}` says what each student waits for."
+        )
+    else:
+        click.echo(f"Next: `uat status {name}`. Feedback is in feedback/.")
+
+
+def _mark_sheet(name: str, file: Path, decimal_comma: bool, reassign: bool) -> None:
     from autograder.assignments.class_grading import mark_answer_sheet
     from autograder.exams.marking import SheetOptions
 
-    name = options.course().exam_name(name)
     with options.open_records(name) as records:
         marking = mark_answer_sheet(records, SheetOptions(file, decimal_comma, reassign), options.TERMINAL)
     summary = options.tally(marking.states) or "nothing marked"

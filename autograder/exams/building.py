@@ -15,6 +15,7 @@ from autograder.exams.papers import PaperBuilder
 from autograder.exams.practice import write_practice
 from autograder.exams.quizzes import write_canvas, write_moodle
 from autograder.exams.repeats import repeat_notes
+from autograder.exams.scans.store import ScanStore
 from autograder.exams.seating import Pile, piles, read_rooms
 from autograder.exams.sheet_writing import Sheets
 from autograder.exams.timing import Duration, length_notes
@@ -118,7 +119,8 @@ def _draw_copies(exam: Exam, unnamed: int | None, spares: int) -> list[Copy]:
 
 def _require_not_sat(exam: Exam) -> None:
     with Gradebook(exam.course, create=True) as gradebook:
-        if gradebook.has_results(exam.name) or exam.course.submitters(exam.name):
+        is_scanned = ScanStore(gradebook, exam.name).counts().keys() & {"placed", "disputed"}
+        if gradebook.has_results(exam.name) or exam.course.submitters(exam.name) or is_scanned:
             raise UatError(
                 f"{exam.name} has marks or submissions, so its numbers cannot be drawn again. "
                 "Add it to course.toml under a new name."

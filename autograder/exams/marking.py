@@ -1,27 +1,23 @@
 """Marking the scripts on an answer sheet. A script is one student's paper, as a TA typed it."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
-from autograder.bank.marker import BlankVerdict, Marker
-from autograder.bank.problem import Problem
-from autograder.bank.reading import plain_id, plain_signs
+from autograder.bank.reading import plain_signs
 from autograder.bank.results import PartResult, Result
-from autograder.bank.variant import Variant
 from autograder.course.progress import Progress
-from autograder.exams.copies import Copy, Exam
-from autograder.exams.entries import LEFT_BLANK, WRONG, read_entry
-from autograder.exams.essays import essay_result, waiting_essay
-from autograder.exams.questions import Question
+from autograder.exams.copies import Exam
+from autograder.exams.entries import LEFT_BLANK
+from autograder.exams.essays import WRITTEN
+from autograder.exams.scans.marking import ScanMarking
+from autograder.exams.scans.scripts import note_if_unused
+from autograder.exams.script_marking import Entry
 from autograder.exams.sheet_reading import AnswerSheet, RowError, Script
 from autograder.gradebook.status import ClassStatus, Status
 from autograder.gradebook.stored_results import Record
-from autograder.render.paper import Box, EssaySpace, boxes, essays
-
-QUESTIONS_TO_FIT = 2  # one question's answers may fit another copy by chance
+from autograder.render.paper import boxes, essays
 
 
 @dataclass(frozen=True)
@@ -37,7 +33,7 @@ class PaperMarking:
     ) -> None:
         """`save` stores a student's record, and returns their status."""
         self.exam, self.records, self.options, self.save = exam, status.records, options, save
-        students = status.students
+        self.status, students = status, status.students
         self.before = {
             id: record for id in students if (record := self.records.record(id)) and record.result.parts
         }
@@ -46,7 +42,8 @@ class PaperMarking:
         self.sheet = AnswerSheet(options.path, exam, students, enrols=not has_roster)
         self.notes = exam.notes()
         self.states: Counter[str] = Counter()  # of the students on the sheet
-        self._marker = cache(self._marker_and_holders)
+        self.scans = ScanMarking(exam, self.records, save)
+        self.store, self.typed = self.scans.store, self.scans.scripts.typed
 
     def run(self, progress: Progress) -> None:
         scripts = self.sheet.scripts
@@ -54,44 +51,31 @@ class PaperMarking:
         typed = {label for script in scripts for label, entry in script.entries.items() if entry}
         for question in sorted(set(map(_question_of, labels)) - set(map(_question_of, typed))):
             self.notes.append(f"Nobody has an entry for {question}. It counts as blank unless marked before.")
-        self._follow_mended_keys()
+        self.notes += follow_mended_keys(self.scans, fresh=self.scans.run(progress))
         for script in progress.track(scripts, len(scripts), f"Marking {self.exam.name}"):
             try:
                 self._check_owner(script)
-                result = self._mark(script)
+                entries, filled = self._entries(script)
             except RowError as error:
                 self.sheet.refuse(script.row, error)
                 continue
             with self.records.gradebook.transaction():
-                self._withdraw_from_other(script)
-                status = self.save(script.student, Record(result, "paper", script.copy.code))
-            self.states[status.state] += 1
+                self._take_copy(script)
+                self.typed.save(script.copy.code, script.student, filled)
+                if self.scans.has_pages(script.copy.code):
+                    self._mark_with_scans(script)
+                else:
+                    self._mark(script, entries, filled)
+            self.states[self.status.of(script.student).state] += 1
         progress.warn(self.notes)
-
-    def _follow_mended_keys(self) -> None:
-        """Mark the papers of earlier sheets again, since a key or a rule of marking may have been mended."""
-        moved = []
-        for code, student in self.sat_by.items():
-            record, parts = self.before[student], []
-            for question in self.exam.copy(code).questions:
-                marker, _ = self._marker(self.exam.problem(question.problem, question.points, "paper"))
-                stored = [part for part in record.result.parts if part.problem == question.problem]
-                parts += _remarked(marker, question.variant, stored)
-            if parts != record.result.parts:
-                before, record.result.parts = record.result.score, parts
-                self.save(student, record)
-                if record.result.score != before:
-                    moved.append(f"{student}: {before:g} → {record.result.score:g}")
-        if moved:
-            cause = "A mended key, or a new release of uatkit, has changed"
-            self.notes += [f"{cause} the marks of {len(moved)} of the papers marked before.", *moved]
 
     def _check_owner(self, script: Script) -> None:
         code, student = script.copy.code, script.student
-        if self.options.reassign or self.sat_by.get(code) == student:
+        named = self.scans.scripts.owners.get(code, "")
+        if self.options.reassign or student in (self.sat_by.get(code), named, *self._sharers(code)):
             return
-        if code in self.sat_by:
-            clash = f"copy {code} is already marked for {self.sat_by[code]}"
+        if code in self.sat_by or named:
+            clash = f"copy {code} is already marked for {self.sat_by.get(code, named)}"
         elif script.copy.student not in ("", student):
             clash = f"copy {code} was issued to {script.copy.student}"
         elif student in self.before:
@@ -100,115 +84,107 @@ class PaperMarking:
             return
         raise RowError("student", f"{clash}. If {student} did sit {code}, mark with --reassign.")
 
-    def _withdraw_from_other(self, script: Script) -> None:
-        code, other = script.copy.code, self.sat_by.get(script.copy.code, script.student)
-        if other != script.student and (record := self.records.record(other)) and record.copy == code:
-            flag = f"Copy {code} was marked for this student, and then reassigned to {script.student}."
+    def _sharers(self, code: str) -> set[str]:
+        """The students among whom a person has shared out the scans of a copy that was photocopied."""
+        return {page.student for page in self.store.placed(code)} - {""}
+
+    def _take_copy(self, script: Script) -> None:
+        code, student = script.copy.code, script.student
+        if student in (sharers := self._sharers(code)):
+            return
+        other = self.sat_by.get(code, student)
+        if (
+            other != student
+            and not sharers
+            and (record := self.records.record(other))
+            and record.copy == code
+        ):
+            flag = f"Copy {code} was marked for this student, and then reassigned to {student}."
             self.save(other, Record(Result("held", [flag]), "paper"))
             self.notes.append(f"{other} no longer has the marks of copy {code}.")
+        for other in set(self.typed.students(code)) - sharers - {student}:
+            self.typed.forget(code, other)
+        if self.scans.scripts.owner(code) != student or self.options.reassign:
+            self.store.set_owner(code, student)
+            self.scans.scripts.owners[code] = student
 
-    def _mark(self, script: Script) -> Result:
+    def _entries(self, script: Script) -> tuple[dict[str, Entry], dict[str, Entry]]:
+        """The entry of each box, and those of the questions and essays that the sheet has filled."""
         handout = self.exam.handout(script.copy, "paper")
-        own, written = list(boxes(handout)), list(essays(handout))
-        labels = {box.label for box in own} | {essay.label for essay in written}
+        labels, written = [box.label for box in boxes(handout)], [space.label for space in essays(handout)]
         for label, entry in script.entries.items():
-            if label not in labels and plain_signs(entry) not in LEFT_BLANK:
+            if label not in labels + written and plain_signs(entry) not in LEFT_BLANK:
                 raise RowError(label, f"copy {script.copy.code} has no such box. Has the row slipped?")
-        result = Result("graded", numbers_for=plain_id(script.student))
-        fits: Counter[Copy] = Counter()
-        for question, problem in zip(script.copy.questions, handout.problems, strict=True):
-            parts = [self._mark_essay(script, essay) for essay in written if essay.problem is problem]
-            if asked := [box for box in own if box.problem is problem]:
-                parts += self._earlier(script, asked) or self._mark_question(script, question, asked, fits)
-            by_name = {part.part: part for part in parts}
-            result.parts += [by_name[part.name] for part in problem.parts]
-        verdicts = [verdict for part in result.parts for verdict in part.verdicts]
-        result.flags = [verdict.reason for verdict in verdicts if verdict.outcome == "undecided"]
-        self.sheet.faults += [(script.row, flag) for flag in result.flags]
-        for copy, questions in fits.most_common(1):
-            if questions >= QUESTIONS_TO_FIT:
-                result.flags.append(
-                    f"The answers to {questions} questions fit copy {copy.code}, not {script.copy.code}. "
-                    "They may be typed in the wrong row, or copied."
-                )
-                self.notes.append(f"Row {script.row} ({script.student}): {result.flags[-1]}")
-        return result
+        entries = {
+            label: Entry(
+                script.entries.get(label), self.sheet.place(script.row, label), self.options.decimal_comma
+            )
+            for label in labels + written
+        }
+        questions = {_question_of(label) for label in labels if entries[label].text}
+        filled = [label for label in labels if _question_of(label) in questions and label in script.entries]
+        before = self.typed.of(script.copy.code, script.student)
+        marked = {label for label, entry in before.items() if plain_signs(entry.text or "") not in LEFT_BLANK}
+        for label in written:
+            text = plain_signs(entries[label].text or "")
+            if text and not (text == WRITTEN and label in marked):
+                filled.append(label)
+        return entries, {label: entries[label] for label in filled}
 
-    def _earlier(self, script: Script, asked: list[Box]) -> list[PartResult]:
-        """The stored marks of a question that this sheet leaves empty, so TAs can take a question each."""
-        same_copy = self.sat_by.get(script.copy.code) == script.student
-        if not same_copy or any(script.entries.get(box.label) for box in asked):
-            return []
-        parts = self.before[script.student].result.parts
-        return [part for part in parts if part.problem == asked[0].problem.id and not part.essay]
+    def _mark(self, script: Script, entries: dict[str, Entry], filled: dict[str, Entry]) -> None:
+        marked = self.scans.marker.mark(script.copy, script.student, entries, self._earlier(script, filled))
+        self.sheet.faults += [(script.row, flag) for flag in marked.result.flags]
+        if marked.other_copy:
+            marked.result.flags.append(f"{marked.other_copy} They may be typed in the wrong row, or copied.")
+            self.notes.append(f"Row {script.row} ({script.student}): {marked.result.flags[-1]}")
+        self.save(script.student, Record(marked.result, "paper", script.copy.code))
+        self.store.note_marked(script.copy.code)
 
-    def _mark_essay(self, script: Script, essay: EssaySpace) -> PartResult:
-        same_copy = self.sat_by.get(script.copy.code) == script.student
-        stored = self.before[script.student].result.parts if same_copy else []
-        earlier = next((part for part in stored if part.id == essay.problem.row_of(essay.part)), None)
-        entry = script.entries.get(essay.label, "")
-        try:
-            return essay_result(essay, entry, earlier, self.options.decimal_comma)
-        except ValueError as error:
-            place = self.sheet.place(script.row, essay.label)
-            self.sheet.faults.append((script.row, f"{place}: '{entry[:40]}' {error}."))
-            return waiting_essay(essay.problem, essay.part)
-
-    def _mark_question(
-        self, script: Script, question: Question, asked: list[Box], fits: Counter[Copy]
-    ) -> list[PartResult]:
-        answers, unread = {}, {}
-        for box in asked:
-            name, points, entry = box.blank.name, box.blank.points, script.entries.get(box.label)
-            place = self.sheet.place(script.row, box.label)
-            if entry is None:
-                reason = f"{place}: the sheet has no column for this box."
-                unread[name] = BlankVerdict(name, points, "undecided", reason=reason)
-            elif plain_signs(entry) == WRONG:
-                reason = "Your marker found no answer in this box."
-                unread[name] = BlankVerdict(name, points, "wrong", reason=reason)
-            elif plain_signs(entry) not in LEFT_BLANK:
-                try:
-                    answers[name] = read_entry(box.blank, entry, self.options.decimal_comma)
-                except ValueError as error:
-                    reason = f"{place}: '{entry[:40]}' {error}."
-                    unread[name] = BlankVerdict(name, points, "undecided", reason=reason)
-        marker, holders = self._marker(asked[0].problem)
-        fits.update(holders[index] for index in marker.other_fits(question.variant, answers))
-        problem, verdicts = asked[0].problem, marker.mark(question.variant, answers) | unread
-        return [
-            PartResult.of(problem, part, [verdicts[box.name] for box in part.boxes])
-            for part in problem.parts
-            if not part.is_essay
+    def _mark_with_scans(self, script: Script) -> None:
+        code, student = script.copy.code, script.student
+        note_if_unused(self.store, code)
+        self.scans.mark(code)
+        self.notes += self.scans.differences(code, student)
+        record = self.records.record(student)
+        places = tuple(entry.place for entry in self.typed.of(code, student).values())
+        self.sheet.faults += [
+            (script.row, flag) for flag in (record.result.flags if record else []) if flag.startswith(places)
         ]
 
-    def _marker_and_holders(self, problem: Problem) -> tuple[Marker, list[Copy]]:
-        """A marker whose pool is every copy's variant, and the copy that each comes from."""
-        pool = {
-            copy: question.variant
-            for copy in self.exam.copies
-            for question in copy.questions
-            if question.problem == problem.id
-        }
-        return Marker(problem, list(pool.values())), list(pool)
+    def _earlier(self, script: Script, filled: dict[str, Entry]) -> dict[str, PartResult]:
+        """The stored marks of what this sheet leaves empty, so TAs can take a question each."""
+        record = self.records.record(script.student)
+        if not record or self.sat_by.get(script.copy.code) != script.student:
+            return {}
+        handout = self.exam.handout(script.copy, "paper")
+        problems = {box.problem.id for box in boxes(handout) if box.label in filled}
+        return {part.id: part for part in record.result.parts if part.essay or part.problem not in problems}
+
+
+def follow_mended_keys(scans: ScanMarking, fresh: Container[str]) -> list[str]:
+    """Mark the papers of earlier runs again, since a key or a rule of marking may have been mended.
+
+    The `fresh` copies have just been marked.
+    """
+    moved = []
+    for student in sorted(scans.records.students_with_results()):
+        record = scans.records.record(student)
+        if not record or record.medium != "paper" or not record.result.parts or record.copy in fresh:
+            continue
+        before = record.result.score
+        if scans.has_pages(record.copy):
+            scans.mark(record.copy)
+            record = scans.records.record(student) or record
+        elif (
+            parts := scans.marker.remarked(scans.marker.exam.copy(record.copy), record.result.parts)
+        ) != record.result.parts:
+            record.result.parts = parts
+            scans.save(student, record)
+        if record.result.score != before:
+            moved.append(f"{student}: {before:g} → {record.result.score:g}")
+    cause = "A mended key, or a new release of uatkit, has changed"
+    return [f"{cause} the marks of {len(moved)} of the papers marked before.", *moved] if moved else []
 
 
 def _question_of(label: str) -> str:
     return label.partition(".")[0]
-
-
-def _remarked(marker: Marker, variant: Variant, stored: list[PartResult]) -> list[PartResult]:
-    """One question's parts under today's keys and rules. They are the stored ones if no outcome changes."""
-    problem = marker.problem
-    before = {verdict.blank: verdict for part in stored for verdict in part.verdicts}
-    answers = {name: verdict.given for name, verdict in before.items() if verdict.given}
-    now = marker.mark(variant, answers)
-    for box in problem.boxes:
-        if box.name not in answers or box.is_too_close_to_call(answers[box.name], variant):
-            now[box.name] = before.get(box.name, now[box.name])
-    if all(now[name].outcome == verdict.outcome for name, verdict in before.items()):
-        return stored
-    return [
-        earlier if part.is_essay else PartResult.of(problem, part, [now[box.name] for box in part.boxes])
-        for part, earlier in zip(problem.parts, stored, strict=True)
-    ]

@@ -12,6 +12,7 @@ from autograder.gradebook.marks import Mark, Marks
 from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.policy import Lateness
 from autograder.gradebook.records import Records
+from autograder.gradebook.scan_warnings import scan_warnings
 from autograder.gradebook.stored_results import Record
 from autograder.gradebook.submissions import Submissions
 from autograder.gradebook.term import Candidate, Decision, Term
@@ -197,6 +198,9 @@ class ClassStatus(AssignmentStatus):
         assert isinstance(self.assignment.submissions, Submissions)
         self.submissions = self.assignment.submissions
 
+    def warnings(self) -> list[str]:
+        return super().warnings() + scan_warnings(self.records)
+
     def aliases(self, id: str) -> tuple[str, ...]:
         """The student's other ids on the roster, and all the ids of their partners."""
         partners = self.deadlines.groups.partners(id)
@@ -230,8 +234,13 @@ class ClassStatus(AssignmentStatus):
             status.flags.append(f"Decide with `uat decide {name} {id} --accept` or `--refuse`.")
         if result.state != "graded":
             return
+        unreviewed = [row for row, parts in record.rows.items() if any(part.awaits_review for part in parts)]
+        if unreviewed := [row for row in unreviewed if row in marks.rows and marks.rows[row].score is None]:
+            status.state = "held"
+            rows = ", ".join(sorted(unreviewed))
+            status.flags.append(f"A person must check what was read on the scans of {rows}, in `uat serve`.")
         for row, mark in marks.rows.items():
-            if not mark.points or marks.is_forfeit:
+            if not mark.points or marks.is_forfeit or row in unreviewed:
                 continue
             if mark.score is None and row not in self.records.essays:
                 status.state = "held"

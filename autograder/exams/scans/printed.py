@@ -13,13 +13,20 @@ class Layouts:
         self._ids: dict[str, list[str]] = stored.get("copies", {})  # by the copy's code, the latest last
         self._texts: dict[str, str] = stored.get("layouts", {})  # by id. Each is decoded only when it is used
 
+    def __getstate__(self) -> dict[str, object]:
+        """A worker process gets the layouts, but not the course."""
+        return vars(self) | {"_record": None}
+
     def get(self, copy: str, id: str) -> Layout | None:
         """The layout that a page's code names, if that copy was ever built with it."""
         return msgspec.json.decode(self._texts[id], type=Layout) if id in self._ids.get(copy, ()) else None
 
     def latest(self, copy: str) -> Layout | None:
         """It is None for a copy that was built only by a release whose papers had no codes."""
-        return self.get(copy, self._ids[copy][-1]) if copy in self._ids else None
+        return self.get(copy, self.latest_id(copy))
+
+    def latest_id(self, copy: str) -> str:
+        return self._ids[copy][-1] if copy in self._ids else ""
 
     def add(self, copy: str, layout: Layout) -> None:
         id = layout.id

@@ -1,9 +1,10 @@
-"""An exam's scanned pages: their pictures in exams/NAME/scans/, and their rows in the gradebook."""
+"""An exam's scanned pages: their pictures in exams/NAME/scanned-pages/, and their gradebook rows."""
 
+from collections import Counter
 from dataclasses import astuple, dataclass, fields, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 from PIL import Image
@@ -12,6 +13,8 @@ from autograder.errors import UatError
 from autograder.exams.scans.layout import Rect
 from autograder.exams.scans.readings import PIXELS_PER_POINT, Reading
 from autograder.gradebook.database import Gradebook
+
+FOLDER = "scanned-pages"  # staff are likely to put their own files in one called scans
 
 State = Literal[
     "placed",  # a page of a script. Only these are marked
@@ -35,7 +38,7 @@ class ScannedPage:
     file: str  # the name of the file that it came in
     place: int  # in that file, from 1
     state: State
-    copy: str = ""
+    copy: str = ""  # of an unplaced page, only a guess
     layout: str = ""  # the id of the copy's layout. Only a page that has one is aligned
     number: int = 0  # as printed on the page
     student: str = ""  # set only where several students sat one copy. `ScanStore.owners` has the others
@@ -49,26 +52,46 @@ class ScannedPage:
         return f"{self.file}, page {self.place}"
 
 
+class ReadPage(NamedTuple):
+    page: ScannedPage
+    readings: dict[str, Reading]  # by label
+
+
 COLUMNS = ", ".join(field.name for field in fields(ScannedPage))
 
 
 class ScanStore:
     def __init__(self, gradebook: Gradebook, name: str) -> None:
         self.gradebook, self.name, self.sql = gradebook, name, gradebook.sql
-        self.folder = gradebook.course.root / "exams" / name / "scans"
+        self.folder = gradebook.course.root / "exams" / name / FOLDER
 
     def pages(self, copy: str | None = None) -> list[ScannedPage]:
         """Every page, or those of one copy, by copy and number."""
         return self._pages("1") if copy is None else self._pages("copy = ?", copy)
+
+    def copies(self) -> list[str]:
+        query = "SELECT DISTINCT copy FROM uat_scan_page WHERE assignment = ? AND copy != '' ORDER BY copy"
+        return [copy for (copy,) in self.sql(query, self.name)]
+
+    def counts(self) -> Counter[str]:
+        """How many pages are in each state."""
+        query = "SELECT state, count(*) FROM uat_scan_page WHERE assignment = ? GROUP BY state"
+        return Counter(dict(map(tuple, self.sql(query, self.name))))
+
+    def in_state(self, state: State) -> list[ScannedPage]:
+        return self._pages("state = ?", state)
 
     def placed(self, copy: str | None = None) -> list[ScannedPage]:
         """The pages that are marked."""
         return [page for page in self.pages(copy) if page.state == "placed"]
 
     def page(self, id: str) -> ScannedPage:
-        if not (found := self._pages("id = ?", id)):
+        if not (page := self.find(id)):
             raise UatError(f"{self.name} has no scanned page {id[:40]}.")
-        return found[0]
+        return page
+
+    def find(self, id: str) -> ScannedPage | None:
+        return next(iter(self._pages("id = ?", id)), None)
 
     def readings(self, page: ScannedPage) -> dict[str, Reading]:
         """By label. An essay's entry is "written", or "blank" if its space is surely empty."""
@@ -109,6 +132,24 @@ class ScanStore:
         query = "SELECT copy, student FROM uat_scan_owner WHERE assignment = ?"
         return dict(map(tuple, self.sql(query, self.name)))
 
+    def shared_with(self, student: str) -> set[str]:
+        """The photocopied copies of which some pages are the student's."""
+        query = "SELECT copy FROM uat_scan_page WHERE assignment = ? AND student = ? AND state = 'placed'"
+        return {copy for (copy,) in self.sql(query, self.name, student)}
+
+    def set_owner(self, copy: str, student: str) -> None:
+        self.sql("INSERT OR REPLACE INTO uat_scan_owner VALUES (?, ?, ?)", self.name, copy, student)
+        self.needs_marking(copy)
+
+    def lost(self, copy: str, student: str) -> set[int]:
+        """The numbers of the pages that a person has said to do without."""
+        query = "SELECT number FROM uat_scan_lost WHERE assignment = ? AND copy = ? AND student = ?"
+        return {number for (number,) in self.sql(query, self.name, copy, student)}
+
+    def set_lost(self, copy: str, student: str, number: int) -> None:
+        self.sql("INSERT OR IGNORE INTO uat_scan_lost VALUES (?, ?, ?, ?)", self.name, copy, student, number)
+        self.needs_marking(copy)
+
     def typed_labels(self, page: ScannedPage) -> set[str]:
         """The boxes of this page's script that an answer sheet has settled, which need no review."""
         query = (
@@ -121,6 +162,13 @@ class ScanStore:
         """Call this in the transaction that changes what the copy's marks come from."""
         if copy:
             self.sql("INSERT OR IGNORE INTO uat_scan_unmarked VALUES (?, ?)", self.name, copy)
+
+    def unmarked(self) -> list[str]:
+        query = "SELECT copy FROM uat_scan_unmarked WHERE assignment = ? ORDER BY copy"
+        return [copy for (copy,) in self.sql(query, self.name)]
+
+    def note_marked(self, copy: str) -> None:
+        self.sql("DELETE FROM uat_scan_unmarked WHERE assignment = ? AND copy = ?", self.name, copy)
 
     def log(self, subject: str, change: str, staff: str) -> None:
         """Keep who changed a page or a copy, and when. `change` says what it replaced."""

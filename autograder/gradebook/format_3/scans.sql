@@ -1,10 +1,10 @@
 -- Scanned pages, what was read on them, and what staff have said about whose they are.
-CREATE TABLE uat_scan_file (assignment TEXT, digest TEXT, pages INTEGER, PRIMARY KEY (assignment, digest));
 CREATE TABLE uat_scan_page (
     assignment TEXT, id TEXT, file TEXT, place INTEGER, state TEXT, copy TEXT, layout TEXT, number INTEGER,
     student TEXT, note TEXT, has_writing INTEGER, decided_by TEXT, version INTEGER, readings BLOB,
     PRIMARY KEY (assignment, id));
 CREATE INDEX uat_scan_pages_by_copy ON uat_scan_page (assignment, copy);
+CREATE INDEX uat_scan_pages_by_student ON uat_scan_page (assignment, student);
 CREATE TABLE uat_scan_owner (assignment TEXT, copy TEXT, student TEXT, PRIMARY KEY (assignment, copy));
 CREATE TABLE uat_scan_lost (
     assignment TEXT, copy TEXT, student TEXT, number INTEGER, PRIMARY KEY (assignment, copy, student, number));

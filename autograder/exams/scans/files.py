@@ -1,0 +1,154 @@
+"""Opening the files that scanners and phones write, one grey page at a time."""
+
+import math
+import os
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pypdfium2
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY, FPDF_PAGEOBJ_IMAGE
+
+from autograder.errors import UatError
+
+Grey = NDArray[np.uint8]
+
+PICTURE_FORMATS = ("JPEG", "PNG", "TIFF")
+USUAL_SIDE = 1640  # pixels along a page that is read quickly, which is about 150 dots per inch
+FINE_SIDE = 3280  # for a second try
+MOST_PIXELS = 120_000_000  # A3 at 600 dots per inch has 70 million
+MOST_PAGES = 20_000
+PDF_MARGIN = 1.15  # rendering a PDF blurs its pictures unless it has pixels to spare
+# What Pillow's decoders and PDFium raise. Pillow only warns of a TIFF that is cut short.
+DAMAGE = (OSError, EOFError, ValueError, SyntaxError, TypeError, KeyError, struct.error, UserWarning)
+TOO_LARGE = f"has over {MOST_PIXELS // 10**6} million pixels. Scan at 300 dpi"
+
+
+class BadScan(UatError):
+    """A file or one of its pages cannot be opened. The message goes after its name."""
+
+
+class PdfFile:
+    def __init__(self, path: Path) -> None:
+        try:
+            self.document = pypdfium2.PdfDocument(path)
+        except pypdfium2.PdfiumError as error:
+            if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):
+                raise BadScan("is encrypted. Save a copy without a password") from None
+            raise BadScan("is damaged or cut short. Copy or scan it again") from None
+        self.pages = len(self.document)
+
+    def page(self, place: int, side: int) -> Grey:
+        with _damage_named(), closing(self.document[place - 1]) as page:
+            pictures = list(page.get_objects([FPDF_PAGEOBJ_IMAGE]))
+            if any(math.prod(picture.get_px_size()) > MOST_PIXELS for picture in pictures):
+                raise BadScan(TOO_LARGE)
+            with closing(page.render(PDF_MARGIN * side / max(page.get_size()), grayscale=True)) as bitmap:
+                grey = bitmap.to_numpy().copy()
+            if grey.min() == grey.max():  # PDFium leaves out a picture that it cannot decode
+                for picture in pictures:
+                    picture.get_bitmap().close()
+            return grey
+
+    def close(self) -> None:
+        self.document.close()
+
+
+class PictureFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with _damage_named():
+            self.image = Image.open(path, formats=PICTURE_FORMATS)
+            self.pages = 1  # a phone's JPEG may have more frames, which are previews or maps of depth
+            if self.image.format == "TIFF":
+                warnings.simplefilter("error", UserWarning)
+                self.pages = self.image.n_frames  # type: ignore[attr-defined]
+
+    def page(self, place: int, side: int) -> Grey:
+        with _damage_named():
+            if self.image.format == "TIFF":
+                self.image.seek(place - 1)
+                return _grey(self.image, side)
+            with Image.open(self.path, formats=PICTURE_FORMATS) as image:  # a JPEG's draft cannot be undone
+                return _grey(image, side)
+
+    def close(self) -> None:
+        self.image.close()
+
+
+def open_scan(path: Path) -> PdfFile | PictureFile:
+    """The file's contents tell its kind, whatever its name. Pages are numbered from 1."""
+    with path.open("rb") as file:
+        start = file.read(1024)
+    if not start:
+        raise BadScan("is empty. Copy or scan it again")
+    if start[4:8] == b"ftyp":
+        raise BadScan("is a HEIC photo or a video. Export the photos as JPEG")
+    scan = PdfFile(path) if b"%PDF-" in start else PictureFile(path)
+    if scan.pages > MOST_PAGES:
+        scan.close()
+        raise BadScan(f"has over {MOST_PAGES:,} pages. Split it")
+    return scan
+
+
+def files_in(path: Path) -> Iterator[Path]:
+    """The file itself, or all those under a folder but for the hidden ones that a desktop leaves there."""
+    if not path.is_dir():
+        yield path
+        return
+    seen = set()
+    for folder, folders, names in os.walk(path, onerror=_raise, followlinks=True):
+        seen.add(Path(folder).resolve())
+        folders[:] = sorted(
+            name for name in folders if _is_shown(name) and Path(folder, name).resolve() not in seen
+        )
+        yield from (Path(folder, name) for name in sorted(names) if _is_shown(name))
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def _is_shown(name: str) -> bool:
+    return not name.startswith(".") and name.casefold() not in ("thumbs.db", "desktop.ini", "__macosx")
+
+
+def _grey(image: Image.Image, side: int) -> Grey:
+    """Shrunk by a whole factor, to no less than `side` pixels along its longer side."""
+    if math.prod(image.size) > MOST_PIXELS:
+        raise BadScan(TOO_LARGE)
+    factor = max(max(image.size) // side, 1)
+    image.draft("L", (max(image.width // factor, 1), max(image.height // factor, 1)))
+    if image.getexif().get(0x0112, 1) != 1:
+        image = ImageOps.exif_transpose(image)
+    if image.mode.startswith("I;16"):
+        grey = (np.asarray(image) >> 8).astype(np.uint8)
+    elif image.has_transparency_data:
+        paper = Image.new("RGBA", image.size, "white")
+        grey = np.asarray(Image.alpha_composite(paper, image.convert("RGBA")).convert("L"))
+    else:
+        grey = np.asarray(image if image.mode == "L" else image.convert("L"))
+    factor = min(max(grey.shape) // side, *grey.shape)
+    if factor < 2:
+        return grey
+    return np.asarray(cv2.resize(grey, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA))
+
+
+@contextmanager
+def _damage_named() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            yield
+        except Image.DecompressionBombError:
+            raise BadScan(TOO_LARGE) from None
+        except UnidentifiedImageError:
+            raise BadScan("is damaged, or is not a PDF, TIFF, JPEG or PNG") from None
+        except (*DAMAGE, pypdfium2.PdfiumError):
+            raise BadScan("is damaged or cut short. Copy or scan it again") from None

@@ -1,0 +1,136 @@
+"""Marking scanned scripts. On each box, a reviewer outranks a typed sheet, which outranks the reader."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from autograder.bank.blanks.base import AnswerBox
+from autograder.bank.reading import plain_signs
+from autograder.bank.results import Result
+from autograder.course.progress import Progress
+from autograder.exams.copies import Exam
+from autograder.exams.entries import LEFT_BLANK, read_entry
+from autograder.exams.essays import WRITTEN
+from autograder.exams.scans.review import Review
+from autograder.exams.scans.scripts import ScannedScript, Scripts
+from autograder.exams.scans.store import ScanStore
+from autograder.exams.script_marking import Entry, ScriptMarker
+from autograder.gradebook.records import Records
+from autograder.gradebook.stored_results import Record
+from autograder.render.paper import boxes
+
+NAME = "Say who sat each, under Scans in `uat serve`."
+SETTLE = "Scan what is missing, or settle it under Scans in `uat serve`."
+
+
+class ScanMarking:
+    """The caller holds the exam's lock."""
+
+    def __init__(self, exam: Exam, records: Records, save: Callable[[str, Record], object]) -> None:
+        self.records, self.save = records, save
+        self.store = ScanStore(records.gradebook, exam.name)
+        self.scripts, self.marker = Scripts(exam, self.store), ScriptMarker(exam)
+        self.review = Review(exam, records.gradebook)
+        self.changed: set[str] = set()  # the students whose records have changed
+        self.unchanged: set[str] = set()
+
+    def run(self, progress: Progress) -> list[str]:
+        """Mark the copies whose pages, owners or entries have changed, and return their codes."""
+        codes = self.store.unmarked()
+        for code in progress.track(codes, len(codes), f"Marking {self.store.name}"):
+            self.mark(code)
+        return codes
+
+    def mark(self, code: str) -> None:
+        with self.records.gradebook.transaction():
+            self.store.note_marked(code)
+            scripts = [script for script in self.scripts.of(code) if script.student]
+            for student in set(self._marked_on(code)) - {script.student for script in scripts}:
+                flag = f"Copy {code} was filed under this student, but is no longer."
+                self._save(student, Record(Result("held", [flag]), "paper"))
+            for script in scripts:
+                self._mark_script(script)
+
+    def has_pages(self, code: str) -> bool:
+        return any(page.layout and page.state != "discarded" for page in self.store.pages(code))
+
+    def differences(self, code: str, student: str) -> Iterator[str]:
+        """A note for each typed entry that differs from the scan, which says which of them counts."""
+        typed = self.scripts.typed.of(code, student)
+        asked = {
+            box.label: box.blank
+            for box in boxes(self.marker.exam.handout(self.scripts.copies[code], "paper"))
+        }
+        for page in (
+            page for each in self.scripts.of(code) if each.student == student for page in each.pages
+        ):
+            for label, read in self.review.settled(page).items():
+                entry = typed.get(label)
+                if (
+                    not entry
+                    or not entry.text
+                    or _answer(asked[label], entry) == _answer(asked[label], Entry(read.entry, ""))
+                ):
+                    continue
+                if read.by:
+                    yield (
+                        f"{entry.place}: {read.by} read '{read.entry}' on the scan, and that counts. "
+                        "To change it, correct the box in `uat serve`."
+                    )
+                else:
+                    yield f"{entry.place}: the scan was read as '{read.entry}', but the sheet counts."
+
+    def _mark_script(self, script: ScannedScript) -> None:
+        student, code = script.student, script.copy.code
+        if others := [each for each in self.scripts.copies_of(student) if each != code]:
+            both = " and ".join(sorted([code, *others]))
+            flag = f"Copies {both} are both filed under this student. {NAME}"
+            self._save(student, Record(Result("held", [flag]), "paper", min(code, *others)))
+        elif self.scripts.has_other_marks(script, self.records):
+            return
+        elif script.obstacles:
+            self._save(student, Record(Result("held", [*script.obstacles, SETTLE]), "paper", code))
+        else:
+            marked = self.marker.mark(script.copy, student, self._entries(script))
+            if marked.other_copy:
+                marked.result.flags.append(f"{marked.other_copy} They may be copied.")
+            self._save(student, Record(marked.result, "paper", code))
+
+    def _entries(self, script: ScannedScript) -> dict[str, Entry]:
+        typed, entries = self.scripts.typed.of(script.copy.code, script.student), {}
+        scanned = {page.number: page for page in script.pages}
+        for printed in script.layout.pages if script.layout else []:
+            page = scanned.get(printed.number)
+            settled = self.review.settled(page) if page else {}
+            for box in printed.boxes:
+                label, by_sheet = box.label, typed.get(box.label)
+                read, place = settled.get(label), f"The scan of {label}"
+                if read and read.by:
+                    entries[label] = Entry(read.entry, place, points=read.points)
+                elif by_sheet and (by_sheet.text or not page):  # an empty cell leaves the box to the scan
+                    entries[label] = by_sheet
+                elif box in printed.essays:  # even an empty one, since the answer may be on another page
+                    entries[label] = Entry(WRITTEN, place)
+                elif read or not page:
+                    entries[label] = Entry(read.entry if read else "", place)
+        return entries
+
+    def _marked_on(self, code: str) -> list[str]:
+        query = "SELECT student FROM uat_result WHERE assignment = ? AND medium = 'paper' AND copy = ?"
+        return [student for (student,) in self.records.sql(query, self.store.name, code)]
+
+    def _save(self, student: str, record: Record) -> None:
+        stored = self.records.record(student)
+        if not stored or replace(stored, questions={}, answers={}) != record:
+            self.save(student, record)
+            self.changed.add(student)
+        else:
+            self.unchanged.add(student)
+
+
+def _answer(box: AnswerBox, entry: Entry) -> object:
+    """What the entry means, so that 0.50 equals .5."""
+    text = plain_signs(entry.text or "")
+    try:
+        return None if text in LEFT_BLANK else box.read(read_entry(box, text, entry.decimal_comma))
+    except ValueError:
+        return text
