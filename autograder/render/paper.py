@@ -18,10 +18,7 @@ from autograder.render.typeset import Markdown
 Document = dict[str, Any]
 
 SYMBOL_WIDTH = 7
-ESSAY_HEIGHTS = (
-    6,
-    18,
-)  # the least and the most, in centimetres. Between them, an essay gets one for each minute
+ESSAY_HEIGHTS = 6, 18  # in centimetres. Within these limits, an essay gets one for each minute
 
 
 @dataclass(frozen=True)

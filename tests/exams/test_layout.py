@@ -16,6 +16,7 @@ from autograder.exams.copies import Exam
 from autograder.exams.questions import as_question
 from autograder.exams.scans.layout import NONE, PageCode, exam_tag
 from autograder.exams.scans.printed import Layouts
+from autograder.exams.scans.qr import encoded, squares
 from autograder.render.answer_boxes import shapes
 from autograder.render.paper import boxes, essays
 
@@ -142,6 +143,13 @@ def test_every_code_reads_from_a_skewed_black_and_white_scan_at_150_dpi(printed)
         found = {PageCode.parse(each.text) for each in zxingcpp.read_barcodes(scan)}
         assert found == {PageCode(exam_tag("quiz"), copy.code, layout.id, number, at) for at in layout.codes}
     assert not PageCode.parse("https://example.edu")
+
+
+def test_a_code_that_is_put_together_is_the_one_that_segno_encodes():
+    for page in range(1, 100):
+        code = PageCode(exam_tag("quiz"), f"XY{page % 10}WVU", exam_tag(str(page)) * 2, page, page % 4)
+        assert PageCode.parse(str(code)) == code
+        assert (squares(code) == encoded(code)).all()
 
 
 def test_keys_have_titles_and_no_codes_and_papers_have_neither_titles_nor_links(printed):

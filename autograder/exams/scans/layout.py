@@ -14,7 +14,7 @@ import msgspec
 from autograder.render import answer_boxes
 
 NONE = answer_boxes.NONE  # the bubble for "none of these"
-PAYLOAD = re.compile(r"U1([A-Z2-7]{3})([A-Z0-9]{6})([A-Z2-7]{6})([0-9]{2})([0-3])")
+PAYLOAD = re.compile(r"U1([A-Z2-7]{3})([0-9]{2})([0-3])([A-Z0-9]{6})([A-Z2-7]{6})")
 TOP_LEFT, TOP_RIGHT, BOTTOM_RIGHT, BOTTOM_LEFT = range(4)
 MOST_PAGES = 99
 
@@ -116,14 +116,15 @@ class PageCode:
     corner: int
 
     def __str__(self) -> str:
-        return f"U1{self.exam}{self.copy}{self.layout}{self.page:02}{self.corner}"
+        # Characters are encoded in pairs. qr.py needs the copy and layout to share no pair with the rest.
+        return f"U1{self.exam}{self.page:02}{self.corner}{self.copy}{self.layout}"
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
         """Returns None for a QR code that is not one of ours."""
         if not (found := PAYLOAD.fullmatch(text)):
             return None
-        return cls(found[1], found[2], found[3], int(found[4]), int(found[5]))
+        return cls(found[1], found[4], found[5], int(found[2]), int(found[3]))
 
 
 def exam_tag(name: str) -> str:

@@ -6,10 +6,8 @@ The codes name the layout, so they are added afterwards.
 
 import io
 from collections.abc import Mapping
-from itertools import groupby
 from typing import Any
 
-import segno
 from pypdf import PageObject, PdfReader, PdfWriter
 from pypdf.generic import ArrayObject, NameObject, StreamObject
 
@@ -29,12 +27,12 @@ from autograder.exams.scans.layout import (
     Rect,
     exam_tag,
 )
+from autograder.exams.scans.qr import drawn_code
 from autograder.render.answer_boxes import MINUS, Place, Shape
 
 LINK, IDENTITY, PADDING = "uat:", "identity", "padding"  # as in exam.typ
 EDGE = 24  # points that printers and scanners may cut off
 CODE, MARK = 37.8, 9  # a code's squares are 1.8 points wide, or nearly 4 dots at 150 dpi
-MASK = 2  # any mask reads well, and choosing the best takes ten times as long
 
 
 def for_scanning(pdf: bytes, shapes: Mapping[str, Shape], exam: str, copy: str) -> tuple[PdfWriter, Layout]:
@@ -59,7 +57,9 @@ def for_scanning(pdf: bytes, shapes: Mapping[str, Shape], exam: str, copy: str) 
     paper, id = PdfWriter(clone_from=reader), layout.id
     for number, page in enumerate(paper.pages, 1):
         drawn = [f"{x:g} {y:g} {side:g} {side:g} re f" for x, y, side, _ in marks]
-        drawn += [_code(PageCode(exam_tag(exam), copy, id, number, at), rect) for at, rect in codes.items()]
+        drawn += [
+            drawn_code(PageCode(exam_tag(exam), copy, id, number, at), rect) for at, rect in codes.items()
+        ]
         _draw_under(paper, page, f"q 1 0 0 -1 0 {height:g} cm 0 g {' '.join(drawn)} Q\n")
     return paper, layout
 
@@ -117,21 +117,6 @@ def _require_on_paper(layout: Layout, copy: str) -> None:
     for box in (box for page in layout.pages for box in page.boxes):
         if box.area.y + box.area.height > layout.codes[BOTTOM_RIGHT].y:
             raise UatError(f"{box.label} of copy {copy} runs off its page. Shorten its label or its options.")
-
-
-def _code(code: PageCode, rect: Rect) -> str:
-    """The PDF operators that draw a QR code, as one filled path so that no seams show."""
-    matrix = segno.make_qr(str(code), version=1, error="m", mask=MASK, boost_error=False).matrix
-    runs = []
-    for y, row in enumerate(matrix):
-        x = 0
-        for is_dark, squares in groupby(row):
-            length = len(list(squares))
-            if is_dark:
-                runs.append(f"{x} {y} {length} 1 re")
-            x += length
-    scale = rect.width / len(matrix)
-    return f"q {scale:g} 0 0 {scale:g} {rect.x:g} {rect.y:g} cm {' '.join(runs)} f Q"
 
 
 def _draw_under(paper: PdfWriter, page: PageObject, operators: str) -> None:
