@@ -32,6 +32,7 @@ class Settled:
 class Sample:
     checked: int
     mismarked: int
+    sheets: list[int]  # on which the mismarked boxes were confirmed
 
     @property
     def has_failed(self) -> bool:
@@ -118,7 +119,8 @@ class Review:
 
     def count_sample(self) -> Sample:
         sampled = self.confirmations.sampled()
-        return Sample(len(sampled), sum(each.was_mismarked for each in sampled))
+        sheets = [each.sheet for each in sampled if each.was_mismarked]
+        return Sample(len(sampled), len(sheets), sorted(set(sheets)))
 
     @cached_property
     def _sampled_share(self) -> float:
