@@ -26,10 +26,11 @@ Labels = NDArray[np.intp]
 
 SHARES = np.array([*[1] * 10, 0.15, 0.7]) / 10.85  # of each of CHARACTERS among the examples
 STROKE_DRAWN = 0.22  # the share of hands that use no data set
-HIDDEN = 384
+HIDDEN = 512
 BATCH = 256
 LEARNING_RATE = 0.003
 WEIGHT_DECAY = 0.03
+INPUT_DROPOUT = 0.2
 DROPOUT = 0.15
 
 
@@ -119,6 +120,9 @@ def fit(features: Floats, labels: Labels, epochs: int, rng: np.random.Generator)
 
 
 def _gradients(network: Network, features: Floats, labels: Labels, rng: np.random.Generator) -> Network:
+    features = (
+        features * (rng.random(features.shape, np.float32) > INPUT_DROPOUT) / np.float32(1 - INPUT_DROPOUT)
+    )
     scale = (rng.random((len(labels), HIDDEN)) > DROPOUT).astype(np.float32) / (1 - DROPOUT)
     activations = network.activations(features) * scale
     errors = network.chances(activations)
@@ -135,16 +139,16 @@ def _gradients(network: Network, features: Floats, labels: Labels, rng: np.rando
     default=WEIGHTS,
     help="By default, the package's own weights.",
 )
-@click.option("--examples", "count", type=click.IntRange(1000), default=400_000, show_default=True)
-@click.option("--epochs", type=click.IntRange(1), default=16, show_default=True)
+@click.option("--examples", "count", type=click.IntRange(1000), default=250_000, show_default=True)
+@click.option("--epochs", type=click.IntRange(1), default=14, show_default=True)
 def main(digits: Path, out: Path, count: int, epochs: int) -> None:
     """Train the reader on DIGITS: a folder of MNIST's IDX files, or a CSV file of pixels and labels."""
-    rng = np.random.default_rng(0)
     try:
         images = DigitImages.load(digits)
     except UatError as error:
         raise click.ClickException(str(error)) from None
-    network = fit(*examples(images, count, rng), epochs, rng)
+    features, labels = examples(images, count, np.random.default_rng(0))
+    network = fit(features, labels, epochs, np.random.default_rng(0))
     with out.open("wb") as file:
         np.savez_compressed(
             file, **{name: each.astype(np.float16) for name, each in network._asdict().items()}

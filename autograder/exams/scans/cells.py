@@ -8,7 +8,7 @@ import numpy as np
 from autograder.exams.scans.bubbles import State, state_of, stray_ink
 from autograder.exams.scans.digits import CHARACTERS, OTHER, Floats, Glyph
 from autograder.exams.scans.ink import SPECK, Ink, Mask, Patch, largest_mark, without_outlines
-from autograder.exams.scans.layout import NumberBox
+from autograder.exams.scans.layout import NumberBox, Rect
 from autograder.exams.scans.readings import PIXELS_PER_POINT, UNREADABLE, Reading
 
 OVERHANG = 5  # points by which a digit may stick out of the cells
@@ -51,6 +51,10 @@ def writing_in(patch: Patch, box: NumberBox) -> Writing:
             > SPECK
         ):
             doubts.append("A cell has a faint or small mark in it.")
+    first = box.cells[0]
+    left_edge = Rect(first.x - OVERHANG, first.y + first.height / 4, 2 * OVERHANG, first.height / 2)
+    if 0 not in glyphs and np.count_nonzero(strokes[patch.window(left_edge)]) > SPECK:
+        doubts.append("There may be a minus sign before the cells.")
     if minus not in ("empty", "filled"):
         doubts.append("The minus bubble is unclear.")
     return Writing(glyphs, minus, doubts)
