@@ -13,7 +13,7 @@ import click
 import numpy as np
 
 from autograder.bank import Number
-from autograder.exams.scans.awarding import is_right, needs_person
+from autograder.exams.scans.awarding import is_right, may_be_misread, needs_person, suggestion
 from autograder.exams.scans.reader import read_page
 from autograder.exams.scans.readings import UNREADABLE
 from autograder.simulation.digit_images import DigitImages
@@ -60,10 +60,15 @@ def outcomes(blank, entry, reading):
         is_misread, is_reviewed = reading.entry != entry, bool(reading.doubt or not reading.entry)
         yield from ["bubbles misread without doubt"] if is_misread and not is_reviewed else []
     else:
-        is_misread = reading.entry in ("", UNREADABLE) or float(reading.entry) != float(entry)
+        shown = suggestion(blank, None, reading)
+        is_misread = shown in ("", UNREADABLE) or float(shown) != float(entry)
         is_reviewed, earns = needs_person(blank, None, reading), is_right(blank, None, entry)
         yield from ["wrongly awarded"] if not is_reviewed and not earns else []
         yield from ["right, but sent to review"] if is_reviewed and earns else []
+        is_pointed_out = reading.doubt or may_be_misread(blank, None, reading)
+        yield from ["numbers shown in yellow"] if is_pointed_out else []
+        is_hidden = earns and not is_right(blank, None, shown) and not is_pointed_out
+        yield from ["right, misread and not yellow"] if is_hidden else []
     yield from ["sent to review"] if is_reviewed else []
     yield from ["need typing"] if is_reviewed and is_misread else []
 

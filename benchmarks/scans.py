@@ -228,7 +228,7 @@ def review_boxes(exam, gradebook, written):
     while waiting := review.to_review():  # a sample that fails brings more
         decisions = as_written(waiting, written)
         for box, decision in zip(waiting, decisions, strict=True):
-            if not is_same(box.box.blank, box.reading.entry, decision.entry):
+            if not is_same(box.box.blank, box.entry, decision.entry):
                 typed += 1
                 mistyped += is_right(box.box.blank, box.box.variant, decision.entry)
         seen += len(waiting)

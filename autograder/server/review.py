@@ -9,6 +9,7 @@ import msgspec
 from flask import Blueprint, Response, abort, request, send_file
 from flask.typing import ResponseReturnValue
 
+from autograder.assignments.class_grading import mark_scans_in
 from autograder.exams.scans import contact_sheets
 from autograder.exams.scans.contact_sheets import SHEET_SIZE, Decision, Refusal, SheetRefused
 from autograder.exams.scans.crops import crop_for_review
@@ -77,6 +78,9 @@ def confirm(name: str) -> ResponseReturnValue:
         boxes = [place._asdict() | _explained(refusal) for place, refusal in refused.refusals.items()]
         is_stale = any(refusal.current for refusal in refused.refusals.values())
         return {"error": str(refused), "boxes": boxes}, 409 if is_stale else 400
+    with live.editing(name) as batch:
+        changed = mark_scans_in(batch)
+    live.changed(changed)
     return {"saved": len(decisions)}
 
 

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from autograder.bank import Choice, Number
-from autograder.exams.scans.awarding import may_be_misread, needs_person
+from autograder.exams.scans.awarding import may_be_misread, needs_person, suggestion
 from autograder.exams.scans.digits import Network
 from autograder.exams.scans.layout import EssayBox, Rect
 from autograder.exams.scans.reader import NOT_FOUND, is_surely_blank, read_page
@@ -188,6 +188,12 @@ def test_a_wrong_number_is_pointed_out_if_one_digit_would_make_it_right():
     assert not may_be_misread(blank_for(1.25), None, Reading("7.35", 1.0))
     assert not may_be_misread(blank_for(1, 0), None, Reading("7", 1.0))
     assert may_be_misread(blank_for(1, 0), None, Reading("7", 0.9, others={"1": 0.1}))
+
+
+def test_an_unclear_digit_is_suggested_as_the_right_one_but_a_clear_one_is_not():
+    unclear, clear = Reading("7.25", 0.8, others={"1.25": 0.2}), Reading("7.25", 0.99, others={"1.25": 0.01})
+    assert [suggestion(blank_for(1.25), None, each) for each in (unclear, clear)] == ["1.25", "7.25"]
+    assert needs_person(blank_for(1.25), None, unclear)
 
 
 def test_the_model_can_be_trained_again_from_idx_files(tmp_path):

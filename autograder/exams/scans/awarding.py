@@ -9,6 +9,7 @@ from autograder.exams.entries import read_entry
 from autograder.exams.scans.readings import Reading
 
 SURE = 0.98  # the chance of being right at which a written number is awarded its marks
+PLAUSIBLE = 0.02  # the chance at which a right answer is likelier than a slip in just that digit
 
 
 def needs_person(box: AnswerBox, variant: Variant, reading: Reading) -> bool:
@@ -31,6 +32,14 @@ def is_right(box: AnswerBox, variant: Variant, entry: str) -> bool:
         return box.accepts(box.read(read_entry(box, for_marking(entry))), box.key_for(variant))
     except ValueError:
         return False
+
+
+def suggestion(box: AnswerBox, variant: Variant, reading: Reading) -> str:
+    """The entry that a person is asked to confirm. An unclear digit is taken for the one that earns marks."""
+    plausible = (entry for entry, chance in reading.others.items() if chance >= PLAUSIBLE)
+    return next(
+        (entry for entry in (reading.entry, *plausible) if is_right(box, variant, entry)), reading.entry
+    )
 
 
 def may_be_misread(box: AnswerBox, variant: Variant, reading: Reading) -> bool:

@@ -52,8 +52,8 @@ def writing_in(patch: Patch, box: NumberBox) -> Writing:
         ):
             doubts.append("A cell has a faint or small mark in it.")
     first = box.cells[0]
-    left_edge = Rect(first.x - OVERHANG, first.y + first.height / 4, 2 * OVERHANG, first.height / 2)
-    if 0 not in glyphs and np.count_nonzero(strokes[patch.window(left_edge)]) > SPECK:
+    before_cells = Rect(first.x - OVERHANG, first.y, OVERHANG - 1.5, first.height)
+    if 0 not in glyphs and np.count_nonzero(strokes[patch.window(before_cells)]) > SPECK / 3:
         doubts.append("There may be a minus sign before the cells.")
     if minus not in ("empty", "filled"):
         doubts.append("The minus bubble is unclear.")

@@ -9,7 +9,7 @@ from functools import cached_property
 from random import Random
 
 from autograder.exams.copies import Exam
-from autograder.exams.scans.awarding import for_marking, needs_person
+from autograder.exams.scans.awarding import for_marking, needs_person, suggestion
 from autograder.exams.scans.confirmations import Confirmation, Confirmations, Place
 from autograder.exams.scans.readings import Reading
 from autograder.exams.scans.store import ScannedPage, ScanStore
@@ -53,7 +53,10 @@ class ScannedBox:
 
     @property
     def entry(self) -> str:
-        return (self.confirmation or self.reading).entry
+        """What a contact sheet shows in the box."""
+        if self.confirmation:
+            return self.confirmation.entry
+        return suggestion(self.box.blank, self.box.variant, self.reading)
 
     @property
     def version(self) -> int:
@@ -80,7 +83,7 @@ class Review:
         """By label, the numbers and choices of this page that can be marked. The others wait for a person."""
         settled = {}
         for each in self.boxes_on(page):
-            entry = for_marking(each.entry)
+            entry = for_marking((each.confirmation or each.reading).entry)
             if confirmation := each.confirmation:
                 settled[each.place.label] = Settled(entry, confirmation.points, confirmation.staff)
             elif not each.needs_person and not self.sample.has_failed:

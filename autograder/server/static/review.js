@@ -78,8 +78,7 @@ async function save() {
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (nextToVisit()) focus(nextToVisit());
-  else if (!isSaving) save();
+  if (!isSaving) save();
 });
 
 form.addEventListener("keydown", (event) => {
@@ -87,6 +86,12 @@ form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.repeat) return event.preventDefault();
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const crop = event.target.closest(".crop"), input = event.target;
+  if (event.key === "Enter") {
+    event.preventDefault();
+    const mustStay = !event.shiftKey && (isTyping || nextToVisit());
+    crop?.classList.remove("doubtful", "refused");
+    return mustStay ? focus(nextToVisit()) : form.requestSubmit();
+  }
   if (!crop) {
     if (event.key.startsWith("Arrow") || event.key === " ") {
       event.preventDefault();
@@ -101,9 +106,6 @@ form.addEventListener("keydown", (event) => {
     focus(crops[crops.indexOf(crop) + steps[event.key]] ?? crop);
   } else if (event.key === " " && !(isEditing && isTyping)) {
     openPage(crop);
-  } else if (event.key === "Enter" && (isTyping || crop.matches(".doubtful, .refused"))) {
-    crop.classList.remove("doubtful", "refused");
-    focus(nextToVisit());
   } else {
     return;
   }
