@@ -17,6 +17,7 @@ from autograder.exams.scans.printed import Layouts
 from autograder.exams.scans.review import Review, ScannedBox
 from autograder.server.access import for_staff
 from autograder.server.context import live, person, require_built
+from autograder.server.live import Busy
 from autograder.server.pages import page
 
 routes = Blueprint("review", __name__, url_prefix="/staff/scans/<name>/review")
@@ -78,8 +79,11 @@ def confirm(name: str) -> ResponseReturnValue:
         boxes = [place._asdict() | _explained(refusal) for place, refusal in refused.refusals.items()]
         is_stale = any(refusal.current for refusal in refused.refusals.values())
         return {"error": str(refused), "boxes": boxes}, 409 if is_stale else 400
-    with live.editing(name) as batch:
-        changed = mark_scans_in(batch)
+    try:
+        with live.editing(name) as batch:
+            changed = mark_scans_in(batch)
+    except Busy as busy:
+        raise Busy(f"This sheet is saved, but it does not count in the marks yet. {busy}") from None
     live.changed(changed)
     return {"saved": len(decisions)}
 

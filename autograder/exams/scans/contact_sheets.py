@@ -15,7 +15,7 @@ from autograder.exams.scans.review import Review, ScannedBox
 
 SHEET_SIZE = 36
 LONGEST_ENTRY = 60
-MISREAD = "Check each digit, as one decides the mark."
+MISREAD = "Check each digit."
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ function focus(crop) {
 }
 
 const nextToVisit = () => form.querySelector(".doubtful, .refused");
+const isEndInView = () =>
+  inputOf(crops.at(-1)).getBoundingClientRect().bottom <= confirmButton.getBoundingClientRect().top;
 
 function showPoints(crop) {
   const badge = crop.querySelector(".part-marks");
@@ -90,7 +92,9 @@ form.addEventListener("keydown", (event) => {
     event.preventDefault();
     const mustStay = !event.shiftKey && (isTyping || nextToVisit());
     crop?.classList.remove("doubtful", "refused");
-    return mustStay ? focus(nextToVisit()) : form.requestSubmit();
+    if (mustStay) return focus(nextToVisit());
+    if (event.shiftKey || isEndInView()) return form.requestSubmit();
+    return scrollBy(0, 0.7 * innerHeight); // on a small screen, every box is shown before it is confirmed
   }
   if (!crop) {
     if (event.key.startsWith("Arrow") || event.key === " ") {
