@@ -196,6 +196,7 @@ def test_an_unclear_digit_is_suggested_as_the_right_one_but_a_clear_one_is_not()
     assert needs_person(blank_for(1.25), None, unclear)
 
 
+@pytest.mark.slow
 def test_the_model_can_be_trained_again_from_idx_files(tmp_path):
     rng, labels = np.random.default_rng(0), np.arange(200, dtype=np.uint8) % 10
     images = np.full((len(labels), 28, 28), 255, np.uint8)
