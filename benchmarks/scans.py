@@ -208,7 +208,7 @@ def check_pages(exam, store, shown):
             print(f"  not placed: {page.source} ({device}). {page.note}")
     for (what, state), count in sorted(outcomes.items()):
         print(f"  {what}: {count} {state}")
-    placing = Placing(exam, store, "ta1")
+    placing = Placing(exam, store.gradebook, "ta1")
     for page in pages:
         what, number, _ = shown[page.source]
         if page.state == "unplaced" and number:

@@ -6,6 +6,7 @@ The caller holds the exam's lock, and marks the scans afterwards. Each change na
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 
 from autograder.bank.reading import plain_id
 from autograder.course.folder import spelled
@@ -13,13 +14,30 @@ from autograder.errors import UatError
 from autograder.exams.copies import Exam
 from autograder.exams.scans.readings import Reading
 from autograder.exams.scans.scripts import Scripts, note_if_unused
-from autograder.exams.scans.store import ReadPage, ScannedPage, ScanStore, StaleChange, State
+from autograder.exams.scans.store import ReadPage, ScannedPage, ScanStore, StaleChange, State, picture_path
+from autograder.gradebook.database import Gradebook
 
 
 class Placing:
-    def __init__(self, exam: Exam, store: ScanStore, staff: str) -> None:
-        self.exam, self.store, self.staff, self.gradebook = exam, store, staff, store.gradebook
-        self.scripts = Scripts(exam, store)
+    def __init__(self, exam: Exam, gradebook: Gradebook, staff: str) -> None:
+        self.exam, self.gradebook, self.staff = exam, gradebook, staff
+        self.store = ScanStore(gradebook, exam.name)
+
+    @cached_property
+    def scripts(self) -> Scripts:
+        return Scripts(self.exam, self.store)
+
+    def pages_of(self, copy: str) -> list[ScannedPage]:
+        """Those that `share_out` settles. An unplaced page is only guessed to be the copy's."""
+        return [page for page in self.store.pages(copy) if page.state != "unplaced"]
+
+    def layout_of(self, copy: str) -> str:
+        """The id of the layout of the copy's placed pages, if it has any."""
+        return next((page.layout for page in self.store.placed(copy)), "")
+
+    def is_loose(self, page: ScannedPage) -> bool:
+        """Whether a person may say what it is, since no code on it did."""
+        return picture_path(self.store.folder, page.id).exists()
 
     def copy_named(self, typed: str) -> str:
         """The code of the copy that is meant, by that code or by its student."""
@@ -57,11 +75,12 @@ class Placing:
         is_shared = any(each.student for each in self.store.pages(copy))
         self._require_loose(page)
         state: State = "disputed" if is_shared else "extra"
-        return self._change(replace(page, state=state, copy=copy, number=0, note=""))
+        return self._change(replace(page, state=state, copy=copy, layout="", number=0, student="", note=""), {})
 
     def discard(self, page: ScannedPage) -> ScannedPage:
         """It stays stored, and can be placed later."""
-        return self._change(replace(page, state="discarded", student="", note=""))
+        copy = "" if page.state == "unplaced" else page.copy
+        return self._change(replace(page, state="discarded", copy=copy, student="", note=""))
 
     def name(self, copy: str, typed: str, seen: str) -> str:
         """Say who sat a copy. `seen` is whom the person saw it filed under."""
@@ -77,7 +96,7 @@ class Placing:
     def share_out(self, copy: str, students: Mapping[str, str], versions: Mapping[str, int]) -> None:
         """Say whose each of a copy's pages is, by the page's id. One with no student does not count."""
         with self.gradebook.transaction():
-            pages = [page for page in self.store.pages(copy) if page.state != "unplaced"]
+            pages = self.pages_of(copy)
             if {page.id: page.version for page in pages} != versions:
                 raise StaleChange(f"The scans of copy {copy} have changed meanwhile. Look at them again.")
             whose = {
@@ -123,7 +142,7 @@ class Placing:
             self.store.needs_marking(copy)
 
     def _require_loose(self, page: ScannedPage) -> None:
-        if page.layout:
+        if not self.is_loose(page):
             raise UatError(
                 f"This is page {page.number} of copy {page.copy}. Settle it with that copy's other pages."
             )
