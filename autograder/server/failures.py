@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, NotFound
 
 from autograder.errors import UatError
+from autograder.exams.scans.store import StaleChange
 from autograder.gradebook.hand_marks import StaleWrite
 from autograder.server.live import Busy
 from autograder.server.pages import page
@@ -24,7 +25,7 @@ def explain_failure(error: Exception) -> ResponseReturnValue:
     elif isinstance(error, Busy):
         status, message = 503, str(error)
     elif isinstance(error, UatError) and is_staff:
-        status, message = 409 if isinstance(error, StaleWrite) else 400, str(error)
+        status, message = 409 if isinstance(error, StaleWrite | StaleChange) else 400, str(error)
     else:  # the message may quote course.toml, or name other students
         current_app.logger.error("%s failed", request.endpoint, exc_info=error)
         for_staff = f"This failed with {type(error).__name__}: {error}. The server's log has the details."

@@ -1,5 +1,6 @@
 """Opening the files that scanners and phones write, one grey page at a time."""
 
+import io
 import math
 import os
 import struct
@@ -12,8 +13,8 @@ import cv2
 import numpy as np
 import pypdfium2
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
-from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY, FPDF_PAGEOBJ_IMAGE
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY, FPDF_PAGEOBJ_IMAGE, FPDFPage_CountObjects, FPDFPage_GetAnnotCount
 
 from autograder.errors import UatError
 
@@ -49,6 +50,9 @@ class PdfFile:
             pictures = list(page.get_objects([FPDF_PAGEOBJ_IMAGE]))
             if any(math.prod(picture.get_px_size()) > MOST_PIXELS for picture in pictures):
                 raise BadScan(TOO_LARGE)
+            if side == USUAL_SIDE and _is_one_jpeg(page, pictures):
+                with Image.open(io.BytesIO(pictures[0].get_data()), formats=["JPEG"]) as image:
+                    return _grey(image, side)
             with closing(page.render(PDF_MARGIN * side / max(page.get_size()), grayscale=True)) as bitmap:
                 grey = bitmap.to_numpy().copy()
             if grey.min() == grey.max():  # PDFium leaves out a picture that it cannot decode
@@ -123,21 +127,28 @@ def _grey(image: Image.Image, side: int) -> Grey:
     """Shrunk by a whole factor, to no less than `side` pixels along its longer side."""
     if math.prod(image.size) > MOST_PIXELS:
         raise BadScan(TOO_LARGE)
-    factor = max(max(image.size) // side, 1)
+    factor = _factor(image, side)
     image.draft("L", (max(image.width // factor, 1), max(image.height // factor, 1)))
-    if image.getexif().get(0x0112, 1) != 1:
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
         image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I;16"):
-        grey = (np.asarray(image) >> 8).astype(np.uint8)
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     elif image.has_transparency_data:
-        paper = Image.new("RGBA", image.size, "white")
-        grey = np.asarray(Image.alpha_composite(paper, image.convert("RGBA")).convert("L"))
-    else:
-        grey = np.asarray(image if image.mode == "L" else image.convert("L"))
-    factor = min(max(grey.shape) // side, *grey.shape)
-    if factor < 2:
-        return grey
-    return np.asarray(cv2.resize(grey, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA))
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return np.asarray(image.convert("L").reduce(_factor(image, side)))
+
+
+def _factor(image: Image.Image, side: int) -> int:
+    return max(max(image.size) // side, 1)
+
+
+def _is_one_jpeg(page: pypdfium2.PdfPage, pictures: list[pypdfium2.PdfImage]) -> bool:
+    """Most scanners write such pages. Decoding the JPEG at a smaller size is quicker than rendering."""
+    if len(pictures) != 1 or FPDFPage_CountObjects(page) != 1 or FPDFPage_GetAnnotCount(page):
+        return False
+    matrix = pictures[0].get_matrix()
+    is_upright = matrix.a > 0 and matrix.d > 0 and not page.get_rotation()
+    return is_upright and pictures[0].get_filters() == ["DCTDecode"]
 
 
 @contextmanager

@@ -40,13 +40,12 @@ class PageReader:
         if not codes and is_blank(scan):
             return [self._as_scanned(replace(page, state="blank"), scan)]
         located = self._locate(scan, codes)
-        if not self._is_settled(located, codes, ENOUGH_DETAIL):
-            for again in (scan, load(FINE_SIDE)):
-                found = find_codes(again, thorough=True)
-                if len(found) >= len(codes):
-                    scan, codes, located = again, found, self._locate(again, found)
-                if self._is_settled(located, codes, ENOUGH_DETAIL):
-                    break
+        for side in (USUAL_SIDE, FINE_SIDE):
+            if self._is_settled(located, codes, ENOUGH_DETAIL):
+                break
+            again = scan if side == USUAL_SIDE else load(side)
+            if len(found := find_codes(again, thorough=True)) >= max(len(codes), 1):
+                scan, codes, located = again, found, self._locate(again, found)
         if not self._is_settled(located, codes, LEAST_DETAIL):
             return [self._as_scanned(self._unplaced(page, located), scan)]
         read = []
