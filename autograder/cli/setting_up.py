@@ -25,6 +25,7 @@ def demo(context: click.Context, folder: Path, students: int) -> None:
 
     shown = Demo(folder, students)
     shown.run(uat, handed_in, options.TERMINAL)
+    shown.sit_exam(uat, lambda sentence: click.echo(f"\n{sentence}"), options.TERMINAL)
     heading, *rows = (
         f"{student:<9}{habits:<16}" + "".join(f"{cell:>18}" for cell in cells)
         for student, habits, *cells in shown.marks()

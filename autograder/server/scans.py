@@ -53,7 +53,9 @@ def _page(placing: Placing, id: str) -> ScannedPage:
 def overview(name: str) -> str:
     with _scans(name) as placing:
         account, students = Account(placing.exam, placing.store), placing.gradebook.students()
-    return page("scans/overview.html", name=name, title=placing.exam.title, account=account, students=students)
+    return page(
+        "scans/overview.html", name=name, title=placing.exam.title, account=account, students=students
+    )
 
 
 @routes.get("/pages")
@@ -65,7 +67,13 @@ def gallery(name: str) -> str:
         pages = placing.store.in_state(known[0])
     shown = pages[start:][:GALLERY_SIZE]
     return page(
-        "scans/gallery.html", name=name, title=placing.exam.title, state=state, pages=shown, start=start, total=len(pages)
+        "scans/gallery.html",
+        name=name,
+        title=placing.exam.title,
+        state=state,
+        pages=shown,
+        start=start,
+        total=len(pages),
     )
 
 
@@ -78,7 +86,12 @@ def one_page(name: str, id: str) -> ResponseReturnValue:
             return redirect(url_for(".one_copy", name=name, code=scanned.copy))
         students, incomplete = placing.gradebook.students(), Account(placing.exam, placing.store).incomplete
     return page(
-        "scans/page.html", name=name, title=placing.exam.title, scanned=scanned, students=students, incomplete=incomplete
+        "scans/page.html",
+        name=name,
+        title=placing.exam.title,
+        scanned=scanned,
+        students=students,
+        incomplete=incomplete,
     )
 
 
@@ -112,7 +125,10 @@ def settle_page(name: str, id: str) -> ResponseReturnValue:
             scanned = placing.place(read)
         flash(f"{scanned.source}, is now page {scanned.number} of copy {code}.")
         if not is_aligned:
-            flash("It could not be lined up with that page. If it is that page, type its boxes in review.", "error")
+            flash(
+                "It could not be lined up with that page. If it is that page, type its boxes in review.",
+                "error",
+            )
     elif action == "attach":
         with _changing(name) as placing:
             scanned = placing.attach(scanned, code)
@@ -127,14 +143,18 @@ def settle_page(name: str, id: str) -> ResponseReturnValue:
         return redirect(url_for(".one_copy", name=name, code=code))
     with _scans(name) as placing:
         left = placing.store.in_state("unplaced")
-    return redirect(url_for(".one_page", name=name, id=left[0].id) if left else url_for(".overview", name=name))
+    return redirect(
+        url_for(".one_page", name=name, id=left[0].id) if left else url_for(".overview", name=name)
+    )
 
 
 @routes.get("/copies")
 @for_staff
 def find_copy(name: str) -> ResponseReturnValue:
     with _scans(name) as placing:
-        return redirect(url_for(".one_copy", name=name, code=placing.copy_named(request.args.get("copy", ""))))
+        return redirect(
+            url_for(".one_copy", name=name, code=placing.copy_named(request.args.get("copy", "")))
+        )
 
 
 @routes.get("/copies/<code>")
@@ -181,7 +201,9 @@ def share_out(name: str, code: str) -> ResponseReturnValue:
     chosen = {id: choice for id in versions if (choice := form.get(f"whose-{id}"))}
     students = {id: form.get(f"student-{choice}", "").strip() for id, choice in chosen.items()}
     if unnamed := [chosen[id] for id, student in students.items() if not student]:
-        raise UatError(f"Some pages are given to student {unnamed[0][:3]}. Go back, and type that student's id.")
+        raise UatError(
+            f"Some pages are given to student {unnamed[0][:3]}. Go back, and type that student's id."
+        )
     with _changing(name) as placing:
         placing.share_out(code := placing.copy_named(code), students, versions)
     flash(f"The pages of copy {code} are settled.")

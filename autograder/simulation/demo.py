@@ -12,6 +12,7 @@ from autograder.course.folder import Course
 from autograder.course.progress import Progress
 from autograder.course.scaffold import new_course
 from autograder.errors import UatError
+from autograder.exams.scans.extra import require_scan_libraries
 from autograder.files.writing import write_file
 from autograder.gradebook.database import EnrolledStudent, Gradebook
 from autograder.gradebook.records import Records
@@ -45,6 +46,17 @@ class Demo:
                     uat(command, name)
             uat("export", "--out", "grades.csv")
             uat("exam", "build", "midterm")
+
+    def sit_exam(self, uat: Callable[..., None], say: Callable[[str], None], progress: Progress) -> None:
+        try:
+            require_scan_libraries()
+        except UatError as lack:
+            say(f"The exam is not scanned. {lack}")
+            return
+        from autograder.simulation.demo_exam import sit_exam
+
+        with contextlib.chdir(self.course.root):
+            sit_exam(self.course, "midterm", uat, say, progress)
 
     def marks(self) -> Iterator[list[str]]:
         """A table with a row of headings, and a row for each of the first students."""

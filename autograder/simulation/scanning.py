@@ -44,10 +44,10 @@ PHONE = Device("phone", 200, "jpg", is_phone=True)
 DEVICES = (OFFICE, DRAFT, SHRINKING, FAX, FINE, PHONE)
 
 
-def careless(rng: np.random.Generator) -> Handling:
-    """A third of the sheets are turned, the skew is up to 5°, and one in twenty has a corner torn off."""
+def careless(rng: np.random.Generator, tears: float = 0.05) -> Handling:
+    """A third of the sheets are turned, the skew is up to 5°, and a share of them have a corner torn off."""
     turns = int(rng.choice(4, p=[0.67, 0.06, 0.21, 0.06]))
-    return Handling(turns, rng.uniform(-5, 5), int(rng.integers(4)) if rng.random() < 0.05 else None)
+    return Handling(turns, rng.uniform(-5, 5), int(rng.integers(4)) if rng.random() < tears else None)
 
 
 def scanned(sheet: Grey, dpi: float, device: Device, handling: Handling, rng: np.random.Generator) -> Grey:

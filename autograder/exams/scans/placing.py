@@ -75,7 +75,9 @@ class Placing:
         is_shared = any(each.student for each in self.store.pages(copy))
         self._require_loose(page)
         state: State = "disputed" if is_shared else "extra"
-        return self._change(replace(page, state=state, copy=copy, layout="", number=0, student="", note=""), {})
+        return self._change(
+            replace(page, state=state, copy=copy, layout="", number=0, student="", note=""), {}
+        )
 
     def discard(self, page: ScannedPage) -> ScannedPage:
         """It stays stored, and can be placed later."""

@@ -29,7 +29,9 @@ def reread(
     if not 1 <= number <= len(layout.pages):
         raise UatError(f"Copy {copy} has pages 1 to {len(layout.pages)}.")
     if not (path := picture_path(reader.folder, page.id)).exists():
-        raise UatError(f"Its codes say that this is page {page.number} of copy {page.copy}, so it cannot be moved.")
+        raise UatError(
+            f"Its codes say that this is page {page.number} of copy {page.copy}, so it cannot be moved."
+        )
     scan, alignment = picture_of(path), None
     paper = exam.folder / "papers" / f"{exam.copy(copy).label}.pdf"
     with (
