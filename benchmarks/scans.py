@@ -18,7 +18,7 @@ import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import cv2
@@ -37,13 +37,14 @@ from autograder.exams.copies import Exam
 from autograder.exams.scans.awarding import for_marking, is_right
 from autograder.exams.scans.codes import find_codes
 from autograder.exams.scans.contact_sheets import SHEET_SIZE, confirm
-from autograder.exams.scans.files import USUAL_SIDE, files_in, open_scan
+from autograder.exams.scans.files import USUAL_SIDE, open_scan
 from autograder.exams.scans.layout import EssayBox, Rect
 from autograder.exams.scans.placing import Placing
 from autograder.exams.scans.rereading import reread
 from autograder.exams.scans.review import Review
 from autograder.exams.scans.store import ScanStore
 from autograder.exams.script_marking import Entry, ScriptMarker
+from autograder.files.writing import write_file
 from autograder.gradebook.database import EnrolledStudent, Gradebook
 from autograder.gradebook.records import Records
 from autograder.simulation.digit_images import DigitImages
@@ -68,6 +69,8 @@ def opened(folder, digits):
 
 def scan_stack(folder, digits, seed, number):
     """Returns what the stack's students wrote, and what each of its scans shows."""
+    if (kept := folder / "truth" / f"{number}.json").exists():
+        return json.loads(kept.read_text())
     cv2.setNumThreads(1)
     (sitting, other, images), rng = opened(folder, digits), np.random.default_rng([seed, number])
     device = DEVICES[rng.choice(len(DEVICES), p=DEVICE_SHARES)]
@@ -88,7 +91,9 @@ def scan_stack(folder, digits, seed, number):
 
     places = scan(sheets(), device, folder / "scans" / f"stack-{number:03}", rng)
     names = [f"scans/{path.name}, page {place}" for path, place in places]
-    return written, {name: [*what, device.name] for name, what in zip(names, shown, strict=True)}
+    truth = written, {name: [*what, device.name] for name, what in zip(names, shown, strict=True)}
+    write_file(kept, json.dumps(truth))
+    return truth
 
 
 def stray_sheet(kind, like, other, hand, dpi):
@@ -100,7 +105,7 @@ def stray_sheet(kind, like, other, hand, dpi):
     return sheet
 
 
-def simulate(folder, digits, students, seed):
+def print_papers(folder, students, seed):
     new_course(folder / "printed")
     (folder / "printed/.uat/secret").write_text(f"benchmark {seed}")
     with (folder / "printed/course.toml").open("a") as settings:
@@ -112,6 +117,11 @@ def simulate(folder, digits, students, seed):
         )
     build_exam(course, NAME, BuildOptions(jobs=CORES), SILENT)
     build_exam(course, "other", BuildOptions(copies=1), SILENT)
+
+
+def simulate(folder, digits, students, seed):
+    if not (folder / "printed").exists():
+        print_papers(folder, students, seed)
     truth, stacks = {"written": {}, "shown": {}}, math.ceil(students / STACK)
     with ProcessPoolExecutor(CORES) as pool:
         jobs = [pool.submit(scan_stack, folder, digits, seed, number) for number in range(stacks)]
@@ -120,7 +130,7 @@ def simulate(folder, digits, students, seed):
                 truth[kind] |= found
             print(f"\rScanning: {done}/{stacks}", end="", file=sys.stderr)
     print(file=sys.stderr)
-    (folder / "truth.json").write_text(json.dumps(truth))
+    return truth
 
 
 def decode_in_full(path):
@@ -176,22 +186,18 @@ def run_command(root, files, peaks):
     peaks.append(peak / 2**20)
 
 
-def measure_reading(folder, with_baselines):
-    files, peaks = list(files_in(folder / "scans")), []
+def measure_reading(folder, files, with_baselines):
+    """The baselines decode every fourth stack, and are compared with a run on the same files."""
+    quarter, peaks = [file for file in files if int(file.name[6:9]) % 4 == 0], []
     if with_baselines:
-        quarter = [file for file in files if int(file.name[6:9]) % 4 == 0]
-        run_command(fresh_course(folder), quarter, peaks)
-    root = fresh_course(folder)
-    ours = timed(lambda: run_command(root, [folder / "scans"], peaks))
-    print(f"`uat exam mark` on {CORES} cores: {ours[0]:.0f} s by the clock, {ours[1]:.0f} CPU s")
-    if with_baselines:
+        ours = timed(partial(run_command, fresh_course(folder), quarter, peaks))
+        print(f"A quarter of the scans: {ours[0]:.0f} s by the clock, {ours[1]:.0f} CPU s, {peaks[0]:.0f} MB")
         for name, decode in (("at full size", decode_in_full), ("shrunken", decode_shrunk)):
-            clock, cpu = timed(lambda decode=decode: decode_all(decode, files))
+            clock, cpu = timed(partial(decode_all, decode, quarter))
             ratios = f"{ours[0] / clock:.2f} by the clock, {ours[1] / cpu:.2f} in CPU time"
-            print(
-                f"Decoding images and codes alone, {name}: {clock:.0f} s, {cpu:.0f} CPU s. Ours is {ratios}"
-            )
-        print(f"Most memory: {peaks[0]:.0f} MB for a quarter of the scans, {peaks[1]:.0f} MB for all")
+            print(f"  decoding alone, {name}: {clock:.0f} s, {cpu:.0f} CPU s. Ours is {ratios}")
+    clock, cpu = timed(partial(run_command, fresh_course(folder), files, peaks))
+    print(f"All the scans, on {CORES} cores: {clock:.0f} s by the clock, {cpu:.0f} CPU s, {peaks[-1]:.0f} MB")
 
 
 def check_pages(exam, store, shown):
@@ -249,7 +255,7 @@ def check_marks(exam, records, truth):
     marker, found = ScriptMarker(exam), Counter()
     scanned = {(what, number) for what, number, _ in truth["shown"].values()}
     layouts = Sitting(exam).layouts
-    for copy in exam.copies:
+    for copy in map(exam.copy, truth["written"]):
         result = records.record(copy.student).result
         needed = [page.number for page in layouts.latest(copy.code).pages if not page.is_padding]
         if any((copy.code, number) not in scanned for number in needed):
@@ -282,11 +288,10 @@ def main():
     parser.add_argument("--no-baselines", action="store_true", help="skip the comparisons of time and memory")
     options = parser.parse_args()
     folder = options.folder.resolve()
-    if not (folder / "truth.json").exists():
-        simulate(folder, options.digits, options.students, options.seed)
-    truth = json.loads((folder / "truth.json").read_text())
+    truth = simulate(folder, options.digits, options.students, options.seed)
     print(f"{len(truth['written'])} students, {len(truth['shown'])} scans")
-    measure_reading(folder, not options.no_baselines)
+    files = sorted({folder / source.partition(",")[0] for source in truth["shown"]})
+    measure_reading(folder, files, not options.no_baselines)
     course = Course(folder / "marked")
     with Gradebook(course) as gradebook:
         exam, records = Exam(course, NAME), Records(gradebook, NAME)
