@@ -49,7 +49,5 @@ def sit_exam(
                 for space in essays(exam.handout(copy, "paper")):
                     points = round(space.part.points * rng.uniform(0.8, 2)) // 2
                     mark_by_hand(records, copy.student, space.label, str(points))
-    say(
-        f"A simulated TA checked {len(boxes)} readings and marked the proofs on {len(reviewed)} papers."
-    )
+    say(f"A simulated TA checked {len(boxes)} readings and marked the proofs on {len(reviewed)} papers.")
     uat("status", name)

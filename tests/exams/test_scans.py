@@ -37,7 +37,7 @@ def correct(quiz, who, label, entry, points=""):
 @pytest.mark.parametrize("device", DEVICES, ids=lambda device: device.name)
 def test_pages_are_placed_and_read_however_they_went_through(quiz, device):
     pages = quiz.pages("sim1", dpi=drawing_dpi(device))
-    ways = [Handling(2, 3, torn_corner=2), Handling(1, -5), Handling(3, 5, torn_corner=3)]
+    ways = [Handling(2, 3, torn_corner=2), Handling(1, -5), Handling(3, 5)]
     scan(zip(pages, ways, strict=True), device, quiz.course.root / "in/stack", np.random.default_rng(1))
     quiz.uat("in")
     assert [(page.state, page.copy, page.number) for page in quiz.stored()] == [

@@ -28,8 +28,7 @@ class ScannedScript:
         """A sentence for each reason why it has no score."""
         if not self.missing:
             return self.doubts
-        pages = f"page{'s' if len(self.missing) > 1 else ''} {some(list(map(str, self.missing)), 20)}"
-        return [f"The scans of copy {self.copy.code} lack {pages}.", *self.doubts]
+        return [f"The scans of copy {self.copy.code} lack {_pages(self.missing)}.", *self.doubts]
 
 
 class Scripts:
@@ -83,8 +82,7 @@ class Scripts:
         disputed = sorted({page.number for page in pages if page.state == "disputed"})
         doubts = []
         if disputed:
-            numbers = some(list(map(str, disputed)), 20)
-            doubts.append(f"Copy {copy.code} has scans with different writing, of page {numbers}.")
+            doubts.append(f"Copy {copy.code} has more than one scan that could be its {_pages(disputed)}.")
         if len({page.layout for page in own}) > 1:
             doubts.append(
                 f"The pages of copy {copy.code} come from two printings, which are laid out differently."
@@ -102,6 +100,11 @@ class Scripts:
         typed = self.typed.of(copy.code, student)
         labels = {box.label for page in layout.pages for box in page.boxes if box not in page.essays}
         return bool(typed) and (not own or labels <= typed.keys())
+
+
+def _pages(numbers: list[int]) -> str:
+    listed = some([str(number or "without a number") for number in numbers], 20)
+    return f"page {listed}" if len(numbers) == 1 else f"pages {listed}"
 
 
 def note_if_unused(store: ScanStore, copy: str) -> None:
