@@ -26,7 +26,7 @@ STAFF_FILES = (
     *(".uat", "gradebook.db", "course.toml", "nbgrader_config.py"),
     *("problems", "exams", "source", "release"),
 )
-RECORDS = (".uat/pools/*.json", "exams/*/issued.json", "exams/*/quiz.json")
+RECORDS = (".uat/pools/*.json", "exams/*/issued.json", "exams/*/quiz.json", "exams/*/layouts.json")
 SIGNS_OF_A_GRADEBOOK = (".uat/pools/*.json", "exams/*/keys.csv", "exams/*/notebooks.zip")
 
 
