@@ -28,9 +28,6 @@ class ReturnedPages:
         pages = [page for page in self.store.pages(copy.code) if page.state in ("placed", "extra")]
         owner = self.store.owners().get(copy.code, copy.student)
         own = [page for page in pages if (page.student or owner) == student]
-        if any(page.student not in ("", student) for page in pages):
-            # The copy was photocopied. Nothing printed on loose paper says which of its students wrote it.
-            own = [page for page in own if page.student or page.state == "placed"]
         extra = [page for page in own if page.state == "extra"]
         return [self._printed(page) for page in own if page.state == "placed"] + [
             self._picture(page, f"Extra page {number}") for number, page in enumerate(extra, 1)

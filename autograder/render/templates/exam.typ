@@ -242,8 +242,8 @@
     column-gutter: 1.5em,
     row-gutter: 1.1em,
     align: (left + horizon, left + horizon),
-    [*Numbers.* Write a decimal, with one digit to a cell, on each side of the printed point. Leave spare cells
-      empty. Fill the bubble if it is negative. This box says $-12.75$.],
+    [*Numbers.* Write a decimal to the accuracy stated, with one digit to a cell, around the printed point. Leave
+      spare cells empty, and fill the bubble for a negative number. This box says $-12.75$.],
     example(exam.examples.number, digits: " 1275", filled: (0,)),
     [*Choices.* Fill in the whole bubble. This box says (c).],
     example(exam.examples.choice, filled: (2,)),
