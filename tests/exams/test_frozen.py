@@ -293,10 +293,9 @@ def test_a_listed_part_that_cannot_be_asked_is_not_left_out_in_silence(course):
     final = '[exams.final]\nquestions = ["T"]\nparts.t = ["sums", "twice", "why"]\n'
     course.edit("course.toml", "[exams.lab]", f"{final}[exams.lab]")
     build = "exam", "build", "final", "--copies", 1, "--format"
-    assert "lists T.why in `parts`, but that is an essay" in course.uat(*build, "notebook", ok=False)
-    course.edit("course.toml", ', "why"', "")
-    assert "T.twice" not in course.uat(*build, "notebook")
-    assert "T.twice, which a paper exam cannot ask" in course.uat(*build, "moodle")
+    said = course.uat(*build, "notebook")
+    assert "T.why, which a notebook exam cannot ask" in said and "T.twice" not in said
+    assert "T.twice, which a quiz exam cannot ask" in course.uat(*build, "moodle")
 
 
 def test_deleting_the_courses_version_of_a_built_in_problem_keeps_its_mend(course):
