@@ -186,6 +186,9 @@ def test_an_unclear_digit_counts_only_if_it_could_change_the_mark():
 def test_a_wrong_number_is_pointed_out_if_one_digit_would_make_it_right():
     assert may_be_misread(blank_for(1.25), None, Reading("7.25", 1.0))
     assert not may_be_misread(blank_for(1.25), None, Reading("7.35", 1.0))
+    assert may_be_misread(blank_for(1.25), None, Reading("7.35", 0.4))
+    assert may_be_misread(blank_for(1.25), None, Reading("1.25", 0.6))
+    assert not may_be_misread(blank_for(1.25), None, Reading("1.25", 0.95))
     assert not may_be_misread(blank_for(1, 0), None, Reading("7", 1.0))
     assert may_be_misread(blank_for(1, 0), None, Reading("7", 0.9, others={"1": 0.1}))
 

@@ -9,6 +9,7 @@ from autograder.exams.entries import read_entry
 from autograder.exams.scans.readings import Reading
 
 SURE = 0.98  # the chance of being right at which a written number is awarded its marks
+UNCLEAR = 0.8  # the chance below which a person is asked to check each digit
 PLAUSIBLE = 0.02  # the chance at which a right answer is likelier than a slip in just that digit
 
 
@@ -43,10 +44,14 @@ def suggestion(box: AnswerBox, variant: Variant, reading: Reading) -> str:
 
 
 def may_be_misread(box: AnswerBox, variant: Variant, reading: Reading) -> bool:
-    """Whether a number that earns nothing as it was read could well be the right answer."""
+    """Whether a misread digit could well be what wins or loses a number its marks."""
     entry = reading.entry
-    if not box.is_numeric or not entry or is_right(box, variant, entry):
+    if not box.is_numeric or not entry:
         return False
+    if is_right(box, variant, entry):
+        return chance_of_right(box, variant, reading) < UNCLEAR
+    if reading.confidence < UNCLEAR:
+        return True
     places = [place for place, character in enumerate(entry) if character.isdigit()]
     if len(places) == 1:  # it is always one digit from a key of one digit
         places = []

@@ -44,12 +44,10 @@ def writing_in(patch: Patch, box: NumberBox) -> Writing:
     for place, cell in enumerate(box.cells):
         part = patch.window(cell.grown(OVERHANG))
         own = owners[part] == place
+        unread = written & ((owners < 0) | (owners == place))
         if np.count_nonzero(own) >= SMALLEST_DIGIT:
             glyphs[place] = Glyph(_even(ink[part] * own), cell.height * PIXELS_PER_POINT)
-        elif (
-            largest_mark((written & ((owners < 0) | (owners == place)))[patch.window(cell.grown(-2.5))])
-            > SPECK
-        ):
+        elif largest_mark(unread[patch.window(cell.grown(-2.5))]) > SPECK:
             doubts.append("A cell has a faint or small mark in it.")
     first = box.cells[0]
     before_cells = Rect(first.x - OVERHANG, first.y, OVERHANG - 1.5, first.height)
