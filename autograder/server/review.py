@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import msgspec
-from flask import Blueprint, Response, abort, request, send_file
+from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
 from autograder.assignments.class_grading import mark_scans_in
@@ -86,13 +86,6 @@ def confirm(name: str) -> ResponseReturnValue:
         raise Busy(f"This sheet is saved, but it does not count in the marks yet. {busy}") from None
     live.changed(changed)
     return {"saved": len(decisions)}
-
-
-@routes.get("/pages/<id>.jpg")
-@for_staff
-def picture(name: str, id: str) -> Response:
-    with _review(name) as review:
-        return send_file(review.store.picture(review.store.page(id)))
 
 
 def _card(review: Review, layouts: Layouts, box: ScannedBox) -> dict[str, Any]:

@@ -180,7 +180,6 @@ def test_junk_in_the_address_or_the_body_is_turned_away(served):
     ta = served.staff()
     assert "&lt;I&gt;" in ta.get(URL, params={"copy": "<i>"}).text
     assert ta.get(URL, params={"sheet": 10**30}).status_code == 404
-    assert ta.get(f"{URL}/pages/nothing.jpg").status_code == 400
     assert ta.post(URL, json={"a": 1}).status_code == 400
     assert ta.get(URL.replace("quiz", "hw")).status_code == 404
 

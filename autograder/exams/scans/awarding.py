@@ -19,7 +19,9 @@ def needs_person(box: AnswerBox, variant: Variant, reading: Reading) -> bool:
         return True
     if not box.is_numeric:
         return False
-    return not is_right(box, variant, reading.entry) or chance_of_right(box, variant, reading) < SURE
+    if not is_right(box, variant, reading.entry):
+        return True
+    return reading.confidence < SURE and chance_of_right(box, variant, reading) < SURE
 
 
 def chance_of_right(box: AnswerBox, variant: Variant, reading: Reading) -> float:
