@@ -81,6 +81,17 @@ class Handout:
         return self.questions.get(problem) or f"{problem}-{part}"
 
     @cached_property
+    def labels(self) -> dict[str, str]:
+        """What students call each row of the gradebook, with its title."""
+        if self.questions:
+            return {self.questions[each.id]: f"{each.id}. {each.title}" for each in self.problems}
+        return {
+            each.row_of(part): f"{each.number_of(part)} {part.title}"
+            for each in self.problems
+            for part in each.parts
+        }
+
+    @cached_property
     def pool_digests(self) -> dict[str, str]:
         """A digest of each pool. Notebooks carry them, so that one from another build is recognised."""
         return {

@@ -117,6 +117,7 @@ def _explain(name: str | None, typed: str) -> None:
 def _show_class(name: str, student: str | None, as_json: bool) -> None:
     from autograder.assignments.adjustments import known_student
     from autograder.gradebook.ordinary.status import statuses
+    from autograder.gradebook.regrade_requests import Requests
 
     with options.open_any_records(name) as records:
         class_status = statuses(records)
@@ -133,7 +134,9 @@ def _show_class(name: str, student: str | None, as_json: bool) -> None:
             line = STATUS_LINE.format(each.student.id, each.state, auto, final, " ".join(each.flags))
             colour = None if each.state in ("graded", "missing", "excused") else "yellow"
             click.secho(options.printable(line).rstrip(), fg=colour)
+        reminder = Requests(records).reminder()
     click.echo(options.tally(states) or "There are no students yet.")
+    options.warn([reminder] if reminder else [])
 
 
 def _out_of(score: float | None, most: float) -> str:

@@ -9,6 +9,7 @@ from autograder.gradebook.dates import shown_time
 from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.ordinary.status import statuses
 from autograder.gradebook.policy import Policy
+from autograder.gradebook.regrade_requests import Requests
 from autograder.gradebook.status import AssignmentStatus, Status
 from autograder.gradebook.term import Candidate, Decision
 
@@ -29,20 +30,25 @@ def explain_student(assignments: Sequence[AnyRecords], student: str) -> Iterator
     for records in assignments:
         class_status = statuses(records)
         status = class_status.of(student)
-        yield [f"{records.name}: {student} {_outcome(status)}.", *_reasons(class_status, status)]
+        asked = [
+            f"Their request for a second look at {each.label} waits for an answer."
+            for each in Requests(records).of(status)
+            if not each.answered
+        ]
+        yield [f"{records.name}: {student} {outcome(status)}.", *reasons(class_status, status), *asked]
     if days := records.course.settings.late.slip_days:
         left = class_status.term.slip_days_left(student)
         yield [f"{student} has {left or 'none'} of the term's {counted(days, 'slip day')} left."]
 
 
-def _outcome(status: Status) -> str:
+def outcome(status: Status) -> str:
     if status.state != "graded":
         return STATES[status.state]
     score = f"{round(status.marks.total, 2):g} out of {status.max_score:g}"
     return f"has {score} so far" if status.score is None else f"scores {score}"
 
 
-def _reasons(class_status: AssignmentStatus, status: Status) -> Iterator[str]:
+def reasons(class_status: AssignmentStatus, status: Status) -> Iterator[str]:
     course, decision = class_status.records.course, status.decision
     if status.state == "excused":
         return

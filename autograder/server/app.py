@@ -7,7 +7,7 @@ from flask import Flask, Response, g
 
 from autograder.course.address import public_url
 from autograder.grading.limits import UPLOAD_BYTES
-from autograder.server import signing_in, staff, student
+from autograder.server import asking, signing_in, staff, student
 from autograder.server.access import guard
 from autograder.server.failures import explain_failure
 from autograder.server.live import LiveCourse
@@ -15,6 +15,7 @@ from autograder.server.live import LiveCourse
 ROUTES = [
     signing_in.routes,
     student.routes,
+    asking.routes,
     staff.routes,
 ]
 HEADERS = {
