@@ -29,8 +29,8 @@ class Request:
     answer: str | None
     marker: str | None
     answered: datetime | None  # None while it is open
-    before: float | None  # the row's score, before and after the answer
-    after: float | None
+    before: float  # the row's score when they asked
+    after: float | None  # and once it was answered
 
     def is_about(self, status: Status) -> bool:
         """Whether the work that the student asked about is still the work that counts."""
@@ -49,19 +49,18 @@ class Requests:
         members = status.decision.members
         return self._where(f"student IN ({', '.join('?' * len(members))})", *members)
 
-    def open(self) -> list[Request]:
-        return self._where("answered IS NULL")
+    def listed(self, answered: bool = False, start: int = 0, most: int = -1) -> list[Request]:
+        """The open requests with the oldest first, or the answered ones with the latest answer first."""
+        order = "answered DESC, id LIMIT ? OFFSET ?"
+        return self._where("(answered IS NOT NULL) = ?", answered, most, start, order=order)
 
-    def answered(self) -> list[Request]:
-        return self._where("answered IS NOT NULL")
-
-    def count_open(self) -> int:
-        query = "SELECT count(*) FROM uat_request WHERE assignment = ? AND answered IS NULL"
-        return self.sql(query, self.name)[0][0]
+    def count(self, answered: bool = False) -> int:
+        query = "SELECT count(*) FROM uat_request WHERE assignment = ? AND (answered IS NOT NULL) = ?"
+        return self.sql(query, self.name, answered)[0][0]
 
     def reminder(self) -> str:
         """A sentence for staff, if any request is open."""
-        if not (waiting := self.open()):
+        if not (waiting := self.listed()):
             return ""
         students = some(sorted({each.student for each in waiting}))
         verb = "waits" if len(waiting) == 1 else "wait"
@@ -93,33 +92,27 @@ class Requests:
             if row not in self.rows_to_ask_about(status):
                 raise RequestRefused("Choose a part that has been marked, and that has no open request.")
             self.sql(
-                "INSERT INTO uat_request (assignment, student, row, label, attempt, reason, asked) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO uat_request (assignment, student, row, label, attempt, reason, asked, before) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 *(self.name, status.student.id, row, label, _attempt(status)),
-                *(written(reason, "reason"), datetime.now(UTC).isoformat()),
+                *(written(reason, "reason"), datetime.now(UTC).isoformat(), status.marks.rows[row].score),
             )
 
-    def require_open(self, id: int) -> None:
-        request = self.get(id)
-        if request and request.answered:
-            raise RequestRefused(f"{request.marker} has already answered this request.")
+    def answer(self, id: int, answer: str, marker: str, score: float | None) -> None:
+        """`score` is what the row has now."""
+        self.sql(
+            "UPDATE uat_request SET answer = ?, marker = ?, answered = ?, after = ? WHERE id = ?",
+            *(written(answer, "answer"), marker, datetime.now(UTC).isoformat(), score, id),
+        )
 
-    def answer(self, id: int, answer: str, marker: str, before: float | None, after: float | None) -> None:
-        with self.records.gradebook.transaction():
-            self.require_open(id)
-            self.sql(
-                "UPDATE uat_request SET answer = ?, marker = ?, answered = ?, before = ?, after = ? "
-                "WHERE id = ?",
-                *(written(answer, "answer"), marker, datetime.now(UTC).isoformat(), before, after, id),
-            )
-
-    def _where(self, condition: str, *values: Any) -> list[Request]:
-        query = f"SELECT * FROM uat_request WHERE assignment = ? AND {condition} ORDER BY id"
+    def _where(self, condition: str, *values: Any, order: str = "id") -> list[Request]:
+        query = f"SELECT * FROM uat_request WHERE assignment = ? AND {condition} ORDER BY {order}"
         found = []
         for row in map(dict, self.sql(query, self.name, *values)):
             del row["assignment"]
-            times = {key: row[key] and datetime.fromisoformat(row[key]) for key in ("asked", "answered")}
-            found.append(Request(**row | times))
+            for key in ("asked", "answered"):
+                row[key] = row[key] and datetime.fromisoformat(row[key])
+            found.append(Request(**row))
         return found
 
 
