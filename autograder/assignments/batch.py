@@ -11,6 +11,7 @@ from autograder.bank.handout import Handout
 from autograder.bank.results import Result
 from autograder.exams.notebooks import NoCopy
 from autograder.files.writing import digest
+from autograder.gradebook.queue import Queue
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus, Status
 from autograder.gradebook.stored_results import Record
@@ -44,6 +45,7 @@ class Batch:
         self.handouts = Handouts(records)
         self.class_status = class_status or ClassStatus(records)
         self.history, self.groups = self.class_status.submissions.history, self.class_status.deadlines.groups
+        self.queue = Queue(self.class_status)
         self._unsaved_exam = self.handouts.exam
         self._spec = lru_cache(maxsize=8)(self._spec_and_digest)
 
@@ -93,19 +95,27 @@ class Batch:
         A caller that has just graded passes the record with its work, which saves reading that again.
         """
         with self.records.gradebook.transaction():
-            ids = student, *self.groups.partners(student)
-            statuses = list(map(self.class_status.of, ids))
-            if any(map(self.open, statuses)):  # an excused student's work may count for their partners
-                statuses = list(map(self.class_status.of, ids))
+            statuses = self.settle(student)
             status = statuses[0]
             is_fresh = (
                 fresh and status.record and (status.owner, status.record.files) == (student, fresh.files)
             )
             for each in statuses:
-                self.class_status.save_lateness(each)
                 if not is_current(self.records, each):
                     write_outputs(self.handouts, each, fresh.result.work if fresh and is_fresh else None)
         return status
+
+    def settle(self, student: str) -> list[Status]:
+        """The part of `refresh` that writes no files. Returns the student's status, then their partners'."""
+        with self.records.gradebook.transaction():
+            ids = student, *self.groups.partners(student)
+            statuses = list(map(self.class_status.of, ids))
+            if any(map(self.open, statuses)):  # an excused student's work may count for their partners
+                statuses = list(map(self.class_status.of, ids))
+            for each in statuses:
+                self.class_status.save_lateness(each)
+            self.queue.enter(statuses)
+        return statuses
 
     def open(self, status: Status) -> bool:
         """Put the attempt that counts in nbgrader's rows. Returns whether another one was there."""

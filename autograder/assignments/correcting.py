@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from autograder.assignments.answers import part_named
 from autograder.assignments.batch import Batch
-from autograder.assignments.hand_marking import part_named
 from autograder.course.progress import Progress
 from autograder.errors import UatError, nearest
 from autograder.gradebook.corrections import Kind

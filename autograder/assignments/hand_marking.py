@@ -1,18 +1,25 @@
-"""`uat mark`: giving or clearing the hand mark of a part, or of an exam's question, part or box."""
+"""Giving, clearing and undoing a hand mark. `uat mark` and the server both come here."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from autograder.assignments.answers import Answer, find_answer
 from autograder.assignments.batch import Batch
-from autograder.bank.results import PartResult, Result
-from autograder.course.folder import spelled
+from autograder.assignments.rubric_editing import Selection, rubric_for, ticked
+from autograder.course.accounts import own_name
 from autograder.errors import UatError
-from autograder.gradebook.corrections import BoxMark, answer_in, box_points, marks_that_count
+from autograder.gradebook.corrections import BoxMark, answer_in, marks_that_count
 from autograder.gradebook.hand_marks import read_points
+from autograder.gradebook.mark_log import Change, MarkLog, Route
+from autograder.gradebook.marks import Mark
 from autograder.gradebook.records import Records
-from autograder.gradebook.status import Status
-from autograder.gradebook.stored_results import Record
-from autograder.render.paper import boxes
+from autograder.gradebook.rubrics import score_of
+from autograder.gradebook.saved_comments import note_comment
+
+LONGEST_COMMENT = 20_000  # characters
+
+
+class StaleMark(UatError):
+    """The answer or its mark is no longer what the marker saw."""
 
 
 @dataclass(frozen=True)
@@ -25,132 +32,167 @@ class Marked:
     automatic: float | None
     before: float | None  # by hand
     after: float | None
-
-
-@dataclass(frozen=True)
-class Target:
-    row: str
-    label: str
-    part: PartResult | None = None  # set where it is less than the whole row
-    box: str = ""
+    version: str  # that it now has
 
 
 def mark_by_hand(
     records: Records, typed_id: str, typed: str, points: str | None, comment: str | None = None
 ) -> Marked:
-    """`typed` is like A.2, A.values, Q1 or Q2.3. With None for `points`, the hand mark is cleared."""
+    """`uat mark`. With None for `points`, the hand mark is cleared."""
     score = read_points(points)
     if points is not None and score is None:
         raise UatError("The mark is empty. Type a number that is 0 or more, such as 2 or 1.5.")
     with records.course.lock(records.name), records.gradebook.transaction():
         batch, student = Batch(records), records.gradebook.student(typed_id)
-        status = batch.class_status.of(student)
-        if status.state == "excused":
-            raise UatError(f"{student} is excused from {records.name}, so a mark would not count.")
-        if not status.record or not status.record.result.parts:
-            raise UatError(f"{student} has no graded work for {records.name}. Grade it first.")
-        batch.open(status)
-        record = batch.with_questions(status.owner)
-        target = _target(batch, status.owner, record, typed)
-        if target.part:
-            marked = _mark_box(batch, status, record, target, score)
-        else:
-            marked = _mark_row(batch, status, record, target, score)
-        if comment is not None:
-            records.save_comment(status.owner, target.row, comment)
-        batch.refresh(student)
-    return marked
-
-
-def part_named(result: Result, typed: str) -> PartResult | None:
-    """The part that A.2, A.values or A-values means. Numbers follow the order in which parts were asked."""
-    for part in result.parts:
-        number = [each.part for each in result.parts if each.problem == part.problem].index(part.part) + 1
-        names = part.id, f"{part.problem}.{part.part}", f"{part.problem}.{number}"
-        if typed.strip().casefold() in map(str.casefold, names):
-            return part
-    return None
-
-
-def _target(batch: Batch, student: str, record: Record, typed: str) -> Target:
-    records, part = batch.records, part_named(record.result, typed)
-    if not record.questions:
-        row = (
-            part.id
-            if part
-            else spelled(typed.replace(".", "-"), list(records.points), f"{records.name} has no part")
+        answer = find_answer(batch, student, typed)
+        if score is not None and answer.is_corrected:
+            raise UatError(f"{answer.hindrance} `uat correct {records.name} --help` says how to undo that.")
+        if score is not None and answer.wider:
+            command = f"uat mark {records.name} {student} {answer.wider.replace('-', '.')} --clear"
+            raise UatError(f"{answer.hindrance} Take it away first with `{command}`.")
+        return set_mark(
+            batch, student, typed, score, comment, marker=own_name(), version=answer.version, route="command"
         )
-        return Target(row, row)
-    if part:
-        return Target(record.questions[part.problem], f"{part.problem}.{part.part}", part)
-    targets = {
-        name: Target(row, f"{row} (problem {id})")
-        for id, row in record.questions.items()
-        for name in (row, id)
-    }
-    for box in boxes(batch.handouts.given_to(student, record).handout):
-        name, id = box.blank.name, box.problem.id
-        label = box.label if record.medium == "paper" else name
-        parts = (each for each in record.result.parts if each.problem == id)
-        if holder := next(
-            (each for each in parts if name in [verdict.blank for verdict in each.verdicts]), None
-        ):
-            targets[label] = Target(record.questions[id], label, holder, name)
-    typed = f"Q{typed}" if re.fullmatch(r"\d+(\.\d+)?", typed) else typed
-    return targets[spelled(typed, list(targets), f"The exam of {student} has no question or box")]
 
 
-def _mark_row(batch: Batch, status: Status, record: Record, target: Target, score: float | None) -> Marked:
-    records, row, now = batch.records, target.row, status.marks.rows[target.row]
-    before = records.marks(status.owner)[row].manual
-    if score is None:
-        batch.history.forget_hand_mark(status.decision.members, row, record.answers.get(row, ""))
+def set_mark(
+    batch: Batch,
+    student: str,
+    typed: str,
+    score: float | None,
+    comment: str | None = None,
+    *,
+    marker: str,
+    version: str,
+    selection: Selection | None = None,
+    route: Route = "server",
+) -> Marked:
+    """Give a hand mark, or clear it with None. The caller holds the assignment's lock.
+
+    A `selection` of rubric items gives the score, and a `score` beside it is kept as an adjustment of that.
+    With None for `comment`, the comment stays as it is.
+    """
+    if comment and len(comment) > LONGEST_COMMENT:
+        raise UatError(f"A comment can have at most {LONGEST_COMMENT:,} characters. Shorten it.")
+    with batch.records.gradebook.transaction():
+        answer = find_answer(batch, student, typed, version)
+        if score is not None:
+            score = _at_most(score, answer)
+        ticks = None
+        if selection:
+            score, ticks = ticked(batch, answer, selection, score)
+        comment = answer.given.comment if comment is None else comment
+        wanted = replace(answer.given, manual=score, comment=comment, ticks=ticks, needs_review=False)
+        if answer.version != version and _is_repeat(answer, wanted, marker, version):
+            return _marked(answer, answer)
+        _require_unchanged(answer, version)
+        if answer.digest != find_answer(batch, student, typed).digest:
+            raise StaleMark("Another attempt now counts, and it has another answer. Read that one.")
+        return _write(batch, answer, wanted, marker, route)
+
+
+def undo_mark(batch: Batch, student: str, typed: str, *, marker: str, version: str) -> Marked:
+    """Put back what the answer had before it was last marked, even if another attempt has come to count."""
+    with batch.records.gradebook.transaction():
+        answer = find_answer(batch, student, typed, version)
+        _require_unchanged(answer, version)
+        if not can_undo(answer):
+            raise UatError("There is no change of this mark to undo.")
+        before = next(each for each in answer.own_changes if each.route != "rubric").before
+        score = before.manual
+        if before.ticks:  # the rubric may have changed since
+            score = score_of(before.ticks, rubric_for(batch, answer).items)
+        score = None if score is None else min(score, answer.points)
+        return _write(batch, answer, replace(before, manual=score, extra=answer.given.extra), marker, "undo")
+
+
+def can_undo(answer: Answer) -> bool:
+    """Whether the log knows how the answer came by its mark."""
+    changes = answer.own_changes
+    return any(each.route != "rubric" for each in changes) and not is_marked_elsewhere(answer)
+
+
+def is_marked_elsewhere(answer: Answer) -> bool:
+    """Whether its mark came by a route that keeps no log, such as the stock formgrader."""
+    last = next((each.after for each in answer.own_changes if each.route != "rubric"), Mark())
+    return not answer.given.ticks and last.manual != answer.given.manual
+
+
+def _is_repeat(answer: Answer, wanted: Mark, marker: str, version: str) -> bool:
+    """A page sends a mark again if it never heard that the mark was saved."""
+    last = answer.own_changes[:1]
+    return (
+        version.startswith(answer.digest) and answer.given == wanted and [marker] == [c.marker for c in last]
+    )
+
+
+def _require_unchanged(answer: Answer, version: str) -> None:
+    if version.partition(".")[0] != answer.digest:
+        raise StaleMark("The answer, or its grading, has changed since this page was opened. Read it again.")
+    if version != answer.version:
+        changes = [] if is_marked_elsewhere(answer) else answer.own_changes
+        cause = changes[0].sentence if changes else "its mark has changed."
+        raise StaleMark(f"Since this answer was opened, {cause}")
+
+
+def _at_most(score: float, answer: Answer) -> float:
+    """A box's share may be a third, which is typed as 0.67."""
+    points, label = answer.points, answer.target.label
+    if score > max(points, round(points, 2)) and not answer.hindrance:
+        advice = "" if answer.target.part else " Put anything above that in the formgrader's extra credit."
+        raise UatError(f"{score:g} is more than the {round(points, 2):g} that {label} is worth.{advice}")
+    return score if answer.target.part else min(score, points)
+
+
+def _write(batch: Batch, answer: Answer, wanted: Mark, marker: str, route: Route) -> Marked:
+    if wanted.manual is not None and answer.hindrance:
+        raise UatError(answer.hindrance)
+    records, owner, target = batch.records, answer.attempt.owner, answer.target
+    batch.history.open(owner, answer.record.files, batch.groups.partners(owner))
+    (_write_box if target.part else _write_row)(batch, answer, wanted)
+    student = answer.status.student.id
+    now = find_answer(batch, student, target.key, answer.version)
+    change = Change(target.key, answer.digest, marker, route, answer.given, now.given)
+    if now.version != answer.version or wanted.manual is not None:
+        MarkLog(records.gradebook, records.name).add(owner, target.row, change)
+    note_comment(records, target.key, answer.given.comment, now.given.comment)
+    batch.refresh(student)
+    return _marked(answer, now)
+
+
+def _marked(before: Answer, after: Answer) -> Marked:
+    student, label, hand_marks = after.status.student.id, after.target.label, (before.given, after.given)
+    old, new = (mark.manual for mark in hand_marks)
+    return Marked(student, label, after.points, after.automatic, old, new, after.version)
+
+
+def _write_row(batch: Batch, answer: Answer, wanted: Mark) -> None:
+    owner, row = answer.attempt.owner, answer.target.row
+    if wanted.manual is None:
+        members = answer.status.decision.members
+        batch.history.forget_hand_mark(members, row, answer.record.answers.get(row, ""))
+        batch.records.save_comment(owner, row, wanted.comment)
     else:
-        _require_uncorrected(batch, target.label, record.rows[row])
-        if now.points < records.points[row]:
-            _require_at_most(score, now.points, target.label)
-        records.save_hand_mark(status.owner, row, score)
-    automatic = batch.class_status.of(status.student.id).marks.rows[row].auto
-    return Marked(status.student.id, target.label, now.points, automatic, before, score)
+        extra = batch.records.marks(owner)[row].extra
+        batch.records.put_hand_mark(owner, row, replace(wanted, extra=extra))
 
 
-def _mark_box(batch: Batch, status: Status, record: Record, target: Target, score: float | None) -> Marked:
-    part, corrections, owner = target.part, batch.class_status.submissions.corrections, status.owner
+def _write_box(batch: Batch, answer: Answer, wanted: Mark) -> None:
+    corrections, owner, target = (
+        batch.class_status.submissions.corrections,
+        answer.attempt.owner,
+        answer.target,
+    )
+    part = target.part
     assert part
-    points, automatic = box_points(part, target.box)
+    if wanted.manual is not None:
+        place = part.problem, part.part, target.box, target.label, answer_in(answer.record, part, target.box)
+        corrections.save_box_mark(owner, BoxMark(*place, wanted.manual, wanted.comment, wanted.ticks))
+        return
     stored = corrections.box_marks(owner)
-    in_part = marks_that_count(stored, record, part)
-    before = in_part.get(target.box)
-    if score is None:
-        # Where this answer has no hand mark, those of the box's other answers are meant.
-        in_box = [each for each in stored if each.is_in(part) and each.box == target.box]
-        for mark in [before] if before else in_box:
-            corrections.clear_box_mark(owner, mark)
-    else:
-        _require_uncorrected(batch, target.label, [part])
-        _require_at_most(score, points, target.label)
-        wider = in_part[""].label if target.box and "" in in_part else ""
-        if wider := target.row if batch.records.marks(owner)[target.row].manual is not None else wider:
-            raise UatError(
-                f"All of {wider} has a hand mark, which would hide one for {target.label}. Take it away "
-                f"first with `uat mark {batch.records.name} {owner} {wider} --clear`."
-            )
-        answer = answer_in(record, part, target.box)
-        corrections.save_box_mark(
-            owner, BoxMark(part.problem, part.part, target.box, target.label, answer, score)
-        )
-    return Marked(status.student.id, target.label, points, automatic, before.score if before else None, score)
-
-
-def _require_at_most(score: float, points: float, label: str) -> None:
-    # A box's share may be a third, which is typed as 0.67.
-    if score > max(points, round(points, 2)):
-        raise UatError(f"{score:g} is more than the {round(points, 2):g} that {label} is worth.")
-
-
-def _require_uncorrected(batch: Batch, label: str, parts: list[PartResult]) -> None:
-    if all(map(batch.class_status.submissions.corrections.kind_of, parts)):
-        raise UatError(
-            f"{label} was corrected for everyone, so a hand mark would not count. "
-            f"`uat correct {batch.records.name} --help` says how to undo that."
-        )
+    own = marks_that_count(stored, answer.record, part).get(target.box)
+    # Where this answer has no hand mark, those of the box's other answers are meant.
+    for mark in [own] if own else [each for each in stored if each.is_in(part) and each.box == target.box]:
+        corrections.clear_box_mark(owner, mark)
+    if wanted.comment not in ("", answer.given.comment):  # with no mark to go with, it is the question's
+        batch.records.save_comment(owner, target.row, wanted.comment)

@@ -14,7 +14,7 @@ from autograder.bank.faults import rendering
 from autograder.bank.finding import Bank
 from autograder.bank.handout import Handout
 from autograder.bank.problem import Problem
-from autograder.bank.questions import staff_text
+from autograder.bank.rubric import rubric_text
 from autograder.bank.variant import Variant
 from autograder.render.cells import personal_text
 from autograder.render.lessons import OPENING_ID
@@ -62,7 +62,7 @@ def _notebook_views(problem: Problem, variant: Variant) -> dict[str, Any]:
     solutions = [Block("markdown", personal_text(problem, variant)[problem.id])]
     solutions += _blocks(solved(handout, "preview", worked=True), left_out=not_answers)
     for part in problem.parts:
-        if rubric := staff_text(problem, f"rubric {part.name}", variant):
+        if rubric := rubric_text(problem, part, variant):
             solutions.append(Block("markdown", f"### Rubric for {problem.number_of(part)}\n\n{rubric}"))
     return {"notebook": _blocks(notebook_json(handout), left_out=frame), "solutions": solutions}
 

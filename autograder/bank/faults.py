@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from autograder.bank.blanks.base import Blank
 from autograder.bank.problem import Mistake, Part, Problem
 from autograder.bank.public import public_faults
+from autograder.bank.rubric import rubric_faults
 from autograder.errors import UatError
 
 SETUP_NAMES = ("uat", "np", "plt", "math")  # which a notebook's setup cell defines
@@ -52,6 +53,7 @@ def problem_faults(problem: Problem) -> Iterator[str]:
     for part in problem.parts:
         if len(part.blanks) > 1 and any(blank.is_essay for blank in part.blanks):
             yield f"the essay in the part {part.name} needs a part of its own"
+        yield from rubric_faults(problem, part)
     for blank in problem.blanks:
         yield from blank.faults([other for other in problem.blanks if other is not blank])
     functions = [code.name for code in problem.code_blanks]

@@ -67,8 +67,12 @@ class _Keys:
 
 def staff_text(problem: Problem, section: str, variant: Variant) -> str:
     """A `worked` or `rubric` section, which may use private numbers and `key.NAME`. It may be empty."""
+    return filled_for_staff(problem, problem.folder.sections.get(section, ""), variant)
+
+
+def filled_for_staff(problem: Problem, template: str, variant: Variant) -> str:
     key = _Keys(problem.folder.module.problem, variant)
-    return fill(problem.folder.sections.get(section, ""), {**tools(problem), **vars(variant), "key": key})
+    return fill(template, {**tools(problem), **vars(variant), "key": key})
 
 
 def tools(problem: Problem) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Unix accounts and groups. In a container, an account or a group may have a number and no name."""
 
+import getpass
 import os
 import stat
 import sys
@@ -19,6 +20,13 @@ def _account(uid: int) -> "pwd.struct_passwd | None":
 
 def account_name(uid: int) -> str:
     return account.pw_name if (account := _account(uid)) else f"uid {uid}"
+
+
+def own_name() -> str:
+    """Who is running this process. On a hub, everyone may have the same account."""
+    if hub_name := os.environ.get("JUPYTERHUB_USER"):
+        return hub_name
+    return getpass.getuser() if sys.platform == "win32" else account_name(os.getuid())
 
 
 def account_uid(name: str) -> int | None:

@@ -4,12 +4,12 @@ They are laid over a stored result each time that it is read, so they outlast re
 """
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from autograder.bank.results import PartResult
 from autograder.errors import counted
-from autograder.gradebook.marks import Mark, total_of
+from autograder.gradebook.marks import Mark, Ticks, read_ticks, stored_ticks, total_of
 from autograder.gradebook.records import Records
 from autograder.gradebook.stored_results import Record
 
@@ -27,6 +27,12 @@ class BoxMark:
     label: str  # as the student knows it, such as Q2.3
     answer: str  # that it was given for
     score: float
+    comment: str = ""
+    ticks: Ticks | None = None
+
+    @property
+    def as_mark(self) -> Mark:
+        return Mark(manual=self.score, comment=self.comment, ticks=self.ticks)
 
     def is_in(self, part: PartResult) -> bool:
         return (self.problem, self.part) == (part.problem, part.part)
@@ -78,13 +84,17 @@ class Corrections:
         return self.for_all.get((part.problem, part.part)) or self.for_all.get((part.problem, ""))
 
     def box_marks(self, student: str) -> list[BoxMark]:
-        columns = "problem, part, box, label, answer, score"
+        columns = "problem, part, box, label, answer, score, comment, ticks"
         query = f"SELECT {columns} FROM uat_box_mark WHERE assignment = ? AND student = ? ORDER BY label"
-        return [BoxMark(*row) for row in self.sql(query, self.name, student)]
+        return [
+            replace(BoxMark(*row), ticks=read_ticks(row["ticks"]))
+            for row in self.sql(query, self.name, student)
+        ]
 
     def save_box_mark(self, student: str, mark: BoxMark) -> None:
+        values = (vars(mark) | {"ticks": stored_ticks(mark.ticks)}).values()
         self.sql(
-            "INSERT OR REPLACE INTO uat_box_mark VALUES (?,?,?,?,?,?,?,?)", self.name, student, *astuple(mark)
+            "INSERT OR REPLACE INTO uat_box_mark VALUES (?,?,?,?,?,?,?,?,?,?)", self.name, student, *values
         )
 
     def clear_box_mark(self, student: str, mark: BoxMark) -> None:
@@ -103,6 +113,9 @@ class Corrections:
             parts += corrected
             if corrected != own:
                 marks[row] = self._row_mark(marks[row], corrected)
+                marks[row].parts = _marks_of_parts(
+                    record, [each for each in own if not self.kind_of(each)], by_hand
+                )
         return replace(record, result=replace(record.result, parts=parts, flags=flags)), marks
 
     def _corrected(
@@ -146,6 +159,18 @@ class Corrections:
         if mark.needs_review and kinds != {None}:  # nobody knows how much of it was for the corrected part
             return replace(mark, auto=None, manual=None, is_outdated=True)
         return replace(mark, manual=min(mark.manual, points))
+
+
+def _marks_of_parts(
+    record: Record, parts: Sequence[PartResult], by_hand: Sequence[BoxMark]
+) -> dict[str, Mark]:
+    """The comments and ticks of each part that has a hand mark, whether as a whole or in its boxes."""
+    marks = {}
+    for part in parts:
+        if own := marks_that_count(by_hand, record, part):
+            comments = "\n\n".join(each.comment for each in own.values() if each.comment)
+            marks[part.id] = own[""].as_mark if "" in own else Mark(comment=comments)
+    return marks
 
 
 def _settle(flags: list[str], part: PartResult, boxes: Sequence[str]) -> None:

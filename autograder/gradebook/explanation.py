@@ -6,6 +6,7 @@ from autograder.bank.reading import plain_id
 from autograder.course.folder import Course
 from autograder.errors import counted
 from autograder.gradebook.dates import shown_time
+from autograder.gradebook.mark_log import MarkLog
 from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.ordinary.status import statuses
 from autograder.gradebook.policy import Policy
@@ -66,6 +67,7 @@ def reasons(class_status: AssignmentStatus, status: Status) -> Iterator[str]:
         yield decision.lateness.sentence
     if status.state == "graded":
         yield from _changes(status)
+        yield from _logged_changes(class_status.records, status)
     yield from (flag for flag in status.flags if flag != decision.lateness.sentence)
 
 
@@ -123,3 +125,9 @@ def _changes(status: Status) -> Iterator[str]:
             yield f"A marker gave {mark.extra:g} of extra credit for {row}."
     if penalty := status.marks.penalty:
         yield f"The penalty takes {round(penalty, 2):g} from {counted(status.marks.raw, 'point')}."
+
+
+def _logged_changes(records: AnyRecords, status: Status) -> Iterator[str]:
+    log = MarkLog(records.gradebook, records.name)
+    for change in reversed(log.of(status.decision.members)):
+        yield f"{change.target}, {shown_time(records.course, change.time)}: {change.sentence}"

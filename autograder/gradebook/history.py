@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from autograder.bank.results import Work
-from autograder.gradebook.marks import Mark
+from autograder.gradebook.marks import Mark, read_ticks, stored_ticks
 from autograder.gradebook.records import Records
 from autograder.gradebook.stored_results import Record, read_records, unpacked_work, write_record
 
@@ -19,7 +19,7 @@ HandMarks = dict[tuple[str, str], Mark]  # by row, and the digest of the answer 
 OWN = "assignment = ? AND student = ?"
 ONE_ATTEMPT = f"{OWN} AND submission_digest = ? AND data_digest = ?"
 COPY_TO_NEW_ANSWER = f"""
-INSERT OR IGNORE INTO uat_other_mark SELECT assignment, student, row, ?, manual, extra, comment, 1
+INSERT OR IGNORE INTO uat_other_mark SELECT assignment, student, row, ?, manual, extra, comment, 1, ticks
 FROM uat_other_mark WHERE {OWN} AND row = ? AND answer = ?"""
 
 
@@ -38,10 +38,11 @@ class History:
 
     def hand_marks_aside(self, student: str) -> HandMarks:
         """The hand marks of answers that are not in the open attempt."""
-        query = f"SELECT row, answer, manual, extra, comment, needs_review FROM uat_other_mark WHERE {OWN}"
+        columns = "row, answer, manual, extra, comment, needs_review, ticks"
+        rows = self.sql(f"SELECT {columns} FROM uat_other_mark WHERE {OWN}", self.name, student)
         return {
-            (row, answer): Mark(None, manual, extra, comment, bool(needs_review))
-            for row, answer, manual, extra, comment, needs_review in self.sql(query, self.name, student)
+            (row, answer): Mark(None, manual, extra, comment, bool(needs_review), ticks=read_ticks(ticks))
+            for row, answer, manual, extra, comment, needs_review, ticks in rows
         }
 
     def open_hand_marks(self, student: str, record: Record | None) -> HandMarks:
@@ -101,8 +102,8 @@ class History:
     def forget_hand_mark(self, students: Sequence[str], row: str, answer: str) -> None:
         """Clear the hand mark of an answer, in whichever of these students' attempts it was given."""
         for student in students:
-            change = f"UPDATE uat_other_mark SET manual = NULL WHERE {OWN} AND row = ? AND answer = ?"
-            self.sql(change, self.name, student, row, answer)
+            change = "UPDATE uat_other_mark SET manual = NULL, ticks = NULL"
+            self.sql(f"{change} WHERE {OWN} AND row = ? AND answer = ?", self.name, student, row, answer)
             if (record := self.records.record(student)) and record.answers.get(row, "") == answer:
                 self.records.save_hand_mark(student, row, None)
 
@@ -123,9 +124,17 @@ class History:
             self.records.put_hand_mark(student, row, replace(mark, needs_review=True))
 
     def _put_aside(self, student: str, row: str, answer: str, mark: Mark) -> None:
-        values = row, answer, mark.manual, mark.extra, mark.comment, mark.needs_review
+        values = (
+            row,
+            answer,
+            mark.manual,
+            mark.extra,
+            mark.comment,
+            mark.needs_review,
+            stored_ticks(mark.ticks),
+        )
         self.sql(
-            "INSERT OR REPLACE INTO uat_other_mark VALUES (?,?,?,?,?,?,?,?)", self.name, student, *values
+            "INSERT OR REPLACE INTO uat_other_mark VALUES (?,?,?,?,?,?,?,?,?)", self.name, student, *values
         )
 
     def _delete_aside(self, student: str, row: str, answer: str) -> None:

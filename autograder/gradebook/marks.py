@@ -3,7 +3,27 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import msgspec
+
 from autograder.bank.results import PartResult
+from autograder.bank.rubric import RubricItem
+
+
+@dataclass(frozen=True)
+class Ticks:
+    """The rubric items that a marker chose. They go wherever the hand mark goes."""
+
+    items: tuple[int, ...]
+    out_of: float  # what the part was worth when they were chosen
+    adjustment: float = 0  # points that the marker added or took away besides
+
+
+def read_ticks(stored: str | None) -> Ticks | None:
+    return msgspec.json.decode(stored, type=Ticks) if stored else None
+
+
+def stored_ticks(ticks: Ticks | None) -> str | None:
+    return msgspec.json.encode(ticks).decode() if ticks else None
 
 
 @dataclass
@@ -18,6 +38,8 @@ class Mark:
     points: float = 0
     is_outdated: bool = False  # its hand mark is from before a part of it was corrected, so it waits again
     note: str = ""  # for the student, where staff have corrected the question for everyone
+    ticks: Ticks | None = None  # set where the hand mark comes from a rubric
+    parts: dict[str, "Mark"] = field(default_factory=dict)  # in an exam, its parts' own hand marks, by id
 
     @property
     def by_hand(self) -> bool:
@@ -40,6 +62,7 @@ class Marks:
     penalty: float = 0
     lateness: str = ""  # sentences for the student
     is_forfeit: bool = False  # the work is too late to earn anything, so nobody need mark it
+    rubrics: dict[str, list[RubricItem]] = field(default_factory=dict)  # of the parts that have ticks, by id
 
     @property
     def raw(self) -> float:

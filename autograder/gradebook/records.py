@@ -12,7 +12,7 @@ from autograder.errors import UatError
 from autograder.gradebook.assignment_records import AssignmentRecords
 from autograder.gradebook.database import ASSIGNMENT_IDS, Gradebook
 from autograder.gradebook.hand_marks import read_boxes, set_comment, set_score
-from autograder.gradebook.marks import Mark, total_of
+from autograder.gradebook.marks import Mark, read_ticks, stored_ticks, total_of
 from autograder.gradebook.stored_results import Record, read_records, unpacked_work, write_record
 
 SUBMISSION = """
@@ -22,6 +22,15 @@ WHERE s.assignment_id = ? AND s.student_id = ?"""
 CELLS = """
 SELECT c.id, c.name, p.max_score, p.cell_type FROM base_cell c LEFT JOIN grade_cells p ON p.id = c.id
 WHERE c.notebook_id = ? ORDER BY c.rowid"""
+GRADES = """
+SELECT cell_id, auto_score, manual_score, extra_credit, needs_manual_grade, t.ticks FROM grade g
+LEFT JOIN uat_ticks t ON t.grade = g.id AND t.score = g.manual_score WHERE notebook_id = ?"""
+SAVE_TICKS = """
+INSERT OR REPLACE INTO uat_ticks
+SELECT id, manual_score, ? FROM grade WHERE notebook_id = ? AND cell_id = ?"""
+DELETE_TICKS = (
+    "DELETE FROM uat_ticks WHERE grade IN (SELECT id FROM grade WHERE notebook_id = ? AND cell_id = ?)"
+)
 SAVE_GRADE = "UPDATE grade SET auto_score = ?, needs_manual_grade = ? WHERE notebook_id = ? AND cell_id = ?"
 SAVE_HAND_MARK = """
 UPDATE grade SET manual_score = ?, extra_credit = ?, needs_manual_grade = ?
@@ -79,13 +88,13 @@ class Records(AssignmentRecords):
         if not (submission := self._submission(student)):
             return marks
         names = {cell["id"]: cell["name"] for cell in self._cells}
-        columns = "cell_id, auto_score, manual_score, extra_credit, needs_manual_grade"
-        grades = self.sql(f"SELECT {columns} FROM grade WHERE notebook_id = ?", submission["notebook"])
-        for cell, auto, manual, extra, review in grades:
+        for cell, auto, manual, extra, review, ticks in self.sql(GRADES, submission["notebook"]):
             points = self.points[names[cell]]
             if manual is not None:  # the part may have been worth more when it was marked
                 manual = min(manual, points)
-            marks[names[cell]] = Mark(auto, manual, extra or 0, "", bool(review), points)
+            marks[names[cell]] = Mark(
+                auto, manual, extra or 0, "", bool(review), points, ticks=read_ticks(ticks)
+            )
         query = "SELECT cell_id, manual_comment FROM comment WHERE notebook_id = ? AND manual_comment != ''"
         for cell, comment in self.sql(query, submission["notebook"]):
             marks[self._row_commented_at(names[cell])].comment = comment
@@ -125,9 +134,11 @@ class Records(AssignmentRecords):
         """Write a row's hand mark, extra credit and comment as they are given, even if they are empty."""
         notebook = self.sql(SUBMISSION, self._assignment, student)[0]["notebook"]
         needs_marker = mark.needs_review if mark.by_hand else mark.score is None
-        self.sql(
-            SAVE_HAND_MARK, mark.manual, mark.extra or None, needs_marker, notebook, self._graded[row]["id"]
-        )
+        place = notebook, self._graded[row]["id"]
+        self.sql(SAVE_HAND_MARK, mark.manual, mark.extra or None, needs_marker, *place)
+        self.sql(DELETE_TICKS, *place)
+        if mark.ticks:
+            self.sql(SAVE_TICKS, stored_ticks(mark.ticks), *place)
         self.save_comment(student, row, mark.comment)
 
     def save_hand_mark(self, student: str, row: str, score: float | None) -> None:

@@ -12,6 +12,7 @@ from autograder.gradebook.marks import Mark, Marks
 from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.policy import Lateness
 from autograder.gradebook.records import Records
+from autograder.gradebook.rubrics import Rubrics
 from autograder.gradebook.stored_results import Record
 from autograder.gradebook.submissions import Submissions
 from autograder.gradebook.term import Candidate, Decision, Term
@@ -231,6 +232,9 @@ class ClassStatus(AssignmentStatus):
         if result.state != "graded":
             return
         for row, mark in marks.rows.items():
+            for part_id, given in (mark.parts or {row: mark}).items():
+                if given.ticks:
+                    marks.rubrics[part_id] = Rubrics(self.records).stored(part_id) or []
             if not mark.points or marks.is_forfeit:
                 continue
             if mark.score is None and row not in self.records.essays:

@@ -1,4 +1,4 @@
-"""A student's feedback page. Its context holds their own work and verdicts, and no key, check or rubric."""
+"""A student's feedback page. It shows their own work and verdicts, and no key, check or words for staff."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from autograder.bank.problem import Problem
 from autograder.bank.questions import numbers_text, question_text
 from autograder.bank.reading import plain_id
 from autograder.bank.results import PartResult, Result, Work
+from autograder.bank.rubric import RubricItem
 from autograder.bank.variant import Variant
 from autograder.gradebook.marks import Mark, Marks
 from autograder.render.comments import comment_html, with_code_names
@@ -33,6 +34,7 @@ class MarkedPart:
     lost_helpers: list[str]  # for a function that may fail only because of another answer
     is_lost: bool
     is_waiting: bool
+    rubric: list[RubricItem]  # where it was marked by one
 
     @property
     def score(self) -> Markup:
@@ -121,6 +123,8 @@ class _ResultReader:
             asked, found = question_text(problem, part, variant), self.found[problem.row_of(part)]
             if question:  # its note, if it has one, speaks for all of its parts
                 mark = Mark(found.score, points=found.points, note="" if question.note else found.note)
+                if given := question.parts.get(found.id):
+                    mark.comment, mark.ticks = given.comment, given.ticks
             else:
                 mark = self.marks.rows[found.id]
             row = question or mark
@@ -136,6 +140,7 @@ class _ResultReader:
                     lost_helpers=self.explainer.lost_helpers(problem, part) if part.code_blanks else [],
                     is_lost=_falls_short(mark) and (row.score is None or _falls_short(row)),
                     is_waiting=mark.score is None and row.score is None and row.points > 0,
+                    rubric=self.marks.rubrics.get(found.id, []) if mark.ticks else [],
                 )
             )
         numbers = numbers_text(problem, variant)

@@ -7,6 +7,7 @@ from autograder.bank.handout import Cell, Handout
 from autograder.bank.problem import Problem
 from autograder.bank.questions import staff_text
 from autograder.bank.results import Output, PartResult, Result, Work
+from autograder.bank.rubric import rubric_text
 from autograder.bank.variant import Variant
 from autograder.render.cells import personal_text
 from autograder.render.essay import essay_html
@@ -90,7 +91,8 @@ def _sealed(html: str, style: str = "") -> str:
 
 
 def _rubric(cell: Cell, problem: Problem, variant: Variant) -> Json:
-    rubric, model = (staff_text(problem, f"{kind} {cell.part}", variant) for kind in ("rubric", "worked"))
+    part = next(each for each in problem.parts if each.name == cell.part)
+    rubric, model = rubric_text(problem, part, variant), staff_text(problem, f"worked {part.name}", variant)
     text = f"**Rubric (staff only)**\n\n{rubric}\n\n**Model answer (staff only)**\n\n{model}"
     return plain_cell(f"{cell.id}-rubric", "markdown", _inert(text, "staff-only"))
 

@@ -11,6 +11,7 @@ from autograder.bank.handout import Handout
 from autograder.bank.problem import Part, Problem
 from autograder.bank.questions import numbers_text, question_text, staff_text
 from autograder.bank.results import Result
+from autograder.bank.rubric import rubric_text
 from autograder.bank.variant import Variant
 from autograder.integrations.gradescope.bundle import NO_GRADE
 from autograder.render.lines import NO_ANSWERS, Explainer
@@ -108,9 +109,8 @@ def _part_tests(handout: Handout, result: Result, visibility: str) -> Iterator[J
 def _marking_guides(handout: Handout, result: Result) -> Iterator[str]:
     for problem, part, variant in _asked(handout, result):
         if part.is_essay:
-            rubric, model = (
-                staff_text(problem, f"{kind} {part.name}", variant) for kind in ("rubric", "worked")
-            )
+            rubric = rubric_text(problem, part, variant)
+            model = staff_text(problem, f"worked {part.name}", variant)
             yield (
                 f"{problem.number_of(part)} {part.title}: mark by hand, out of {part.points:g}\n"
                 f"{numbers_text(problem, variant)}\n\nRubric:\n{rubric}\n\nModel answer:\n{model}"

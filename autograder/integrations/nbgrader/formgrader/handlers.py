@@ -1,6 +1,7 @@
 """nbgrader's request handlers, subclassed so that a write is applied as typed, or refused with a reason."""
 
 import json
+import os
 import re
 from contextlib import ExitStack
 from functools import cached_property
@@ -12,6 +13,7 @@ from nbgrader.server_extensions.formgrader.base import BaseApiHandler, check_not
 from tornado import web
 
 from autograder.bank.reading import plain_id
+from autograder.course.accounts import own_name
 from autograder.course.folder import Course
 from autograder.errors import UatError
 from autograder.gradebook import hand_marks
@@ -79,7 +81,12 @@ class BoxHandler(CourseHandler):
     @check_notebook_dir
     def put(self, kind: hand_marks.Kind, id: str) -> None:
         save = hand_marks.save_grade if kind == "grade" else hand_marks.save_comment
-        self.finish(save(self.course_gradebook, id, self.get_json_body() or {}))
+        self.finish(save(self.course_gradebook, id, self.get_json_body() or {}, self._marker))
+
+    @property
+    def _marker(self) -> str:
+        """A hub knows who is signed in. Otherwise it is whoever started the formgrader."""
+        return self.current_user.username if "JUPYTERHUB_API_URL" in os.environ else own_name()
 
 
 class AssignmentHandler(CourseHandler, apihandlers.AssignmentHandler):

@@ -1,0 +1,144 @@
+"""An index of the answers that a marker may want, by part, so that no page has to look at the whole class.
+
+It is drawn from the statuses and decides nothing: each answer is looked at again before it is handed out.
+Students appear in it under pseudonyms, whose order tells nothing about them.
+"""
+
+import time
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from autograder.bank.reading import plain_id
+from autograder.bank.results import PartResult
+from autograder.errors import UatError
+from autograder.files.writing import digest
+from autograder.gradebook.mark_log import MarkLog
+from autograder.gradebook.marks import Mark
+from autograder.gradebook.status import ClassStatus, Status
+
+# An answer that was given full marks automatically is left out.
+State = Literal["waiting", "marked", "lost"]
+IN_STATE = "assignment = ? AND part = ? AND state = ?"
+FIRST_FREE = f"""
+SELECT pseudonym FROM uat_queue q INDEXED BY uat_queue_by_state WHERE {IN_STATE} AND pseudonym > ?
+AND NOT EXISTS (
+    SELECT 1 FROM uat_claim c WHERE (c.assignment, c.part, c.pseudonym) = (q.assignment, q.part, q.pseudonym)
+    AND c.marker != ? AND c.until > ?)
+ORDER BY pseudonym LIMIT ?"""
+
+
+@dataclass(frozen=True)
+class Entry:
+    pseudonym: str
+    score: float | None
+    points: float
+
+
+def state_of(row: Mark, part: PartResult) -> State | None:
+    """`part` is as a status has it, with the corrections and the hand marks of its boxes."""
+    if not part.points:
+        return None
+    if part.score is None and row.score is None:
+        return "waiting"
+    if row.manual is not None:
+        # The hand mark of an exam's whole question is reviewed as a whole, and not part by part.
+        return "waiting" if row.needs_review and row.points == part.points else "marked"
+    if part.id in row.parts:
+        return "marked"
+    return "lost" if (part.score or 0) < part.points else None
+
+
+class Queue:
+    def __init__(self, class_status: ClassStatus) -> None:
+        self.class_status, self.records = class_status, class_status.records
+        self.name, self.sql = self.records.name, self.records.sql
+
+    def pseudonym(self, student: str) -> str:
+        return self.records.course.seed("pseudonym", self.name, student)[:12]
+
+    def student(self, pseudonym: str) -> str:
+        query = "SELECT student FROM uat_pseudonym WHERE assignment = ? AND pseudonym = ?"
+        if not (rows := self.sql(query, self.name, pseudonym)):
+            raise UatError(f"{self.name} has no answer with this address.")
+        return rows[0]["student"]
+
+    def counts_for(self, statuses: Sequence[Status]) -> Status | None:
+        """The one member under whom a group's work is marked. None where it counts for nobody."""
+        left = self.class_status.dropped | set(map(plain_id, self.class_status.removed))
+        counting = (each for each in statuses if each.record and plain_id(each.student.id) not in left)
+        return min(counting, key=lambda each: each.student.id, default=None)
+
+    def enter(self, statuses: Sequence[Status]) -> None:
+        """Replace the entries of one student, or of all the members of one group."""
+        self.sql("INSERT OR IGNORE INTO uat_queue_basis VALUES (?, ?, 0)", self.name, self._policy)
+        for status in statuses:
+            key = self.name, self.pseudonym(status.student.id)
+            self.sql("INSERT OR IGNORE INTO uat_pseudonym VALUES (?, ?, ?)", *key, status.student.id)
+            self.sql("DELETE FROM uat_queue WHERE assignment = ? AND pseudonym = ?", *key)
+        if marked := self.counts_for(statuses):
+            key = self.name, self.pseudonym(marked.student.id)
+            entries = [(*key, *entry) for entry in _entries(marked)]
+            self.records.gradebook.sql_many("INSERT INTO uat_queue VALUES (?,?,?,?,?,?)", entries)
+
+    def look_again(self, student: str) -> None:
+        with self.records.gradebook.transaction():
+            members = self.class_status.deadlines.groups.members(student)
+            self.enter(list(map(self.class_status.of, members)))
+
+    def catch_up(self, everyone: bool = False) -> None:
+        """Take in what has changed without `Batch.refresh`: a deadline, a drop, a mark in the formgrader."""
+        log = MarkLog(self.records.gradebook, self.name)
+        stored = self.sql("SELECT policy, last_change FROM uat_queue_basis WHERE assignment = ?", self.name)
+        (policy, seen), last = stored[0] if stored else ("", 0), log.last_id()
+        if everyone or policy != self._policy:
+            entered = self.sql("SELECT student FROM uat_pseudonym WHERE assignment = ?", self.name)
+            students = self.records.students_with_results() | {id for (id,) in entered}
+        elif seen != last:
+            students = log.students_since(seen)
+        else:
+            return
+        for student in students:
+            self.look_again(student)
+        self.sql("INSERT OR REPLACE INTO uat_queue_basis VALUES (?, ?, ?)", self.name, self._policy, last)
+
+    def count(self, part: str, state: State) -> int:
+        return self.sql(f"SELECT count(*) FROM uat_queue WHERE {IN_STATE}", self.name, part, state)[0][0]
+
+    def state(self, pseudonym: str, part: str) -> State | None:
+        query = "SELECT state FROM uat_queue WHERE assignment = ? AND pseudonym = ? AND part = ?"
+        return next((state for (state,) in self.sql(query, self.name, pseudonym, part)), None)
+
+    def entries(self, part: str, state: State, after: str, most: int) -> list[Entry]:
+        query = (
+            "SELECT pseudonym, score, points FROM uat_queue INDEXED BY uat_queue_by_state "
+            f"WHERE {IN_STATE} AND pseudonym > ? ORDER BY pseudonym LIMIT ?"
+        )
+        return [Entry(*row) for row in self.sql(query, self.name, part, state, after, most)]
+
+    def first_free(
+        self, part: str, state: State, marker: str, after: str, but: Collection[str]
+    ) -> str | None:
+        """The next answer that no other marker has claimed."""
+        rows = self.sql(FIRST_FREE, self.name, part, state, after, marker, time.time(), len(but) + 1)
+        return next((pseudonym for (pseudonym,) in rows if pseudonym not in but), None)
+
+    @cached_property
+    def _policy(self) -> str:
+        """A digest of what decides whose work counts, apart from the work itself."""
+        course, due = self.records.course, self.class_status.deadlines.due
+        settings = course.settings.late, course.settings.students, course.schedule(self.name)
+        left = sorted(self.class_status.dropped), sorted(self.class_status.removed)
+        return digest((settings, due and due.timestamp(), left))
+
+
+def _entries(status: Status) -> Iterator[tuple[str, State, float | None, float]]:
+    assert status.record
+    if status.record.result.state != "graded" or status.marks.is_forfeit:
+        return
+    for row, parts in status.record.rows.items():
+        mark = status.marks.rows.get(row)
+        for part in parts:
+            if mark and (state := state_of(mark, part)):
+                yield part.id, state, mark.score if len(parts) == 1 else part.score, part.points
