@@ -5,6 +5,7 @@ Students appear in it under pseudonyms, whose order tells nothing about them.
 """
 
 import time
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,10 @@ from autograder.gradebook.status import ClassStatus, Status
 # An answer that was given full marks automatically is left out.
 State = Literal["waiting", "marked", "lost"]
 IN_STATE = "assignment = ? AND part = ? AND state = ?"
+OWN = "assignment = ? AND pseudonym = ?"
+ADD_TO_COUNT = """
+INSERT INTO uat_queue_count VALUES (?, ?, ?, ?)
+ON CONFLICT (assignment, part, state) DO UPDATE SET answers = answers + excluded.answers"""
 FIRST_FREE = f"""
 SELECT pseudonym FROM uat_queue q INDEXED BY uat_queue_by_state WHERE {IN_STATE} AND pseudonym > ?
 AND NOT EXISTS (
@@ -73,19 +78,18 @@ class Queue:
     def enter(self, statuses: Sequence[Status]) -> None:
         """Replace the entries of one student, or of all the members of one group."""
         self.sql("INSERT OR IGNORE INTO uat_queue_basis VALUES (?, ?, 0)", self.name, self._policy)
+        marked = self.counts_for(statuses)
         for status in statuses:
-            key = self.name, self.pseudonym(status.student.id)
-            self.sql("INSERT OR IGNORE INTO uat_pseudonym VALUES (?, ?, ?)", *key, status.student.id)
-            self.sql("DELETE FROM uat_queue WHERE assignment = ? AND pseudonym = ?", *key)
-        if marked := self.counts_for(statuses):
-            key = self.name, self.pseudonym(marked.student.id)
-            entries = [(*key, *entry) for entry in _entries(marked)]
-            self.records.gradebook.sql_many("INSERT INTO uat_queue VALUES (?,?,?,?,?,?)", entries)
+            self._replace(status.student.id, list(_entries(status)) if status is marked else [])
 
-    def look_again(self, student: str) -> None:
+    def look_again(self, student: str) -> Status | None:
+        """Enter the student's group afresh. Returns the member under whom its work is marked."""
         with self.records.gradebook.transaction():
-            members = self.class_status.deadlines.groups.members(student)
-            self.enter(list(map(self.class_status.of, members)))
+            statuses = list(map(self.class_status.of, self.class_status.deadlines.groups.members(student)))
+            if all(each.student.id != student for each in statuses):  # they are now spelled another way
+                self._replace(student, [])
+            self.enter(statuses)
+        return self.counts_for(statuses)
 
     def catch_up(self, everyone: bool = False) -> None:
         """Take in what has changed without `Batch.refresh`: a deadline, a drop, a mark in the formgrader."""
@@ -99,12 +103,18 @@ class Queue:
             students = log.students_since(seen)
         else:
             return
-        for student in students:
-            self.look_again(student)
-        self.sql("INSERT OR REPLACE INTO uat_queue_basis VALUES (?, ?, ?)", self.name, self._policy, last)
+        with self.records.gradebook.transaction():
+            for student in students:
+                self.look_again(student)
+            self.sql("INSERT OR REPLACE INTO uat_queue_basis VALUES (?, ?, ?)", self.name, self._policy, last)
 
     def count(self, part: str, state: State) -> int:
-        return self.sql(f"SELECT count(*) FROM uat_queue WHERE {IN_STATE}", self.name, part, state)[0][0]
+        return sum(
+            n
+            for (n,) in self.sql(
+                f"SELECT answers FROM uat_queue_count WHERE {IN_STATE}", self.name, part, state
+            )
+        )
 
     def state(self, pseudonym: str, part: str) -> State | None:
         query = "SELECT state FROM uat_queue WHERE assignment = ? AND pseudonym = ? AND part = ?"
@@ -123,6 +133,20 @@ class Queue:
         """The next answer that no other marker has claimed."""
         rows = self.sql(FIRST_FREE, self.name, part, state, after, marker, time.time(), len(but) + 1)
         return next((pseudonym for (pseudonym,) in rows if pseudonym not in but), None)
+
+    def _replace(self, student: str, entries: list[tuple[str, State, float | None, float]]) -> None:
+        key, many = (self.name, self.pseudonym(student)), self.records.gradebook.sql_many
+        self.sql("INSERT OR IGNORE INTO uat_pseudonym VALUES (?, ?, ?)", *key, student)
+        stored = list(
+            map(tuple, self.sql(f"SELECT part, state, score, points FROM uat_queue WHERE {OWN}", *key))
+        )
+        if set(stored) == set(entries):
+            return
+        self.sql(f"DELETE FROM uat_queue WHERE {OWN}", *key)
+        many("INSERT INTO uat_queue VALUES (?,?,?,?,?,?)", [(*key, *entry) for entry in entries])
+        moves = Counter(entry[:2] for entry in entries)
+        moves.subtract(entry[:2] for entry in stored)
+        many(ADD_TO_COUNT, [(self.name, *place, move) for place, move in moves.items() if move])
 
     @cached_property
     def _policy(self) -> str:

@@ -4,6 +4,9 @@ from autograder.gradebook.records import Records
 
 MOST_OFFERED = 40
 ONE = "assignment = ? AND part = ? AND text = ?"
+USE = """
+INSERT INTO uat_saved_comment VALUES (?, ?, ?, 1)
+ON CONFLICT (assignment, part, text) DO UPDATE SET uses = uses + 1"""
 MOST_USED = """
 SELECT text FROM (
     SELECT rowid AS first, text FROM uat_saved_comment WHERE assignment = ? AND part = ?
@@ -20,8 +23,7 @@ def note_comment(records: Records, part: str, before: str, after: str) -> None:
     """Each line counts by itself, since a comment may be put together from several. Unused ones go."""
     old, new = _lines(before), _lines(after)
     for line in (each for each in new if each not in old):
-        insert = "INSERT INTO uat_saved_comment VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET uses = uses + 1"
-        records.sql(insert, records.name, part, line)
+        records.sql(USE, records.name, part, line)
     for line in (each for each in old if each not in new):
         records.sql(f"UPDATE uat_saved_comment SET uses = uses - 1 WHERE {ONE}", records.name, part, line)
         records.sql(f"DELETE FROM uat_saved_comment WHERE {ONE} AND uses < 1", records.name, part, line)

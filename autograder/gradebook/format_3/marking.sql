@@ -17,6 +17,8 @@ CREATE TABLE uat_queue (
     assignment TEXT, pseudonym TEXT, part TEXT, state TEXT, score REAL, points REAL,
     PRIMARY KEY (assignment, pseudonym, part)) WITHOUT ROWID;
 CREATE INDEX uat_queue_by_state ON uat_queue (assignment, part, state, pseudonym);
+CREATE TABLE uat_queue_count (
+    assignment TEXT, part TEXT, state TEXT, answers INTEGER, PRIMARY KEY (assignment, part, state));
 -- What each queue was made from. Work that an earlier release graded has yet to be entered.
 CREATE TABLE uat_queue_basis (assignment TEXT PRIMARY KEY, policy TEXT, last_change INTEGER);
 INSERT INTO uat_queue_basis SELECT DISTINCT assignment, '', 0 FROM uat_result;
