@@ -1,5 +1,6 @@
 """A course's real server on a free loopback port, and people who use it."""
 
+import html
 import re
 import threading
 import time
@@ -9,6 +10,7 @@ import requests
 
 from autograder.assignments.sign_in_links import link_for
 from autograder.gradebook.links import Person
+from autograder.render.notebook import notebook_text
 from autograder.server.access import TOKEN_HEADER
 from autograder.server.running import Server
 
@@ -75,3 +77,20 @@ def eventually(condition, seconds=120):
         assert time.monotonic() < limit, "It did not happen."
         time.sleep(0.05)
     return value
+
+
+def hand_in(visitor, notebook, name="hw", file="mine.ipynb"):
+    """Upload a notebook (JSON or bytes). Returns the response, which is the receipt if all went well."""
+    content = notebook_text(notebook).encode() if isinstance(notebook, dict) else notebook
+    return visitor.post(f"/assignments/{name}/", files={"file": (file, content)})
+
+
+def words(response):
+    """What a page says, on one line."""
+    body = re.sub(r"(?s)<(style|script)\b.*?</\1>|<[^>]+>", " ", response.text)
+    return re.sub(r" ([.,])", r"\1", " ".join(html.unescape(body).split()))
+
+
+def settled(course):
+    """Wait until the server has graded all that it has received."""
+    eventually(lambda: not any((course.root / ".uat/inbox").glob("*")))

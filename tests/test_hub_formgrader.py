@@ -104,7 +104,7 @@ def course(graded, hub):
         closing(sqlite3.connect(served.loaded.gradebook_path)) as target,
     ):
         source.backup(target)
-    for folder in ("submitted", "autograded", "feedback"):
+    for folder in ("source", "submitted", "autograded", "feedback"):
         shutil.copytree(graded.root / folder, served.root / folder, dirs_exist_ok=True)
     shutil.copy(graded.root / "course.toml", served.root)
     return served

@@ -17,6 +17,7 @@ from autograder.gradebook.status import ClassStatus, Status
 from autograder.gradebook.stored_results import Record
 from autograder.gradebook.submissions import HandedIn
 from autograder.grading.jobs import Confinement, GradingSpec, Job
+from autograder.grading.notebook.submission import Submission
 from autograder.grading.version import engine_digest
 
 
@@ -28,6 +29,9 @@ class ResultKey:
     copy: str
     files: tuple[str, str]
     grader_digest: str
+
+    def record(self, result: Result) -> Record:
+        return Record(result, "notebook", self.copy, *self.files, self.grader_digest)
 
 
 Task = tuple[ResultKey, GradingSpec, Job]
@@ -64,13 +68,13 @@ class Batch:
         def tasks() -> Iterator[Task]:
             for attempt in attempts:
                 try:
-                    yield self._task(attempt)
+                    yield self.task(attempt)
                 except NoCopy as cause:
                     record = Record(Result("error", [str(cause)]), "notebook", "", *attempt.files.digests)
                     without_copy.append((attempt.owner, record))
 
         for key, result in graders(tasks()):
-            yield key.student, Record(result, "notebook", key.copy, *key.files, key.grader_digest)
+            yield key.student, key.record(result)
         yield from without_copy
 
     def store(self, student: str, record: Record) -> None:
@@ -144,13 +148,18 @@ class Batch:
             record.grader_digest,
         )
 
-    def _task(self, attempt: HandedIn) -> Task:
+    def task(self, attempt: HandedIn) -> Task:
         assert attempt.folder
-        student = attempt.owner
         submission, files = self.records.gradebook.folders.read(attempt.folder)
-        copy, spec, grader_digest = self._grader(student)
-        job = Job(student, submission, self._aliases(student), self.records.rulings(student))
-        return ResultKey(student, copy, files.digests, grader_digest), spec, job
+        copy, _, grader_digest = self._grader(attempt.owner)
+        return ResultKey(attempt.owner, copy, files.digests, grader_digest), *self.job(
+            attempt.owner, submission
+        )
+
+    def job(self, student: str, submission: Submission) -> tuple[GradingSpec, Job]:
+        """What a worker needs for these files, which need not be an attempt yet."""
+        spec, _ = self._spec(self.handouts.given_to(student, record=None).handout)
+        return spec, Job(student, submission, self._aliases(student), self.records.rulings(student))
 
     def _grader(self, student: str) -> tuple[str, GradingSpec, str]:
         """The code of the student's copy, how their work is graded, and a digest of that."""

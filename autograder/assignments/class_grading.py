@@ -10,6 +10,8 @@ from autograder.bank.results import Result
 from autograder.course.folder import spelled
 from autograder.course.progress import Progress
 from autograder.exams.marking import PaperMarking, SheetOptions
+from autograder.gradebook.arrivals import Arrivals
+from autograder.gradebook.groups import Groups
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import Status
 from autograder.gradebook.stored_results import Record
@@ -41,6 +43,9 @@ class GradingSummary:
 def grade_class(records: Records, options: GradingOptions, progress: Progress) -> GradingSummary:
     """Grade the submissions that have changed, and bring everyone's feedback up to date."""
     with records.course.lock(records.name):
+        arrivals, groups = Arrivals(records.course), Groups(records.gradebook, records.name)
+        for arrival in arrivals.unfiled(records.name):  # the server stopped before it could
+            arrivals.file(arrival, groups.members(arrival.student))
         batch, chosen, due = _prepare(records, options, progress)
         group_of = {id: tuple(batch.groups.members(id)) for id in (*chosen, *(each.owner for each in due))}
         to_come = Counter(group_of[attempt.owner] for attempt in due)

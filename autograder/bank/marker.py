@@ -32,7 +32,7 @@ class BlankVerdict:
 
     blank: str
     points: float
-    outcome: str  # right, follows, wrong, blank, or undecided
+    outcome: str  # right, follows, wrong, blank or undecided; in a try, also withheld
     line: str = ""  # a check's docstring
     given: str = ""
     reason: str = ""

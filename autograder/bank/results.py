@@ -54,6 +54,10 @@ class PartResult:
         return f"{self.problem}-{self.part}"
 
     @property
+    def is_withheld(self) -> bool:
+        return bool(self.verdicts) and all(verdict.outcome == "withheld" for verdict in self.verdicts)
+
+    @property
     def is_unanswered(self) -> bool:
         """An essay is scored automatically only when nothing is written."""
         return self.score == 0 and all(verdict.outcome == "blank" for verdict in self.verdicts)

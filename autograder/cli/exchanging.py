@@ -133,6 +133,10 @@ def hand_back(name: str, out: Path | None, solutions: bool) -> None:
     if returned.by_exchange:
         served = options.count(len(returned.by_exchange), "student")
         click.echo(f"The exchange has feedback for {served}. They run `nbgrader fetch_feedback {name}`.")
+    if returned.by_server:
+        click.echo(
+            f"The server now shows the feedback of {options.count(len(returned.by_server), 'student')}."
+        )
     if returned.by_zip:
         path = out or returned.zip_path.relative_to(records.course.root)
         packed = options.count(sum(map(len, returned.by_zip.values())), "student")
@@ -146,7 +150,7 @@ def hand_back(name: str, out: Path | None, solutions: bool) -> None:
         **{f"Nothing, since {WHY_NOTHING[state]}, for": ids for state, ids in returned.nothing.items()},
     }
     options.warn([f"{note} {some(ids, 30)}." for note, ids in notes.items() if ids])
-    if not returned.by_exchange and not returned.by_zip:
+    if not returned.statuses:
         raise UatError(f"Nobody has feedback for {name} yet. `uat status {name}` shows what is left to do.")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
 from autograder.bank.reading import plain_id
 from autograder.course.progress import Progress
@@ -20,12 +21,16 @@ class NoCopy(UatError):
     """No copy of the exam belongs to the student."""
 
 
+def notebook_file(exam: Exam, copy: Copy) -> Path:
+    return exam.folder / "notebooks" / f"{copy.label}.ipynb"
+
+
 def write_notebooks(exam: Exam, copies: Sequence[Copy], progress: Progress) -> None:
     """Write each copy to notebooks/, and all of them to a zip with a folder for each."""
     texts = {}
     for copy in progress.track(copies, len(copies), "Writing"):
         text = notebook_text(notebook_json(exam.handout(copy, "notebook")))
-        write_file(exam.folder / "notebooks" / f"{copy.label}.ipynb", text)
+        write_file(notebook_file(exam, copy), text)
         texts[f"{copy.label}/{exam.name}.ipynb"] = text
     write_file(exam.folder / ARCHIVE, zipped(texts))
     exam.keep_only(copies, "notebooks")

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import stat
 import zipfile
@@ -16,8 +17,11 @@ from autograder.errors import UatError
 PRIVATE, PUBLIC = 0o660, 0o666
 
 
-def write_file(path: Path, content: str | bytes, mode: int = PRIVATE) -> None:
-    """Only a PUBLIC file follows the umask. A PRIVATE one is open to a group only in a shared folder."""
+def write_file(path: Path, content: str | bytes, mode: int = PRIVATE, durable: bool = False) -> None:
+    """Only a PUBLIC file follows the umask. A PRIVATE one is open to a group only in a shared folder.
+
+    A `durable` one is on the disk when this returns.
+    """
     make_folder(path.parent, mode)
     draft = path.with_name(f".{path.name}.draft")
     try:
@@ -25,10 +29,24 @@ def write_file(path: Path, content: str | bytes, mode: int = PRIVATE) -> None:
         draft.touch(0o666 if mode == PUBLIC else 0o600, exist_ok=False)
         _share_like_parent(draft)
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        if durable:
+            flush_to_disk(draft)
         draft.replace(path)
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+    if durable:
+        flush_to_disk(*path.parents[:2])
+
+
+def flush_to_disk(*paths: Path) -> None:
+    """A new file's name is on the disk only once its folder has been flushed too."""
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def make_folder(folder: Path, mode: int = PRIVATE) -> None:

@@ -126,6 +126,10 @@ class Gradebook:
     def is_released(self, name: str) -> bool:
         return bool(self.sql("SELECT 1 FROM uat_release WHERE assignment = ?", name))
 
+    def released(self) -> list[str]:
+        """The names of the released assignments, earliest first."""
+        return [name for (name,) in self.sql("SELECT assignment FROM uat_release ORDER BY rowid")]
+
     def note_release(self, name: str) -> None:
         self.sql("INSERT OR IGNORE INTO uat_release VALUES (?)", name)
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from autograder.bank.reading import plain_id
+from autograder.bank.results import Result
+from autograder.gradebook.arrivals import Arrivals
 from autograder.gradebook.database import EnrolledStudent
 from autograder.gradebook.dates import shown_time
 from autograder.gradebook.marks import Mark, Marks
@@ -104,6 +106,11 @@ class AssignmentStatus(ABC):
         """Notes for staff about the assignment as a whole."""
         warnings = self.records.course.stray_folders(self.records.name)
         warnings += self.deadlines.warnings
+        warnings += [
+            f"The server received work from {each.student} that is not in submitted/ yet. "
+            f"`uat grade {each.name}` takes it in."
+            for each in Arrivals(self.records.course).unfiled(self.records.name)
+        ]
         warnings += [
             f"The gradebook has both {id} and {twin}, and the work of {id} stays with {id}. If they are one "
             f"student, run `nbgrader db student remove {twin}`."
@@ -204,6 +211,11 @@ class ClassStatus(AssignmentStatus):
         enrolled = [self.students[each] for each in (id, *partners) if each in self.students]
         return (*partners, *(alias for student in enrolled for alias in student.aliases))
 
+    def held_if_shared(self, owner: str, result: Result) -> Result:
+        if not result.hub_id_trusted:
+            return result
+        return result.held_if_shared(self._classmates_ids(self.students.get(owner) or EnrolledStudent(owner)))
+
     def _classmates_ids(self, student: EnrolledStudent) -> set[str]:
         """The ids that belong to others, and those that others' work was marked on.
 
@@ -221,9 +233,8 @@ class ClassStatus(AssignmentStatus):
 
     def _read_result(self, status: Status, record: Record) -> None:
         marks, name, id = status.marks, self.records.name, status.student.id
-        owner = self.students.get(status.owner) or EnrolledStudent(status.owner)
         if record.result.hub_id_trusted:
-            record = replace(record, result=record.result.held_if_shared(self._classmates_ids(owner)))
+            record = replace(record, result=self.held_if_shared(status.owner, record.result))
         result = record.result
         status.record, status.state = record, result.state
         status.flags += result.flags

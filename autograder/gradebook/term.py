@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from datetime import datetime
+from functools import cache, partial
 
 from autograder.bank.reading import plain_id
 from autograder.gradebook.deadlines import Deadline, Deadlines
@@ -92,14 +93,7 @@ class Term:
         assignment, spent = self.assignment(name), {} if spent is None else spent
         policy, deadline = assignment.deadlines.policy, assignment.deadlines.of(student)
         members = assignment.deadlines.groups.members(student)
-
-        @cache
-        def slip_days() -> SlipDays:
-            """A group has one penalty, so it can use only the days that all of its members have."""
-            paying = [id for id in members if plain_id(id) not in assignment.excused] or members
-            left = {id: self.slip_days_left(id, name, spent) for id in members}
-            return SlipDays(usable=min(left[id] for id in paying), own=left[student])
-
+        slip_days = cache(partial(self._slip_days, name, student, spent))
         candidates = [
             Candidate(each, replace(policy.lateness(each.sent, deadline.due, slip_days), doubt=each.doubt))
             for each in assignment.submissions.of(members)
@@ -111,6 +105,20 @@ class Term:
         chosen = _chosen_by_staff(allowed)
         counted = chosen or (_best(in_time) if policy.count == "best" else _latest(in_time))
         return Decision(deadline, members, candidates, counted, _better_than(counted, allowed), bool(chosen))
+
+    def lateness_at(self, name: str, student: str, sent: datetime) -> Lateness:
+        """What it would cost to hand in at this time."""
+        deadlines = self.assignment(name).deadlines
+        slip_days = partial(self._slip_days, name, student, {})
+        return deadlines.policy.lateness(sent, deadlines.of(student).due, slip_days)
+
+    def _slip_days(self, name: str, student: str, spent: Spent) -> SlipDays:
+        """A group has one penalty, so it can use only the days that all of its members have."""
+        assignment = self.assignment(name)
+        members = assignment.deadlines.groups.members(student)
+        paying = [id for id in members if plain_id(id) not in assignment.excused] or members
+        left = {id: self.slip_days_left(id, name, spent) for id in members}
+        return SlipDays(usable=min(left[id] for id in paying), own=left[student])
 
     def slip_days_left(self, student: str, before: str = "", spent: Spent | None = None) -> int:
         """The student's slip days when they come to this assignment, or else after the whole term."""

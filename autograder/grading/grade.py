@@ -18,7 +18,8 @@ from autograder.grading.checks.doubts import Doubts
 from autograder.grading.checks.functions import StudentFunction, earlier_moments
 from autograder.grading.checks.python_text import call_text
 from autograder.grading.checks.runner import CheckRunner
-from autograder.grading.identity import settle_id
+from autograder.grading.identity import named_ids, settle_id
+from autograder.grading.inspection import Inspection, unanswered_parts
 from autograder.grading.jobs import Job, our_fault
 from autograder.grading.notebook.cell_matching import ReleasedCells
 from autograder.grading.notebook.notebook_file import Notebook, Unreadable, read_notebook
@@ -80,6 +81,14 @@ class Grader:
             )
         result.flags[:0] = chosen.program.flags
         return result
+
+    def inspect(self, job: Job) -> Inspection:
+        try:
+            chosen = self._choose_notebook(job)
+        except Unreadable as cause:
+            return Inspection(str(cause))
+        unanswered = list(unanswered_parts(self.handout, chosen.program))
+        return Inspection("", *named_ids(job, chosen.notebook), unanswered, is_empty=not chosen.answers)
 
     def _numbers_that_fit_others(self, result: Result) -> int:
         numbers = {blank.name for id in result.fits for blank in self.markers[id].numbers}

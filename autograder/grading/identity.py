@@ -48,6 +48,15 @@ def _value(literal: str) -> str:
         return literal.strip("\"'")
 
 
+def named_ids(job: Job, notebook: Notebook) -> tuple[str, str]:
+    """The id whose numbers the student may use and has, and any id in the notebook that they may not use."""
+    login, own = plain_id(job.student), set(map(plain_id, (job.student, *job.aliases)))
+    claims = Claims.of(notebook, own)
+    allowed = own | {claims.second_name} | {id for id, is_accepted in job.rulings if is_accepted}
+    others = [id for id in claims.current if id not in allowed]
+    return next((id for id in claims.current if id in allowed), login), "".join(others[:1])
+
+
 def settle_id(job: Job, notebook: Notebook, is_exam: bool, mark: Callable[[str], Result]) -> Result:
     """Mark on the student's own numbers, and on those of any other id that the notebook names."""
     login, rulings = plain_id(job.student), dict(job.rulings)

@@ -38,8 +38,8 @@ class MarkedPart:
 
     @property
     def score(self) -> Markup:
-        """It is empty for a part that has no score because its question was marked as a whole."""
-        if self.mark.score is None and not self.is_waiting:
+        """It is empty if the part's question was marked as a whole, or if a try withholds all of it."""
+        if (self.mark.score is None and not self.is_waiting) or self.found.is_withheld:
             return Markup()
         return _score(self.mark.score, self.mark.points)
 
@@ -80,13 +80,20 @@ class MarkedProblem:
         return mark is not None and mark.manual not in (None, mark.auto) and _falls_short(mark)
 
 
-def feedback_page(handout: Handout, student: str, result: Result, marks: Marks) -> str:
+def feedback_page(
+    handout: Handout,
+    student: str,
+    result: Result,
+    marks: Marks,
+    template: str = "feedback.html",
+    **more: object,
+) -> str:
     is_paper = not handout.cells
     box_labels = {box.blank.name: box.label for box in boxes(handout)} if is_paper else None
     reader = _ResultReader(handout, result, marks, Explainer(handout, result, box_labels))
     variants = handout.variants(result.numbers_for)
     return render_page(
-        "feedback.html",
+        template,
         title=handout.title,
         student=student,
         other_id="" if result.numbers_for == plain_id(student) else result.numbers_for,
@@ -102,6 +109,7 @@ def feedback_page(handout: Handout, student: str, result: Result, marks: Marks) 
         error_text=reader.explainer.error_text,
         comment_html=comment_html,
         with_code_names=with_code_names,
+        **more,
     )
 
 

@@ -15,7 +15,7 @@ from autograder.bank.problem import Mistake, Part, Problem
 from autograder.bank.questions import Prompt
 from autograder.bank.results import Result
 
-SIGNS = {"right": "✓", "follows": "✓", "wrong": "✗", "blank": "○", "undecided": "?"}
+SIGNS = {"right": "✓", "follows": "✓", "wrong": "✗", "blank": "○", "undecided": "?", "withheld": "·"}
 NO_ANSWERS = "It holds no answers. Did you hand in an empty copy, or forget to save it first?"
 UNDEFINED_HELPER = re.compile(r"Your code uses (\w+), which is not defined\.")
 NAME_ERROR = re.compile(r"NameError: name '(\w+)' is not defined")

@@ -122,8 +122,7 @@ def answered(handout: Handout, student: str, written: Mapping[str, str], worked:
     cells = []
     for cell in handout.cells:
         if cell.role == "id":
-            quoted = json.dumps(student, ensure_ascii=False)
-            cells.append(cell_json(cell, cell.source.replace('""', quoted, 1)))
+            cells.append(cell_json(cell, _with_id(cell.source, student)))
         elif cell.role in ("answer", "essay"):
             problem = problems[cell.problem]
             part = next(part for part in problem.parts if part.name == cell.part)
@@ -142,6 +141,18 @@ def answered(handout: Handout, student: str, written: Mapping[str, str], worked:
         else:
             cells.append(cell_json(cell))
     return notebook_json(handout, cells)
+
+
+def with_id(notebook: Json, student: str) -> Json:
+    """A released notebook with the student's id typed in."""
+    for cell in notebook["cells"]:
+        if cell["metadata"].get("uat", {}).get("role") == "id":
+            cell["source"] = _with_id("".join(cell["source"]), student).splitlines(keepends=True)
+    return notebook
+
+
+def _with_id(source: str, student: str) -> str:
+    return source.replace('""', json.dumps(student, ensure_ascii=False), 1)
 
 
 def solved(handout: Handout, student: str, worked: bool = False) -> Json:

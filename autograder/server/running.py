@@ -12,7 +12,9 @@ from autograder.course.folder import Course
 from autograder.errors import UatError
 from autograder.server.app import create_app
 from autograder.server.background import Service
+from autograder.server.exchange import ExchangeService
 from autograder.server.live import LiveCourse
+from autograder.server.receiving import Receiving
 
 THREADS = 32
 CONNECTIONS = 900  # under the usual limit of 1,024 open files
@@ -20,7 +22,11 @@ CONNECTIONS = 900  # under the usual limit of 1,024 open files
 
 def services(live: LiveCourse, jobs: int) -> dict[str, Service]:
     """Routes find these in `current_app.extensions`, under these names."""
-    return {}
+    receiving = Receiving(live, jobs)
+    return {
+        "receiving": receiving,
+        "exchange": ExchangeService(live, receiving),
+    }
 
 
 class Server:

@@ -6,14 +6,16 @@ import subprocess
 import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from itertools import islice
 from multiprocessing import Pipe
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from autograder.bank.results import Result
 from autograder.errors import UatError
+from autograder.grading.inspection import Inspection
 from autograder.grading.jobs import GradingSpec, Job, NoSandbox, our_fault
+from autograder.grading.notebook.submission import Submission
 
 Tag = TypeVar("Tag")
 
@@ -33,6 +35,24 @@ class Worker:
 
     def grade(self, spec: GradingSpec, job: Job) -> Result:
         """A fault of ours is tried once more, and then becomes an `error` result, never a score."""
+        reply = self._ask("grade", spec, job)
+        return reply if isinstance(reply, Result) else our_fault(reply)
+
+    def inspect(self, spec: GradingSpec, job: Job) -> Inspection | None:
+        reply = self._ask("inspect", spec, job)
+        return reply if isinstance(reply, Inspection) else None
+
+    def prepare(self, spec: GradingSpec) -> None:
+        """Start the process and give it the spec, so that its next job need not wait for that."""
+        if spec is not self._spec:
+            self.inspect(spec, Job("", Submission()))
+
+    def lower_priority(self) -> None:
+        if process := self._process:
+            with suppress(OSError):  # it has just ended
+                os.setpriority(os.PRIO_PGRP, process.pid, 10)
+
+    def _ask(self, action: Literal["grade", "inspect"], spec: GradingSpec, job: Job) -> Any:
         reply: Any = None
         for _ in range(2):
             if self._closed:
@@ -40,17 +60,17 @@ class Worker:
             try:
                 if not self._process:
                     self._start()
-                self._connection.send((None if spec is self._spec else spec, job))
+                self._connection.send((action, None if spec is self._spec else spec, job))
                 reply = self._connection.recv()
             except (EOFError, OSError):
                 reply = "the worker process ended"
                 self._stop()
-            self._spec = spec if isinstance(reply, Result) else None
-            if isinstance(reply, Result):
-                return reply
+            self._spec = spec if isinstance(reply, Result | Inspection) else None
+            if self._spec:
+                break
             if isinstance(reply, UatError):
                 raise reply
-        return our_fault(reply)
+        return reply
 
     def close(self) -> None:
         self._closed = True

@@ -18,6 +18,7 @@ from autograder.bank.results import Result
 from autograder.errors import UatError
 from autograder.grading.checks.runner import CheckRunner
 from autograder.grading.grade import Grader
+from autograder.grading.inspection import Inspection
 from autograder.grading.jobs import GradingSpec, Job, NoSandbox
 from autograder.grading.running.forks import ForkServer
 from autograder.grading.running.machine import MachineFault
@@ -38,8 +39,8 @@ class Service:
     def serve(self, runner: CheckRunner) -> None:
         while True:
             try:
-                spec, job = self.connection.recv()
-                self.connection.send(self._answer(spec, job, runner))
+                action, spec, job = self.connection.recv()
+                self.connection.send(self._answer(action, spec, job, runner))
             except (EOFError, ConnectionError):  # whoever started us has gone
                 return
 
@@ -48,12 +49,14 @@ class Service:
             _, (server, _) = self.servers.popitem()
             server.close()
 
-    def _answer(self, spec: GradingSpec | None, job: Job, runner: CheckRunner) -> Result | Exception:
+    def _answer(
+        self, action: str, spec: GradingSpec | None, job: Job, runner: CheckRunner
+    ) -> Result | Inspection | Exception:
         try:
             if spec:
                 self._prepare(spec, runner)
             assert self.grader
-            return self.grader.grade(job)
+            return self.grader.grade(job) if action == "grade" else self.grader.inspect(job)
         except UatError as refusal:
             return refusal
         except Exception as fault:

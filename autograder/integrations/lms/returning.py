@@ -10,6 +10,7 @@ from autograder.course.progress import Progress
 from autograder.errors import UatError
 from autograder.exams.papers import PaperBuilder
 from autograder.files.writing import write_file, zipped
+from autograder.gradebook.arrivals import SERVER
 from autograder.gradebook.groups import Groups
 from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.ordinary.status import OrdinaryStatus
@@ -29,6 +30,7 @@ class FeedbackReturn:
         self.zip_path = out or self.course.root / "returns" / f"{self.name}.zip"
         self.files: dict[str, bytes] = {}
         self.by_exchange: list[str] = []
+        self.by_server: list[str] = []
         self.by_zip: dict[str, set[str]] = defaultdict(set)  # by the system that the work came from
         self.nothing: dict[str, list[str]] = defaultdict(list)  # by state
         self.unfinished: list[str] = []
@@ -74,6 +76,8 @@ class FeedbackReturn:
                 self.nothing[status.state].append(id)
                 continue
             self._add_feedback(status, {"feedback.html": output_path(self.records, "feedback", id)})
+            if self.by_server[-1:] == [id]:  # the server writes a solution when it is asked for
+                continue
             if solutions and status.record.medium == "paper":
                 papers[id] = status.record.copy
             elif solutions:
@@ -91,9 +95,15 @@ class FeedbackReturn:
             self.unfinished.append(id)
         if not self._all_in_zip and can_fetch(self.records, id):
             self.by_exchange.append(id)
+        elif self._came_through_server(status):
+            self.by_server.append(id)
         else:
             for name, page in pages.items():
                 self._pack(id, name, page.read_bytes())
+
+    def _came_through_server(self, status: Status) -> bool:
+        counted = status.decision.counted
+        return not self._all_in_zip and counted is not None and counted.attempt.receipt.system == SERVER
 
     def _pack(self, id: str, name: str, content: bytes) -> None:
         system, prefix = self._address(id)

@@ -19,10 +19,13 @@ from autograder.course.permissions import Permissions
 from autograder.files.archives import file_entry
 from autograder.files.writing import write_file
 from autograder.gradebook.database import Gradebook
+from autograder.gradebook.opening import records_of
 from autograder.gradebook.ordinary.layout import right_names
 from autograder.gradebook.ordinary.records import OrdinaryRecords
+from autograder.gradebook.ordinary.status import statuses
 from autograder.gradebook.receipts import RECEIPTS
 from autograder.gradebook.records import Records
+from autograder.gradebook.returns import Returns
 from autograder.integrations.nbgrader.tracking import is_tracked
 
 
@@ -101,6 +104,11 @@ class Return(StaffStep, default.ExchangeReleaseFeedback):
         served = [student for student, page in self._pages() if self._release(student, page)]
         if not served:
             self.fail(f"Nobody got feedback for {name} through the exchange.")
+        if name in self.course.names or is_tracked(self.course, self.coursedir, name):
+            with Gradebook(self.course) as gradebook, gradebook.transaction():
+                class_status = statuses(records_of(gradebook, name))
+                for student in set(served):
+                    Returns(class_status.records).note(class_status.of(student))
 
     def _pages(self) -> Iterator[tuple[str, Path]]:
         """Each student and feedback page. nbgrader would take signs in the course's path for wildcards."""

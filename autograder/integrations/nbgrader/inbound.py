@@ -34,20 +34,20 @@ class Upload:
 
 def read_inbound(inbound: Path) -> tuple[list[Upload], list[Path]]:
     """The submissions in order of arrival, and whatever else is there."""
-    uploads, strays = [], []
-    for path in inbound.iterdir():
-        facts = path.lstat()
-        try:
-            student, assignment, time = path.name.rsplit("+", 3)[:3]
-            upload = Upload(path, student, assignment, parse_utc(time), facts.st_uid, facts.st_ctime_ns)
-        except (ValueError, OverflowError):
-            strays.append(path)
-            continue
-        if stat.S_ISDIR(facts.st_mode) and is_usable_id(student):
-            uploads.append(upload)
-        else:
-            strays.append(path)
-    return sorted(uploads, key=lambda upload: upload.arrived), strays
+    found = {path: upload_at(path) for path in inbound.iterdir()}
+    uploads = sorted(filter(None, found.values()), key=lambda upload: upload.arrived)
+    return uploads, [path for path, upload in found.items() if not upload]
+
+
+def upload_at(path: Path) -> Upload | None:
+    """None for anything that `nbgrader submit` would not have made."""
+    facts = path.lstat()
+    try:
+        student, assignment, time = path.name.rsplit("+", 3)[:3]
+        upload = Upload(path, student, assignment, parse_utc(time), facts.st_uid, facts.st_ctime_ns)
+    except (ValueError, OverflowError):
+        return None
+    return upload if stat.S_ISDIR(facts.st_mode) and is_usable_id(student) else None
 
 
 class SenderRecord:
