@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options
+from autograder.cli.lti import lti
 from autograder.errors import UatError
 
 
@@ -64,4 +65,4 @@ def link(name: str | None, staff: bool, revoke: bool, everyone: bool, out: Path 
             raise UatError(f"{person.id} has no {'staff' if staff else 'student'} link to revoke.")
 
 
-COMMANDS = [serve, link]
+COMMANDS = [serve, link, lti]

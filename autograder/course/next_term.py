@@ -63,6 +63,10 @@ def next_term(root: Path, old_root: Path) -> NextTerm:
         kept.append("problems/")
     kept += [f"source/{name}/" for name in ordinary]
     own = [name for name in ordinary if name not in course.settings.assignments]
+    if old.settings.lti:
+        notes.append(
+            "No course of the LMS is connected to the new course. `uat lti` says how to connect one."
+        )
     return NextTerm(course, kept, [*_notes_on_dates(old, own), *notes, *_notes_on_other_files(old, root)])
 
 

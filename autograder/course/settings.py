@@ -38,6 +38,18 @@ class ServerSettings:
 
 
 @dataclass(frozen=True)
+class LtiSettings:
+    """What an LMS shows about a tool that has been registered with it."""
+
+    platform_id: str
+    client_id: str
+    keyset_url: str
+    token_url: str
+    authentication_url: str
+    token_audience: str = ""  # for an LMS that wants another than `token_url`
+
+
+@dataclass(frozen=True)
 class LateSettings:
     """The table `late`, of the course or of one assignment. None stands for a key that it leaves out."""
 
@@ -100,6 +112,7 @@ class Settings:
     course: CourseSettings = CourseSettings()
     late: LateSettings = LateSettings()
     server: ServerSettings = ServerSettings()
+    lti: LtiSettings | None = None
     students: dict[str, StudentSettings] = field(default_factory=dict)
     assignments: dict[Name, AssignmentSettings] = field(default_factory=dict)
     exams: dict[Name, ExamSettings] = field(default_factory=dict)
@@ -121,6 +134,7 @@ HOMES: dict[str, type] = {
     "[course]": CourseSettings,
     "[late]": LateSettings,
     "[server]": ServerSettings,
+    "[lti]": LtiSettings,
     "[students.ID]": StudentSettings,
     "[assignments.NAME]": AssignmentSettings,
     "[exams.NAME]": ExamSettings,

@@ -50,6 +50,11 @@ class Links:
         change = f"UPDATE uat_link SET revoked = ? WHERE {IN_FORCE} AND is_staff = ? RETURNING 1"
         return bool(self.sql(change, datetime.now(UTC).isoformat(), person.id, person.is_staff))
 
+    def revoke_source(self, person: Person, source: str) -> None:
+        """End only the sign-ins that came from this source."""
+        change = f"UPDATE uat_link SET revoked = ? WHERE {IN_FORCE} AND source = ?"
+        self.sql(change, datetime.now(UTC).isoformat(), person.id, source)
+
     def staff(self) -> list[str]:
         rows = self.sql("SELECT DISTINCT person FROM uat_link WHERE is_staff AND revoked IS NULL ORDER BY 1")
         return [name for (name,) in rows]

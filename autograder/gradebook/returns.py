@@ -4,8 +4,14 @@ import json
 from datetime import UTC, datetime
 
 from autograder.bank.reading import plain_id
+from autograder.gradebook.database import Gradebook
 from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.status import Status
+
+
+def returned_names(gradebook: Gradebook) -> set[str]:
+    """The assignments that have been returned to anyone."""
+    return {name for (name,) in gradebook.sql("SELECT DISTINCT assignment FROM uat_return")}
 
 
 class Returns:

@@ -14,6 +14,7 @@ from autograder.server.app import create_app
 from autograder.server.background import Service
 from autograder.server.exchange import ExchangeService
 from autograder.server.live import LiveCourse
+from autograder.server.lti_service import LmsService
 from autograder.server.receiving import Receiving
 
 THREADS = 32
@@ -26,6 +27,7 @@ def services(live: LiveCourse, jobs: int) -> dict[str, Service]:
     return {
         "receiving": receiving,
         "exchange": ExchangeService(live, receiving),
+        "lti": LmsService(live),
     }
 
 

@@ -72,7 +72,7 @@ def _enrol(gradebook: Gradebook, path: Path, id_column: str) -> Enrolment:
         notes.append(f"Only the sheet '{class_list.table.sheet}' was read, and not '{', '.join(sheets)}'.")
     before, after = index.roster, gradebook.students()
     ids, dropped = [student.id for _, student in students.values()], gradebook.dropped()
-    notes += _notes_on_moves(gradebook.course, before, after)
+    notes += notes_on_moves(gradebook.course, before, after)
     return Enrolment(
         added=[id for id in ids if id not in before],
         updated=[id for id in ids if id in before and before[id] != after[id]],
@@ -83,7 +83,7 @@ def _enrol(gradebook: Gradebook, path: Path, id_column: str) -> Enrolment:
     )
 
 
-def _notes_on_moves(
+def notes_on_moves(
     course: Course, before: Mapping[str, EnrolledStudent], after: Mapping[str, EnrolledStudent]
 ) -> Iterator[str]:
     """A student's new section also sets the deadlines of the work that they handed in before they moved."""
@@ -117,7 +117,7 @@ def _ids(class_list: ClassList, index: StudentIndex, notes: list[str]) -> list[s
     usual = Counter(row.main_id[0] for row in class_list.rows).most_common(1)[0][0]
     padded = {id.lstrip("0"): id for id in index.roster if re.fullmatch(r"0\d+", id)}
     taken = {plain_id(id) for row in class_list.rows for id in row.ids.values()} | set(mailboxes)
-    ids, respelled = [], {}
+    ids, new_ids = [], {}
     for row in class_list.rows:
         where = f"Row {row.number} of {class_list.table.path}"
         if not row.ids:
@@ -133,11 +133,11 @@ def _ids(class_list: ClassList, index: StudentIndex, notes: list[str]) -> list[s
             if mailboxes[plain_id(mailbox)] == 1:
                 id = index.by_mailbox(id) or (id if index.with_id(mailbox) else mailbox)
         if not is_usable_id(id) and LOGIN.fullmatch(id):
-            if id not in respelled:
-                respelled[id] = _respelled(id, taken, index)
-                taken.add(plain_id(respelled[id]))
-                notes.append(f"'{id}' cannot name a folder, so the student's id is {respelled[id]}.")
-            id = respelled[id]
+            if id not in new_ids:
+                new_ids[id] = respelled(id, taken, index)
+                taken.add(plain_id(new_ids[id]))
+                notes.append(f"'{id}' cannot name a folder, so the student's id is {new_ids[id]}.")
+            id = new_ids[id]
         _require_usable(where, id, padded)
         if kind != usual:
             notes.append(f"Row {row.number} ({row.label}) has no {usual}, so the student's id is {id}.")
@@ -145,7 +145,7 @@ def _ids(class_list: ClassList, index: StudentIndex, notes: list[str]) -> list[s
     return ids
 
 
-def _respelled(login: str, taken: set[str], index: StudentIndex) -> str:
+def respelled(login: str, taken: set[str], index: StudentIndex) -> str:
     """An id that can name a folder and is nobody else's. The student may still type their login."""
     id = re.sub(r"[^\w.@'-]|^\W|\.$", "_", login)
     while plain_id(id) in taken or index.with_id(id):

@@ -1,0 +1,31 @@
+"""Whether a student's grade may be in the LMS."""
+
+from dataclasses import dataclass
+
+from autograder.bank.reading import plain_id
+from autograder.gradebook.returns import Returns
+from autograder.gradebook.status import AssignmentStatus
+
+
+@dataclass(frozen=True)
+class Final:
+    grade: tuple[float, float] | None = None  # the score after any penalty, and its maximum
+    why_none: str = ""  # it completes "The student is …"
+
+
+def final_grade(class_status: AssignmentStatus, id: str) -> Final:
+    if plain_id(id) in class_status.dropped or id in class_status.removed:
+        return Final(why_none="dropped")
+    status = class_status.of(id)
+    if status.state != "graded":
+        states = {"error": "held", "unreadable": "held"}
+        return Final(why_none=states.get(status.state, status.state))
+    marks = status.marks
+    to_review = any(each.needs_review and each.manual is not None for each in marks.rows.values())
+    if status.score is None or (to_review and not marks.is_forfeit):
+        return Final(why_none="waiting for hand marks")
+    if not Returns(class_status.records).covers(status):
+        return Final(why_none="not returned")
+    if not status.max_score:
+        return Final(why_none="without points to earn")
+    return Final((status.score, status.max_score))
