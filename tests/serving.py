@@ -18,9 +18,9 @@ from autograder.server.running import Server
 class Visitor(requests.Session):
     """A browser without scripts. Paths are relative to the server, and writes carry the form's token."""
 
-    def __init__(self, url, link=None):
+    def __init__(self, url, link=None, verify=True):
         super().__init__()
-        self.url, self.trust_env = url, False
+        self.url, self.trust_env, self.verify = url, False, verify
         if link:
             self._take_token(self.get(link))
             self._take_token(self.post(link))

@@ -129,6 +129,8 @@ def hand_back(name: str, out: Path | None, solutions: bool) -> None:
 
     with options.open_any_records(name) as records:
         returned = return_feedback(records, solutions, out, options.TERMINAL)
+        on_server = (each for each in returned.statuses if each.student.id in returned.by_server)
+        with_time_left = [each.student.id for each in on_server if returned.returns.must_wait(each)]
     name = records.name
     if returned.by_exchange:
         served = options.count(len(returned.by_exchange), "student")
@@ -146,6 +148,7 @@ def hand_back(name: str, out: Path | None, solutions: bool) -> None:
     solutions_apart = returned.by_exchange if solutions else []
     notes = {
         "The exchange cannot carry solutions, so they are in the zip for": solutions_apart,
+        "The server waits for the later deadline of": with_time_left,
         "Feedback shows hand marks still to come for": returned.unfinished,
         **{f"Nothing, since {WHY_NOTHING[state]}, for": ids for state, ids in returned.nothing.items()},
     }

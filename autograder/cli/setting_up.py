@@ -40,6 +40,9 @@ def demo(context: click.Context, folder: Path, students: int) -> None:
         ("grades.csv", "the grades"),
     ):
         click.echo(f"  {folder / path}  ({what})")
+    click.echo(f"\nTo open this class in a browser, run `{shown.serve_command}`, and then open:")
+    for who, link in shown.links().items():
+        click.echo(f"  {link}  (as {who})")
 
 
 @click.command()

@@ -71,6 +71,10 @@ class Deadlines:
     def has_due_date(self) -> bool:
         return bool(self.due or self._section_dues)
 
+    @property
+    def earliest(self) -> datetime | None:
+        return min(filter(None, [self.due, *self._section_dues.values()]), default=None)
+
     def of(self, student: str) -> Deadline:
         """The members of a group all have the latest of their deadlines."""
         never = datetime.max.replace(tzinfo=UTC)

@@ -1,10 +1,12 @@
 """Whose feedback staff have returned. Until then, neither the server nor an LMS shows a student's marks."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 from autograder.bank.reading import plain_id
 from autograder.gradebook.database import Gradebook
+from autograder.gradebook.deadlines import Deadlines
 from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.status import Status
 
@@ -16,17 +18,30 @@ def returned_names(gradebook: Gradebook) -> set[str]:
 
 class Returns:
     def __init__(self, records: AnyRecords) -> None:
-        self.name, self.sql = records.name, records.sql
+        self.records, self.name, self.sql = records, records.name, records.sql
+
+    @cached_property
+    def _first_deadline(self) -> datetime | None:
+        return Deadlines(self.records).earliest
+
+    def must_wait(self, status: Status) -> bool:
+        """Whether the student has time left that their classmates no longer have, as with an extension.
+
+        Their feedback then waits for their own deadline, or they could mend their work from it.
+        """
+        first = self._first_deadline
+        return first is not None and first < datetime.now(UTC) and _has_time_left(status)
 
     def note(self, status: Status, with_solution: bool = False) -> None:
         """Return the marks of all that the student has handed in so far. A solution stays returned."""
         attempts = [each.attempt.files.digests[0] for each in status.decision.candidates]
         self.sql(
-            "INSERT OR REPLACE INTO uat_return VALUES (?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO uat_return VALUES (?, ?, ?, ?, ?, ?)",
             self.name,
             plain_id(status.student.id),
             json.dumps(attempts),
             with_solution or self.has_solution(status.student.id),
+            self.must_wait(status),
             datetime.now(UTC).isoformat(),
         )
 
@@ -34,6 +49,8 @@ class Returns:
         """Whether the student may see their marks. Work that came after the return needs another one."""
         counted = status.decision.counted
         if status.state != "graded" or not counted:
+            return False
+        if _has_time_left(status) and self._of(status.student.id, "waits"):
             return False
         return counted.attempt.files.digests[0] in json.loads(self._of(status.student.id, "attempts") or "[]")
 
@@ -48,3 +65,8 @@ class Returns:
         query = f"SELECT {column} FROM uat_return WHERE assignment = ? AND student = ?"
         rows = self.sql(query, self.name, plain_id(student))
         return rows[0][0] if rows else None
+
+
+def _has_time_left(status: Status) -> bool:
+    due = status.decision.deadline.due
+    return due is not None and datetime.now(UTC) < due + timedelta(minutes=1)  # it includes its whole minute

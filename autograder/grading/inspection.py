@@ -27,4 +27,4 @@ def unanswered_parts(handout: Handout, program: Program) -> Iterator[str]:
             if len(missing) == len(part.blanks):
                 yield label
             elif missing:
-                yield f"{label} (in part: {', '.join(f'`{name}`' for name in missing)})"
+                yield f"{label} (only {', '.join(f'`{name}`' for name in missing)})"

@@ -25,7 +25,7 @@ HEADERS = {
     "style-src 'unsafe-inline'; img-src 'self' data:; form-action 'self'; base-uri 'none'; "
     "frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
+    "Referrer-Policy": "strict-origin",
     "Cache-Control": "no-store",
 }
 FORM_BYTES = 2**16  # what an upload's form adds to its file

@@ -1,19 +1,24 @@
 """The demo: the real commands, one after another, on a simulated class that uses the real exchange."""
 
 import contextlib
+import os
 import re
+import shlex
 import shutil
+import sysconfig
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from autograder.assignments.lookup import built_handout
+from autograder.assignments.sign_in_links import link_for
 from autograder.course.folder import Course
 from autograder.course.progress import Progress
 from autograder.course.scaffold import new_course
 from autograder.errors import UatError
 from autograder.files.writing import write_file
 from autograder.gradebook.database import EnrolledStudent, Gradebook
+from autograder.gradebook.links import Person
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus, Status
 from autograder.integrations.nbgrader.app import use_exchange
@@ -26,6 +31,7 @@ MOST_LISTED = 30
 
 class Demo:
     def __init__(self, root: Path, size: int) -> None:
+        self._path = os.environ.get("PATH", "")  # loading nbgrader's config adds to it
         self.course = _course_due_now(root)
         self.habits = {f"sim{number + 1:03}": KINDS[number % len(KINDS)] for number in range(size)}
         with Gradebook(self.course, create=True) as gradebook:
@@ -45,6 +51,20 @@ class Demo:
                     uat(command, name)
             uat("export", "--out", "grades.csv")
             uat("exam", "build", "midterm")
+
+    @property
+    def serve_command(self) -> str:
+        """`make demo` leaves `uat` off the PATH."""
+        program = (
+            "uat" if shutil.which("uat", path=self._path) else Path(sysconfig.get_path("scripts"), "uat")
+        )
+        return f"cd {shlex.quote(os.path.relpath(self.course.root))} && {shlex.quote(str(program))} serve"
+
+    def links(self) -> dict[str, str]:
+        student = list(self.habits)[:3][-1]
+        people = {"staff": Person("ta1", is_staff=True), f"the student {student}": Person(student)}
+        with Gradebook(self.course) as gradebook:
+            return {who: link_for(gradebook, person) for who, person in people.items()}
 
     def marks(self) -> Iterator[list[str]]:
         """A table with a row of headings, and a row for each of the first students."""
@@ -67,7 +87,7 @@ def _course_due_now(root: Path) -> Course:
     due = f'due = "{datetime.now(UTC) + timedelta(hours=6):%Y-%m-%d %H:%M}"'
     settings = (root / "course.toml").read_text("utf-8")
     settings = re.sub(r"(?m)^# timezone.*", 'timezone = "UTC"\nexchange = "exchange"', settings)
-    settings = re.sub(r"(?m)^problems = .*", rf"\g<0>\n{due}", settings)
+    settings = re.sub(r"(?m)^problems = .*", rf"\g<0>\n{due}\ntries = 3", settings)
     write_file(root / "course.toml", settings.replace("percent_per_day = 0 ", "percent_per_day = 10"))
     return Course(root)
 

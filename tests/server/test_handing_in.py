@@ -77,7 +77,7 @@ def test_a_receipt_names_what_is_unanswered_and_tells_no_mark(course, id, studen
     assert "Every part has an answer" in right
     notebook = course.notebook(id, "quiet", t_half=None, thrice=None, t_why=None, t_sum="t_sum = -1")
     said = words(receipt(course, student, notebook, "quiet"))
-    assert "unanswered: T.1 Sums (in part: t_half ) T.4 Thrice T.5 Why " in said
+    assert "unanswered: T.1 Sums (only t_half ) T.4 Thrice T.5 Why " in said
     assert " / " not in said + words(student.get("/assignments/quiet/")) + right
     assert course.status("quiet")[id]["state"] == "graded"
     assert student.get("/assignments/quiet/feedback").status_code == 404
@@ -209,6 +209,20 @@ def test_feedback_is_shown_once_returned_and_that_closes_handing_in(course, serv
     assert student.get("/assignments/quiet/feedback").status_code == 404
 
 
+def test_feedback_waits_for_a_deadline_that_is_later_than_the_class_s(course, served, id, student):
+    classmate = served.student(other := course.new_student())
+    for visitor, each in ((student, id), (classmate, other)):
+        receipt(course, visitor, course.notebook(each))
+    course.uat("extend", "hw", id, "--until", "2998-01-01")
+    with edited(course, '2999-01-01 12:00"\ntries', '2020-01-01 12:00"\ntries'):
+        assert f"waits for the later deadline of {id}." in course.uat("return", "hw")
+        assert classmate.get("/assignments/hw/feedback").ok
+        assert student.get("/assignments/hw/feedback").status_code == 404
+        assert 'type="file"' in student.get("/assignments/hw/").text
+        course.uat("extend", "hw", id, "--until", "2020-01-02")
+        assert student.get("/assignments/hw/feedback").ok
+
+
 def test_uploads_past_the_size_or_the_rate_are_refused(course, served, id, student):
     connection = HTTPConnection("127.0.0.1", served.server.port)
     connection.request("POST", "/assignments/hw/", headers={"Content-Length": str(2 * UPLOAD_BYTES)})
@@ -265,7 +279,5 @@ def test_nbgrader_submit_gets_the_same_through_the_exchange(course, id, tmp_path
 
     assert "is not a notebook" in feedback_on("nonsense")
     page = feedback_on(notebook_text(course.notebook(id, t_half=None)))
-    assert (
-        "Try 1 of 2" in page and "T.1 Sums (in part" in page and "This is marked after the deadline" in page
-    )
+    assert "Try 1 of 2" in page and "T.1 Sums (only" in page and "This is marked after the deadline" in page
     assert course.status()[id]["state"] == "graded"

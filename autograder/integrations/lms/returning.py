@@ -31,6 +31,7 @@ class FeedbackReturn:
         self.files: dict[str, bytes] = {}
         self.by_exchange: list[str] = []
         self.by_server: list[str] = []
+        self.returns = Returns(records)
         self.by_zip: dict[str, set[str]] = defaultdict(set)  # by the system that the work came from
         self.nothing: dict[str, list[str]] = defaultdict(list)  # by state
         self.unfinished: list[str] = []
@@ -134,7 +135,7 @@ def return_feedback(
         returned.prepare(solutions, progress)
         with records.gradebook.transaction():
             for status in returned.statuses:
-                Returns(records).note(status, solutions)
+                returned.returns.note(status, solutions)
     if returned.by_exchange:
         from autograder.integrations.nbgrader.app import use_exchange  # this takes seconds
 

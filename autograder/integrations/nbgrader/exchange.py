@@ -107,8 +107,9 @@ class Return(StaffStep, default.ExchangeReleaseFeedback):
         if name in self.course.names or is_tracked(self.course, self.coursedir, name):
             with Gradebook(self.course) as gradebook, gradebook.transaction():
                 class_status = statuses(records_of(gradebook, name))
+                returns = Returns(class_status.records)
                 for student in set(served):
-                    Returns(class_status.records).note(class_status.of(student))
+                    returns.note(class_status.of(student))
 
     def _pages(self) -> Iterator[tuple[str, Path]]:
         """Each student and feedback page. nbgrader would take signs in the course's path for wildcards."""
