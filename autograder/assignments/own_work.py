@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from autograder.assignments.lookup import Handouts, notebook_path
 from autograder.course.folder import Course
@@ -13,6 +14,7 @@ from autograder.gradebook.arrivals import Arrival, Arrivals
 from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.returns import Returns
 from autograder.gradebook.status import AssignmentStatus, Status
+from autograder.gradebook.term import Candidate
 from autograder.render.notebook import notebook_text, with_id
 
 # The most uploads that a student may make to one assignment in each length of time.
@@ -95,8 +97,7 @@ class OwnWork:
     @property
     def other_times(self) -> list[datetime]:
         """When the attempts came that staff collected, as from an LMS."""
-        candidates = self.status.decision.candidates if self.status else []
-        times = [each.attempt.sent for each in candidates if each.attempt.may_count]
+        times = [each.attempt.sent for each in self.candidates if each.attempt.may_count]
         return [time for time in times if time and all(each.sent != time for each in self.arrivals)]
 
     @property
@@ -112,18 +113,29 @@ class OwnWork:
     def tries_left(self) -> int:
         return max(0, self.tries - sum(each.try_number > 0 for each in self.arrivals))
 
+    @property
+    def candidates(self) -> list[Candidate]:
+        return self.status.decision.candidates if self.status else []
+
     def lateness_of(self, arrival: Arrival) -> str:
-        candidates = self.status.decision.candidates if self.status else []
-        own = (each for each in candidates if each.attempt.sent == arrival.sent and each.attempt.may_count)
-        return next((each.lateness.sentence for each in own), "")
+        return next((each.lateness.sentence for each in self._made_by(arrival) if each.attempt.may_count), "")
+
+    def file_of(self, arrival: Arrival) -> Path | None:
+        """Where an upload is now, once it has been filed."""
+        folders = (each.attempt.folder for each in self._made_by(arrival) if arrival.file)
+        paths = (folder / arrival.stored_name for folder in folders if folder)
+        return next((path for path in paths if path.is_file() and not path.is_symlink()), None)
+
+    def _made_by(self, arrival: Arrival) -> list[Candidate]:
+        own = (each for each in self.candidates if each.attempt.owner == arrival.student)
+        return [each for each in own if each.attempt.sent == arrival.sent]
 
     def repeated_by(self, arrival: Arrival) -> Arrival | None:
         """The last arrival, if this is the same file again. A second click must not make work late."""
         last = self.arrivals[-1] if self.arrivals else None
-        candidates = self.status.decision.candidates if self.status else []
         if not last or last.sha256 != arrival.sha256 or last.is_our_fault or last.is_unreadable:
             return None
-        stands = (each.attempt.is_current and each.attempt.sent == last.sent for each in candidates[-1:])
+        stands = (each.attempt.is_current and each.attempt.sent == last.sent for each in self.candidates[-1:])
         return last if not last.is_filed or any(stands) else None
 
     def rate_refusal(self, now: datetime) -> str:

@@ -199,7 +199,7 @@ class Course:
             yield
         finally:
             with suppress(OSError):  # a full disk must not hide how the work itself ended
-                self.last_change.touch(0o660)
+                write_file(self.last_change, "")
             lock.release()
 
     def lock_file(self, name: str) -> BaseFileLock:

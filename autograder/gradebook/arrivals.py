@@ -4,7 +4,7 @@ An upload goes to the inbox first, which needs no lock. It stays there until it 
 """
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -100,7 +100,7 @@ class Arrivals:
     def save(self, arrival: Arrival) -> None:
         write_file(self._path(arrival, "json"), msgspec.json.encode(arrival), durable=arrival.is_done)
 
-    def file(self, arrival: Arrival, members: Iterable[str]) -> None:
+    def file(self, arrival: Arrival, members: Sequence[str]) -> None:
         """Make it one of the student's attempts. The caller holds the assignment's lock."""
         if not self.latest(arrival).is_filed:
             content, saved = self.content(arrival), arrival.sent.timestamp()
@@ -108,8 +108,7 @@ class Arrivals:
             files = {entry.path: entry}
             attempt = Attempt(Receipt(SERVER, saved=saved, digest=digest_of(files)), arrival.sent, files)
             attempts = Attempts(self.course, arrival.student, arrival.name)
-            has_work = any(self.course.folder("submitted", id, arrival.name).is_dir() for id in members)
-            if arrival.is_unreadable and has_work:
+            if arrival.is_unreadable and self._has_other_work(arrival, members):
                 _, folder = attempts.add_aside(
                     replace(attempt, receipt=replace(attempt.receipt, void=UNREADABLE))
                 )
@@ -139,6 +138,13 @@ class Arrivals:
             write_versioned(path, FORMAT, since=clock.stat().st_ctime_ns)
             clock.unlink()
         return read_versioned(path, FORMAT)["since"]
+
+    def _has_other_work(self, arrival: Arrival, members: Sequence[str]) -> bool:
+        unfiled = [
+            each for each in self.of(arrival.name, members) if each.id != arrival.id and not each.is_filed
+        ]
+        filed = (self.course.folder("submitted", id, arrival.name).is_dir() for id in members)
+        return any(filed) or not all(each.is_unreadable for each in unfiled)
 
     def _waiting(self, arrival: Arrival) -> Path:
         return self._inbox / arrival.id

@@ -76,9 +76,10 @@ class Receiving:
                 self._inspect(arrival)
                 self._file(arrival)
                 self._grade(arrival)
-            if arrival.answer_to:
-                self._answer_through_exchange(arrival)
-            self.arrivals.finish(arrival)
+            with self.live.locked(arrival.name, PATIENCE):  # against `uat return` and `uat backup`
+                if arrival.answer_to:
+                    self._answer_through_exchange(arrival)
+                self.arrivals.finish(arrival)
             self.faults.pop(arrival.id, None)
         except Exception as error:
             fault = f"The work of {arrival.student} for {arrival.name} is safe, but not graded yet: {error}"
@@ -161,8 +162,7 @@ class Receiving:
         else:
             title, time = self.live.course.title(arrival.name), shown_time(self.live.course, arrival.sent)
             page = render_page("receipt.html", arrival=arrival, title=title, time=time)
-        with self.live.locked(arrival.name, PATIENCE):
-            answer(arrival, page)
+        answer(arrival, page)
 
     def _require_running(self) -> None:
         """A worker that we have stopped reports a fault, which must not be stored."""

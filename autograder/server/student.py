@@ -115,6 +115,14 @@ def results(name: str, id: str) -> ResponseReturnValue:
     return inert_page(Arrivals(live.course).results_path(arrival).read_bytes())
 
 
+@routes.get("/<name>/receipts/<id>/file")
+@for_students
+def handed_in(name: str, id: str) -> ResponseReturnValue:
+    work = _listed_work(name)
+    path = work.file_of(_arrival(work, id)) or abort(404)
+    return _download(path.read_bytes(), path.name)
+
+
 @routes.get("/<name>/feedback")
 @for_students
 def feedback(name: str) -> ResponseReturnValue:

@@ -31,7 +31,9 @@ def test_exams_on_notebooks_and_on_paper(released_class, tmp_path):
         assert copy.json()["metadata"]["uat"]["issued_to"] == id
         assert "No notebook of this exam has been made" in words(latecomer.get("/assignments/lab/notebook"))
 
-        assert f"numbers for {id}" in words(receipt_of(course, student, solved(course.handout("lab", id), id)))
+        assert f"numbers for {id}" in words(
+            receipt_of(course, student, solved(course.handout("lab", id), id))
+        )
         assert f"uses the id {id}" in words(receipt_of(course, classmate, copy.content))
         assert {each: row["score"] for each, row in course.status("lab").items() if row["score"]} == {id: 10}
 

@@ -10,6 +10,8 @@ from http.client import HTTPConnection
 import pytest
 from serving import eventually, hand_in, settled, words
 
+from autograder.gradebook.arrivals import Arrival, Arrivals
+from autograder.grading.inspection import Inspection
 from autograder.grading.limits import UPLOAD_BYTES
 from autograder.render.notebook import notebook_text
 
@@ -96,6 +98,7 @@ def test_tries_give_results_that_many_times_and_later_work_still_counts(course, 
     status = course.status()[id]
     assert status["auto_score"] == status["auto_max"]
     assert student.get(f"{first.url}/results").text == results.text
+    assert "my_T.m * my_T.n" in student.get(f"{first.url}/file").text
 
 
 def test_a_try_is_the_same_whichever_choice_is_right(course, served):
@@ -132,6 +135,19 @@ def test_an_unreadable_file_uses_no_try_and_displaces_nothing(course, id, studen
     assert "could not be read" in said and cause in said and "does not replace your other work" in said
     assert course.status()[id]["state"] == "graded"
     assert "Tries left: 1 of 2" in words(student.get("/assignments/"))
+
+
+def test_an_unreadable_file_displaces_nothing_that_waits_to_be_filed(course, served, id):
+    arrivals, now = Arrivals(course.loaded), datetime.now(UTC)
+    with course.loaded.lock("hw"):
+        good, bad = (Arrival("hw", id, now + timedelta(seconds=each)) for each in (0, 1))
+        bad.inspection = Inspection("It is cut off.")
+        for arrival, content in ((good, notebook_text(course.notebook(id)).encode()), (bad, b"{")):
+            arrivals.receive(arrival, content)
+        arrivals.file(bad, [id])
+    served.app.extensions["receiving"].retry()
+    settled(course)
+    assert course.status()[id]["state"] == "graded"
 
 
 def test_staff_see_an_unreadable_file_that_is_the_only_one(course, id, student):
@@ -181,7 +197,7 @@ def test_partners_share_numbers_receipts_and_tries_but_others_reach_none(course,
     assert len({each.get("/assignments/hw/notebook").text for each in (student, partner)}) == 1
     first = receipt(course, student, course.notebook(id))
     assert "Try 2 of 2" in words(receipt(course, partner, course.notebook(id, t_why="Mine.")))
-    for url in (first.url, f"{first.url}/results"):
+    for url in (first.url, f"{first.url}/results", f"{first.url}/file"):
         assert (partner.get(url).status_code, other.get(url).status_code) == (200, 404)
 
 
