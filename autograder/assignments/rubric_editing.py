@@ -86,8 +86,8 @@ def ticked(batch: Batch, answer: Answer, selection: Selection, typed: float | No
 
 def edit_rubric(
     batch: Batch, problem: Problem, part: Part, edits: Sequence[ItemEdit], *, marker: str, version: str
-) -> int:
-    """Apply the edits, whose points are on the scale of `part`. Returns how many marks moved.
+) -> set[str]:
+    """Apply the edits, whose points are on the scale of `part`. Returns whose marks moved.
 
     The caller holds the assignment's lock. Feedback files are left to the next `Batch.refresh`.
     """
@@ -104,9 +104,8 @@ def edit_rubric(
             raise UatError(f"A rubric can have at most {MOST_ITEMS} items. Reword one that is not in use.")
         rubrics.store(rubric.part, list(items.values()))
         moved = rubrics.mark_again(rubric.part, list(items.values()), marker)
-        for student in moved:  # another attempt may now be the best, and a penalty follows the marks
-            batch.settle(student)
-    return len(moved)
+        # Another attempt may now be the best, and a penalty follows the marks.
+        return {status.student.id for student in moved for status in batch.settle(student)}
 
 
 def _edited(item: RubricItem, edit: ItemEdit, out_of: float) -> RubricItem:

@@ -4,6 +4,7 @@ A part's rubric is copied from its problem when it is first used or edited. So a
 new release, moves no mark.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -59,8 +60,9 @@ class Rubrics:
         stored = msgspec.json.encode(items).decode()
         self.sql("INSERT OR REPLACE INTO uat_rubric VALUES (?, ?, ?)", self.name, part, stored)
 
-    def ticks_given(self, part: str) -> list[Ticks]:
-        return [ticks for _, _, ticks, _, _ in self._marks(part)]
+    def uses(self, part: str) -> Counter[int]:
+        """How many answers have each item, by its id."""
+        return Counter(id for _, _, ticks, _, _ in self._marks(part) for id in ticks.items)
 
     def mark_again(self, part: str, items: Sequence[RubricItem], marker: str) -> set[str]:
         """Score each answer's ticks by these items, in every attempt. Returns whose marks moved."""

@@ -7,7 +7,7 @@ from flask import Flask, Response, g
 
 from autograder.course.address import public_url
 from autograder.grading.limits import UPLOAD_BYTES
-from autograder.server import asking, lti, lti_launch, signing_in, staff, student
+from autograder.server import asking, lti, lti_launch, marking, marking_api, signing_in, staff, student
 from autograder.server.access import guard
 from autograder.server.failures import explain_failure
 from autograder.server.live import LiveCourse
@@ -17,6 +17,8 @@ ROUTES = [
     student.routes,
     asking.routes,
     staff.routes,
+    marking.routes,
+    marking_api.routes,
     lti.routes,
     lti_launch.routes,
 ]
