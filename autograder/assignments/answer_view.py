@@ -63,7 +63,11 @@ def view_of(batch: Batch, answer: Answer) -> AnswerView:
     handout, found = given.handout, {part.part: part for part in answer.parts}
     problem = next(each for each in handout.problems if each.id == answer.parts[0].problem)
     variant, on_paper = handout.variants(given.numbers_for)[problem.id], record.medium == "paper"
-    labels = {box.blank.name: box.label if on_paper else box.blank.name for box in boxes(handout)} if given.copy else {}
+    labels = (
+        {box.blank.name: box.label if on_paper else box.blank.name for box in boxes(handout)}
+        if given.copy
+        else {}
+    )
     explainer = Explainer(handout, record.result, labels if on_paper else None)
     work = [piece for piece in work_for(batch, answer) if piece.source or piece.outputs]
 
@@ -87,7 +91,11 @@ def view_of(batch: Batch, answer: Answer) -> AnswerView:
     shown = {id(piece) for part in parts for piece in part.work}
     in_problem = {cell.id for cell in handout.cells if cell.problem == problem.id}
     other = [piece for piece in work if piece.at in in_problem and id(piece) not in shown]
-    numbers, rubric, notes = numbers_text(problem, variant), rubric_for(batch, answer), list(_notes(answer, parts))
+    numbers, rubric, notes = (
+        numbers_text(problem, variant),
+        rubric_for(batch, answer),
+        list(_notes(answer, parts)),
+    )
     return AnswerView(answer, problem, variant, numbers, parts, other, rubric, labels, notes, explainer)
 
 
@@ -122,10 +130,16 @@ def _notes(answer: Answer, parts: list[PartView]) -> Iterator[str]:
     elif given.needs_review and given.by_hand:
         yield "Its grading or its points have changed since it was marked. Check the mark, and save it again."
     if is_marked_elsewhere(answer):
-        yield "There is no record of who last changed this mark. Plain nbgrader and earlier releases keep none."
-    names = [name for part in parts for name in (part.question.number, *(each.blank for each in part.found.verdicts))]
+        yield "Who last changed this mark is not known. Plain nbgrader and earlier releases keep no record."
+    names = [
+        name
+        for part in parts
+        for name in (part.question.number, *(each.blank for each in part.found.verdicts))
+    ]
     about_it = re.compile(rf"\b({'|'.join(map(re.escape, names))})\b")
     ids = [id.casefold() for id in (result.numbers_for, result.other_id, *status.decision.members) if id]
     for flag in result.flags:
-        if about_it.search(flag) and not any(re.search(rf"\b{re.escape(id)}\b", flag.casefold()) for id in ids):
+        if about_it.search(flag) and not any(
+            re.search(rf"\b{re.escape(id)}\b", flag.casefold()) for id in ids
+        ):
             yield flag

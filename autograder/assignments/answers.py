@@ -62,7 +62,8 @@ class Answer:
     def version(self) -> str:
         """A digest of the answer, a dot, and a digest of its marks. A write must name the one that it saw."""
         given = self.given
-        return f"{self.digest}.{digest((given.as_given, given.auto, given.ticks, given.needs_review))[:16]}"
+        scores = [None if each is None else float(each) for each in (given.auto, given.manual, given.extra)]
+        return f"{self.digest}.{digest((scores, given.comment, given.ticks, given.needs_review))[:16]}"
 
     @property
     def own_changes(self) -> list[Change]:

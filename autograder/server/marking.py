@@ -1,4 +1,4 @@
-"""The pages of marking by question. The page with the answers is filled by static/marking, from marking_api.py."""
+"""The pages of marking by question. Scripts in static/marking fetch the answers from marking_api.py."""
 
 from itertools import groupby
 
@@ -31,7 +31,7 @@ def overview(name: str) -> str:
     require_built(name)
     with live.reading(name) as batch:
         parts = progress(batch)
-        to_mark = [each for each in parts if each.part.is_essay and each.marked or each.waiting]
+        to_mark = [each for each in parts if (each.part.is_essay and each.marked) or each.waiting]
         markers = {each.id: sorted(set(Claims(batch.records, each.id).holders())) for each in to_mark}
     problems = [(problem, list(own)) for problem, own in groupby(parts, lambda each: each.problem)]
     return page("marking/overview.html", name=name, to_mark=to_mark, markers=markers, problems=problems)
@@ -80,7 +80,9 @@ def answer_list(name: str, part: str) -> str:
         shown, state = _progress_of(batch, part), _state()
         entries = batch.queue.entries(part, state, request.args.get("after", ""), PAGE_LENGTH + 1)
     last = entries[PAGE_LENGTH - 1].pseudonym if len(entries) > PAGE_LENGTH else ""
-    return page("marking/list.html", name=name, shown=shown, state=state, entries=entries[:PAGE_LENGTH], last=last)
+    return page(
+        "marking/list.html", name=name, shown=shown, state=state, entries=entries[:PAGE_LENGTH], last=last
+    )
 
 
 @routes.get("/parts/<part>/rubric")
@@ -97,7 +99,9 @@ def save_rubric(name: str, part: str) -> ResponseReturnValue:
     form = request.form
     typed = zip(*map(form.getlist, ("id", "points", "text", "for_students")), strict=False)
     edits = [
-        ItemEdit(int(id[:9]) if id.isdecimal() else None, points, text, for_students, id in form.getlist("removed"))
+        ItemEdit(
+            int(id[:9]) if id.isdecimal() else None, points, text, for_students, id in form.getlist("removed")
+        )
         for id, points, text, for_students in typed
         if f"{id}{points}{text}{for_students}".strip()
     ]
@@ -113,12 +117,16 @@ def save_rubric(name: str, part: str) -> ResponseReturnValue:
     return redirect(_after_rubric(name, part), 303)
 
 
-def _rubric_page(name: str, part: str, error: UatError | None = None, edits: list[ItemEdit] | None = None) -> str:
+def _rubric_page(
+    name: str, part: str, error: UatError | None = None, edits: list[ItemEdit] | None = None
+) -> str:
     with live.reading(name) as batch:
         problem, asked = _asked(batch, part)
         current, uses = rubric_of(batch, problem, asked), Rubrics(batch.records).uses(part)
     stored = [
-        ItemEdit(item.id, f"{round(item.share * asked.points, 2):g}", item.text, item.for_students, item.is_removed)
+        ItemEdit(
+            item.id, f"{round(item.share * asked.points, 2):g}", item.text, item.for_students, item.is_removed
+        )
         for item in current.items
     ]
     is_stale = isinstance(error, StaleRubric)

@@ -1,4 +1,4 @@
-"""What static/marking asks of the server. Each request is a POST with JSON, and no reply names a student unasked."""
+"""What the marking page's scripts ask for, in JSON. No reply names a student unless that is asked for."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar
@@ -98,7 +98,14 @@ def mark(name: str, part: str, pseudonym: str) -> Json:
         student = batch.queue.student(pseudonym)
         claim(batch, part, pseudonym, marker)
         marked = set_mark(
-            batch, student, part, score, sent.comment, marker=marker, version=sent.version, selection=selection
+            batch,
+            student,
+            part,
+            score,
+            sent.comment,
+            marker=marker,
+            version=sent.version,
+            selection=selection,
         )
         return _saved(batch, part, pseudonym, marked.version)
 
@@ -108,7 +115,9 @@ def mark(name: str, part: str, pseudonym: str) -> Json:
 def undo(name: str, part: str, pseudonym: str) -> Json:
     sent = _body(name, Undo)
     with live.editing(name) as batch:
-        marked = undo_mark(batch, batch.queue.student(pseudonym), part, marker=person().id, version=sent.version)
+        marked = undo_mark(
+            batch, batch.queue.student(pseudonym), part, marker=person().id, version=sent.version
+        )
         reply = _saved(batch, part, pseudonym, marked.version)
         claim(batch, part, pseudonym, person().id, take_over=True)  # before anyone else can be handed it
         return reply
