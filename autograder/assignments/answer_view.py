@@ -111,7 +111,7 @@ def _possible_essays(handout: Handout, work: list[Work], number: str) -> list[Wo
 
 
 def _keys(question: QuestionText, variant: Variant) -> dict[str, str]:
-    keys = {}
+    keys: dict[str, str] = {}
     for prompt in question.prompts:
         values = prompt.blank.by_box(prompt.blank.key_for(variant))
         own = {box.name: box.printed(values[box.name]) for box in prompt.blank.boxes}

@@ -264,22 +264,21 @@ def test_an_automatic_mark_is_overruled_with_the_key_in_view(term, served):
     assert marker.next(state="lost")["version"] == card["version"]
 
 
-def test_an_exams_essay_is_marked_by_its_rubric_inside_its_question(term, served):
+def test_an_exams_part_is_marked_by_items_that_staff_add(term, served):
     term.uat("exam", "build", "lab", "--format", "notebook")
-    notebook = term.solved("sim1", "lab")
-    term.submit("sim1", notebook, "lab")
+    term.submit("sim1", term.solved("sim1", "lab"), "lab")
     term.uat("grade", "lab")
-    marker = Marker(served, "ta1", "/staff/marking/lab/parts/Q-why/")
-    assert "Mark 1 answer" in marker.visitor.get("/staff/marking/lab/").text
-    card = marker.next()
+    marker = Marker(served, "ta1", "/staff/marking/lab/parts/Q-slope/")
+    marker.edit_rubric(marker.open("sim1")["rubric"], ("", "6", "Method.", "Uses a sound method."))
+    card = marker.open("sim1")
     marker.mark(card, items=[1], comment="Say where.")
-    assert card["points"] == 6 and term.status("lab")["sim1"]["score"] == 6
-    assert re.search(r"(?s)Explains the shape.*Say where\.", term.feedback("sim1", "lab"))
-    marker.edit_rubric(card["rubric"], (1, "3", *FIRST[2:]))
-    assert term.status("lab")["sim1"]["score"] == 5
+    assert term.status("lab")["sim1"]["score"] == 6
+    assert re.search(r"(?s)Uses a sound method.*Say where\.", term.feedback("sim1", "lab"))
+    marker.edit_rubric(card["rubric"], (1, "5", "Method.", "Uses a sound method."))
+    assert term.status("lab")["sim1"]["score"] == 5 and "editing the rubric" in marker.open("sim1")["html"]
     whole = Marker(served, "ta1", "/staff/marking/lab/parts/Q1/")
     whole.mark(whole.open("sim1"), points="7")
-    assert "All of Q1 has a hand mark" in marker.mark(marker.open("sim1"), 400, items=[2])["error"]
+    assert "All of Q1 has a hand mark" in marker.mark(marker.open("sim1"), 400, items=[1])["error"]
     assert term.status("lab")["sim1"]["score"] == 7
 
 

@@ -1,7 +1,6 @@
 """Two TAs mark in Chromium."""
 
 import re
-from contextlib import ExitStack
 
 import pytest
 from browsers import DESKTOP, PHONE, accessibility_faults, overflow
@@ -76,12 +75,13 @@ def test_two_tas_share_a_queue_with_a_few_keys_for_each_answer(term, start):
     wait_until_saved(two)
     assert essay_marks(term) == given and skipped not in given
     two.goto("about:blank")
+    one.reload()
+    expect(one.locator("#comments")).to_contain_text("Say 1 more thing.")
     while len(given) < 5:
         one.locator(".work, #end:visible").wait_for()
         if one.locator("#end").is_visible():
             one.get_by_role("button", name="Start again").click()
             continue
-        expect(one.locator("#comments")).to_contain_text("Say 1 more thing.")
         given[press(one, "0", "Shift+Digit1", "Enter")] = 0
         wait_until_saved(one)
     expect(one.locator("#end")).to_contain_text("Every answer is marked")
@@ -131,8 +131,7 @@ def test_a_failed_save_is_shown_and_kept_until_it_goes_through(term, served, sta
     page.get_by_role("button", name="Try again").first.click()
     expect(page.locator("#unsaved")).to_contain_text("signed out")
     elsewhere = served.staff("ta1").cookies  # as after signing in from another tab
-    with ExitStack() as busy:
-        busy.enter_context(term.loaded.lock("essay"))
+    with term.loaded.lock("essay"):
         page.context.add_cookies(
             [{"name": each.name, "value": each.value, "url": served.url} for each in elsewhere]
         )
