@@ -166,21 +166,8 @@ class StandInLms:
 
     def members(self):
         self._require(MEMBERS, "Accept", "lti-nrps.v2.membershipcontainer")
-        members = [
-            user
-            | {
-                "roles": [
-                    role.removeprefix(f"{ROLE}membership#") for role in user.get("listed", user["roles"])
-                ]
-            }
-            | (
-                {"message": [{f"{CLAIM}custom": user.get("custom")}]}
-                if request.args.get("rlid") == "3"
-                else {}
-            )
-            for user in self.users.values()
-        ]
-        members, headers = self._page(members)
+        members, headers = self._page(list(self.users.values()))
+        members = list(map(_listed, members))
         return {"context": {"id": "7"}, "members": members}, headers
 
     def lineitems(self):
@@ -218,6 +205,14 @@ class StandInLms:
         end, query = start + self.page_size, "&rlid=3" if "rlid" in request.args else ""
         link = {"Link": f'<{request.base_url}?from={end}{query}>; rel="next"'} if end < len(items) else {}
         return items[start:end], link
+
+
+def _listed(user):
+    """Moodle's list has short roles, which need not be those of a launch, and names that are escaped."""
+    roles = [role.removeprefix(f"{ROLE}membership#") for role in user.get("listed", user["roles"])]
+    names = {name: user[name].replace("&", "&amp;") for name in ("given_name", "family_name")}
+    message = [{f"{CLAIM}custom": user.get("custom")}] if request.args.get("rlid") == "3" else []
+    return user | names | {"roles": roles, "message": message}
 
 
 def _posting(url, fields, target="_self"):

@@ -98,7 +98,7 @@ def unmatch(student: str) -> None:
 def _show(course: "LiveCourse") -> bool:
     """Returns whether anything has failed."""
     from autograder.integrations.lti.connection import connection_of
-    from autograder.integrations.lti.grades import grade_reports
+    from autograder.integrations.lti.grade_report import grade_reports
     from autograder.integrations.lti.registration import lti_settings
     from autograder.integrations.lti.roster import roster_report
 

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from autograder.course.address import public_url
 from autograder.errors import UatError
 from autograder.integrations.lti import connection, registration, roster
-from autograder.integrations.lti.grades import grade_reports
+from autograder.integrations.lti.grade_report import grade_reports
 from autograder.server.access import for_staff
 from autograder.server.context import live
 from autograder.server.lti_service import lms_service

@@ -1,16 +1,18 @@
 """The LMS holds final grades, and no others."""
 
+import shutil
 import threading
 import time
 from contextlib import closing
 
 import pytest
 from flask import abort, make_response, request
+from ordinary_course import LATE, OrdinaryCourse
 from serving import eventually
 from stand_in_lms import SCORES
 
 from autograder.integrations.lti import client, store
-from autograder.integrations.lti.grades import grade_reports
+from autograder.integrations.lti.grade_report import grade_reports
 from autograder.integrations.lti.sync import LmsSync
 from autograder.server.live import LiveCourse
 
@@ -126,7 +128,7 @@ def test_one_refused_grade_holds_up_no_other(returned, lms):
     del lms.users["u1"]
     assert "no longer a student in the LMS" in returned.sync(ok=False)
     returned.uat("drop", "sim1")
-    returned.sync()
+    assert "sim1: Their grade was not taken back" in returned.sync()
 
 
 def test_a_grade_whose_answer_was_lost_is_still_taken_back(returned, lms):
@@ -177,3 +179,48 @@ def test_the_server_sends_by_itself_and_answers_pages_meanwhile(set_up, lms, ser
     eventually(lambda: lms.grades("Week1")["u2"] == 4.5)
     lms.before = lambda: abort(503)
     assert "Sending has stopped" in sync_on_page()
+
+
+def test_a_hand_mark_on_an_earlier_answer_is_not_final(term, lms):
+    term.uat("mark", "essay", "sim1", "Q-why", 3)
+    term.hand_in("essay", "sim1", essay="Something else.")
+    term.uat("grade", "essay")
+    term.uat("return", "essay")
+    assert "1 waiting for hand marks" in term.sync()
+    term.uat("mark", "essay", "sim1", "Q-why", 2)
+    term.sync()
+    assert lms.grades("Essay") == {"u1": 12}
+
+
+def test_an_assignment_that_is_gone_keeps_its_column_and_stops_no_other(returned, lms):
+    returned.sync()
+    returned.edit("course.toml", "[assignments.week1]", "[assignments.renamed]")
+    returned.uat("mark", "essay", "sim1", "Q-why", 1)
+    returned.uat("return", "essay")
+    assert "week1 is no longer in the course" in returned.sync(ok=False)
+    assert (lms.grades("Week1"), lms.grades("Essay")) == (WEEK1, {"u1": 11})
+
+
+def test_an_exam_on_paper(term, lms):
+    term.edit("course.toml", "[lti]", '[exams.quiz]\nquestions = [{ problem = "A", points = 7 }]\n[lti]')
+    term.uat("exam", "build", "quiz")
+    term.uat("exam", "mark", "quiz", shutil.copy(term.root / "exams/quiz/keys.csv", term.root / "sheet.csv"))
+    term.sync()
+    assert not lms.columns
+    term.uat("return", "quiz")
+    term.sync()
+    assert lms.grades("Quiz") == {"u1": 7, "u2": 7, "u3": 7}
+
+
+@pytest.mark.slow
+def test_an_ordinary_nbgrader_assignment(term, lms):
+    ordinary = OrdinaryCourse(term.root)
+    ordinary.generate()
+    ordinary.hand_in("sim1", "p1", "p2", sent=LATE)
+    term.uat("grade", "ps1")
+    term.uat("return", "ps1")
+    assert "1 waiting for hand marks" in term.sync()
+    ordinary.mark("sim1", why=2, tidy=1, extra=0.5)
+    term.sync()
+    assert lms.grades("Ps1") == {"u1": pytest.approx(ordinary.standing("sim1")[1])}
+    assert 0 < lms.grades("Ps1")["u1"] < 9.5  # the late plugin has taken its share

@@ -184,7 +184,7 @@ def test_staff_connect_and_settle_a_doubt_in_a_browser(set_up, lms, unconnected,
     page.get_by_role("button", name="Connect").click()
     page.get_by_text("Sim <b>Three</b> (s3").wait_for()
     assert not accessibility_faults(page)
-    page.get_by_label("Their id on the roster").fill("sim3")
+    page.get_by_label("Id on the roster").fill("sim3")
     page.keyboard.press("Enter")
     page.get_by_text("3 students can sign in").wait_for()
     assert set_up.matches()["u3"] == "sim3"

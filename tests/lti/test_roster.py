@@ -29,10 +29,10 @@ def test_students_keep_their_ids_and_new_ones_get_usable_ids(term, lms):
     assert roster(term).keys() == set(matched.values())
     assert roster(term)["sim1"].other_ids == {"login": "another-login"}
 
-    lms.enrol("u2", "sim1", "Sim Renamed", email="sim3@example.edu", lis_person_sourcedid="0042")
+    lms.enrol("u2", "sim1", "Sim Re & Named", email="sim3@example.edu", lis_person_sourcedid="0042")
     term.sync()
     assert term.matches() == matched
-    assert roster(term)["sim2"] == EnrolledStudent("sim2", "Sim", "Renamed", "sim2@example.edu", {}, "B")
+    assert roster(term)["sim2"] == EnrolledStudent("sim2", "Sim Re &", "Named", "sim2@example.edu", {}, "B")
 
 
 def test_doubt_goes_to_staff(term, lms):

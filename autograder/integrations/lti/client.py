@@ -132,8 +132,13 @@ class LmsClient:
             if grade[0] < 0:
                 raise LmsError("LTI cannot send a grade below zero. Change the marks.")
             score.set_score_given(grade[0]).set_score_maximum(grade[1])
-        with _understood():
-            self._grades.put_grade(score, LineItem().set_id(column))
+        try:
+            with _understood():
+                self._grades.put_grade(score, LineItem().set_id(column))
+        except Unavailable:
+            raise
+        except LmsError as error:  # Moodle gives no reason for this one
+            raise LmsError(f"{error} Check that the grade is not locked in the LMS.") from None
 
 
 @contextmanager

@@ -10,16 +10,18 @@ from autograder.gradebook.status import AssignmentStatus
 @dataclass(frozen=True)
 class Final:
     grade: tuple[float, float] | None = None  # the score after any penalty, and its maximum
-    why_none: str = ""  # it completes "The student is …"
+    why_none: str = ""  # as staff read it, such as "missing" or "not returned"
+
+
+DROPPED = Final(why_none="dropped")  # also stands for a user who is matched to no student
 
 
 def final_grade(class_status: AssignmentStatus, id: str) -> Final:
     if plain_id(id) in class_status.dropped or id in class_status.removed:
-        return Final(why_none="dropped")
+        return DROPPED
     status = class_status.of(id)
     if status.state != "graded":
-        states = {"error": "held", "unreadable": "held"}
-        return Final(why_none=states.get(status.state, status.state))
+        return Final(why_none=status.state)
     marks = status.marks
     to_review = any(each.needs_review and each.manual is not None for each in marks.rows.values())
     if status.score is None or (to_review and not marks.is_forfeit):

@@ -1,6 +1,7 @@
 """Reading what the LMS says: a launch, and each member of its course."""
 
 from contextlib import suppress
+from html import unescape
 from typing import Any, Literal
 
 import msgspec
@@ -106,7 +107,10 @@ class _Listed(_User, kw_only=True):
     def member(self) -> Member:
         custom = {key: value for each in self.message for key, value in (each.custom or {}).items()}
         login, number = self.ext_user_username, self.lis_person_sourcedid
-        return self._member(str(self.user_id), self.roles, login, number, custom)
+        member = self._member(str(self.user_id), self.roles, login, number, custom)
+        if login is not None:  # only Moodle gives this, and it writes a name's & as &amp; in its list
+            member.first_name, member.last_name = unescape(member.first_name), unescape(member.last_name)
+        return member
 
 
 def active_members(listed: list[Any]) -> list[Member]:

@@ -51,13 +51,13 @@ def sync_roster(course: OpenCourse, client: LmsClient) -> None:
         return
     with course.gradebook() as gradebook, gradebook.transaction():
         _note_members(Accounts(gradebook), members)
+        report = roster_report(gradebook)
+        report.synced, report.retry = time.time(), Retry()
+        save(gradebook, "roster", report)
         with changing_roster(course) as matching:
             for account in matching.everyone:
                 if account.student and account.is_learner:
                     matching.update(account)
-        report = roster_report(gradebook)
-        report.synced, report.retry = time.time(), Retry()
-        save(gradebook, "roster", report)
 
 
 def match_user(course: OpenCourse, user: str, typed: str) -> str:
@@ -115,7 +115,7 @@ def changing_roster(course: OpenCourse) -> Iterator[Matching]:
     """After the block, everyone who can now be matched is, and the report is brought up to date."""
     with course.gradebook() as gradebook, gradebook.transaction():
         matching = Matching(gradebook)
-        before = dict(matching.index.roster)
+        before, learners = dict(matching.index.roster), _learners(matching)
         yield matching
         matching = Matching(gradebook)
         matching.match_all()
@@ -123,8 +123,14 @@ def changing_roster(course: OpenCourse) -> Iterator[Matching]:
         if after != before:
             moves = [(time.time(), note) for note in notes_on_moves(gradebook.course, before, after)]
             report.moves = [*moves, *report.moves][:SHOWN]
+        if after != before or _learners(matching) != learners:
             course.forget()
         save(gradebook, "roster", report)
+
+
+def _learners(matching: Matching) -> dict[str, str]:
+    """Who gets whose grades."""
+    return {each.id: each.student for each in matching.everyone if each.is_learner}
 
 
 def _note_members(accounts: Accounts, members: list[Member]) -> None:
@@ -168,7 +174,7 @@ def _report(matching: Matching) -> RosterReport:
             roles = {"staff": "is on the staff of", "neither": "is no longer a student in"}
             change = "has left" if account.has_left else roles[account.member.role]
             report.absent.add(student, f"{account.member.name or student} {change} the LMS's course.")
-    for each in matching.without_account() if report.synced or matching.everyone else []:
+    for each in matching.without_account() if report.synced else []:
         if plain_id(each.id) not in dropped:
             report.absent.add(each.id, f"{each.name or each.id} is matched to no user of the LMS.")
     return report

@@ -11,7 +11,8 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.returns import returned_names
 from autograder.integrations.lti.client import LmsClient
 from autograder.integrations.lti.connection import connection_of, require_connection
-from autograder.integrations.lti.grades import GradeColumn, grade_reports
+from autograder.integrations.lti.grade_report import grade_reports
+from autograder.integrations.lti.grades import GradeColumn
 from autograder.integrations.lti.roster import roster_report, sync_roster
 from autograder.integrations.lti.store import SYNC_LOCK, OpenCourse
 
