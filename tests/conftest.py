@@ -6,7 +6,7 @@ import shutil
 import pytest
 from kit import ROOT, SMALL, CourseFixture
 
-pytest_plugins = ["browsers", "lab", "served_class", "student_kernel"]
+pytest_plugins = ["browsers", "lab", "served_class", "staffed_class", "student_kernel"]
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.pop("JUPYTERHUB_USER", None)

@@ -19,21 +19,6 @@ OUTCOMES = {
     "set aside": "passed over for an attempt already here",
     "draft": "with a draft that does not count",
 }
-WHERE_TO_UPLOAD = {
-    "Canvas": "In Canvas, use Re-Upload Submissions on the assignment's page.",
-    "Moodle": "In Moodle, upload the grades first: a feedback file counts as a change to the grade, and "
-    "Moodle then skips that row of the worksheet. After that, use Upload multiple feedback files in a zip.",
-    "Brightspace": "In Brightspace, use Add Feedback Files on the assignment's submissions.",
-    "": "Files under a student's id are for you to attach or send, each to that student alone.",
-}
-WHY_NOTHING = {
-    "missing": "no work was collected",
-    "ungraded": "not graded as it now stands",
-    "excused": "they are excused",
-    "held": "held for a decision",
-    "unreadable": "the work is unreadable",
-    "error": "grading or feedback met a fault",
-}
 id_column = click.option("--id-column", default="", metavar="HEADING", help="The column of students' ids.")
 
 
@@ -125,12 +110,12 @@ def _report_collection(collection: "Collection") -> None:
 @click.option("--solutions", is_flag=True, help="Add each student's own worked solution.")
 def hand_back(name: str, out: Path | None, solutions: bool) -> None:
     """Hand feedback back the way that the work came."""
+    from autograder.integrations.lms.return_notes import WHERE_TO_UPLOAD, return_warnings
     from autograder.integrations.lms.returning import return_feedback
 
     with options.open_any_records(name) as records:
         returned = return_feedback(records, solutions, out, options.TERMINAL)
-        on_server = (each for each in returned.statuses if each.student.id in returned.by_server)
-        with_time_left = [each.student.id for each in on_server if returned.returns.must_wait(each)]
+        warnings = return_warnings(returned, solutions)
     name = records.name
     if returned.by_exchange:
         served = options.count(len(returned.by_exchange), "student")
@@ -145,14 +130,7 @@ def hand_back(name: str, out: Path | None, solutions: bool) -> None:
         click.echo(f"Wrote {path} for {packed}{', with worked solutions' if solutions else ''}.")
         for system in returned.by_zip:
             click.echo(f"  {WHERE_TO_UPLOAD[system]}")
-    solutions_apart = returned.by_exchange if solutions else []
-    notes = {
-        "The exchange cannot carry solutions, so they are in the zip for": solutions_apart,
-        "The server waits for the later deadline of": with_time_left,
-        "Feedback shows hand marks still to come for": returned.unfinished,
-        **{f"Nothing, since {WHY_NOTHING[state]}, for": ids for state, ids in returned.nothing.items()},
-    }
-    options.warn([f"{note} {some(ids, 30)}." for note, ids in notes.items() if ids])
+    options.warn(warnings)
     if not returned.statuses:
         raise UatError(f"Nobody has feedback for {name} yet. `uat status {name}` shows what is left to do.")
 
@@ -193,11 +171,12 @@ def export(name: str | None, out: Path, into: Path | None, **choices: Any) -> No
 
 
 def _report_table(rows: list[dict[str, Any]], out: Path) -> None:
+    from autograder.gradebook.export import why_blank
+
     blank = [row for row in rows if row["score"] is None]
     written = options.count(len(rows) - len(blank), "grade")
     click.echo(f"Wrote {written} to {out}, and left {len(blank)} blank.")
-    handed_in = [row for row in blank if row["state"] not in ("missing", "excused")]
-    options.warn(f"{row['assignment']}, {row['student_id']}: {row['note']}" for row in handed_in)
+    options.warn(why_blank(rows))
 
 
 def _report_columns(results: "dict[str, ColumnGrades | None]", out: Path) -> None:

@@ -23,6 +23,12 @@ def export_table(gradebook: Gradebook, name: str | None, out: Path) -> list[dict
     return rows
 
 
+def why_blank(rows: list[dict[str, Any]]) -> list[str]:
+    """A note for each row whose student has handed in work, but has no final grade."""
+    blank = (row for row in rows if row["score"] is None and row["state"] not in ("missing", "excused"))
+    return [f"{row['assignment']}, {row['student_id']}: {row['note']}" for row in blank]
+
+
 def grade_rows(records: AnyRecords) -> Iterator[dict[str, Any]]:
     """A row for each student. `score` is blank unless it is final, and `note` says why."""
     for status in statuses(records):

@@ -30,7 +30,7 @@ class Returns:
         Their feedback then waits for their own deadline, or they could mend their work from it.
         """
         first = self._first_deadline
-        return first is not None and first < datetime.now(UTC) and _has_time_left(status)
+        return first is not None and first < datetime.now(UTC) and has_time_left(status.decision.deadline.due)
 
     def note(self, status: Status, with_solution: bool = False) -> None:
         """Return the marks of all that the student has handed in so far. A solution stays returned."""
@@ -47,10 +47,14 @@ class Returns:
 
     def covers(self, status: Status) -> bool:
         """Whether the student may see their marks. Work that came after the return needs another one."""
+        return self.was_returned(status) and not (
+            has_time_left(status.decision.deadline.due) and self._of(status.student.id, "waits")
+        )
+
+    def was_returned(self, status: Status) -> bool:
+        """Whether staff have returned the work that counts, even if it still waits for the deadline."""
         counted = status.decision.counted
         if status.state != "graded" or not counted:
-            return False
-        if _has_time_left(status) and self._of(status.student.id, "waits"):
             return False
         return counted.attempt.files.digests[0] in json.loads(self._of(status.student.id, "attempts") or "[]")
 
@@ -67,6 +71,5 @@ class Returns:
         return rows[0][0] if rows else None
 
 
-def _has_time_left(status: Status) -> bool:
-    due = status.decision.deadline.due
+def has_time_left(due: datetime | None) -> bool:
     return due is not None and datetime.now(UTC) < due + timedelta(minutes=1)  # it includes its whole minute

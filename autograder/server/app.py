@@ -7,16 +7,17 @@ from flask import Flask, Response, g
 
 from autograder.course.address import public_url
 from autograder.grading.limits import UPLOAD_BYTES
-from autograder.server import asking, lti, lti_launch, marking, marking_api, signing_in, staff, student
+from autograder.server import asking, lti, lti_launch, marking, marking_api, signing_in, student
 from autograder.server.access import guard
 from autograder.server.failures import explain_failure
 from autograder.server.live import LiveCourse
+from autograder.server.staff.routes import STAFF_ROUTES
 
 ROUTES = [
     signing_in.routes,
     student.routes,
     asking.routes,
-    staff.routes,
+    *STAFF_ROUTES,
     marking.routes,
     marking_api.routes,
     lti.routes,

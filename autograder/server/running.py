@@ -16,6 +16,8 @@ from autograder.server.exchange import ExchangeService
 from autograder.server.live import LiveCourse
 from autograder.server.lti_service import LmsService
 from autograder.server.receiving import Receiving
+from autograder.server.staff.tallies import Tallies
+from autograder.server.staff.tasks import Tasks
 
 THREADS = 32
 CONNECTIONS = 900  # under the usual limit of 1,024 open files
@@ -28,6 +30,8 @@ def services(live: LiveCourse, jobs: int) -> dict[str, Service]:
         "receiving": receiving,
         "exchange": ExchangeService(live, receiving),
         "lti": LmsService(live),
+        "tallies": Tallies(live),
+        "tasks": Tasks(live, jobs),
     }
 
 
