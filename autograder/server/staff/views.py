@@ -13,7 +13,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.opening import built_names
 from autograder.gradebook.regrade_requests import Requests
 from autograder.gradebook.returns import Returns
-from autograder.integrations.lti.grades import grade_reports
+from autograder.integrations.lti.grade_report import grade_reports
 from autograder.integrations.lti.roster import roster_report
 from autograder.server.access import for_staff
 from autograder.server.context import live, require_built
