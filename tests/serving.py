@@ -4,7 +4,7 @@ import html
 import re
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 
 import requests
 
@@ -62,12 +62,13 @@ class Served:
 def serving(course, jobs=1):
     server = Server(course.loaded, port=0, jobs=jobs)
     thread = threading.Thread(target=server.run, daemon=True)
-    thread.start()
-    try:
-        yield Served(server)
-    finally:
-        server.stop()
-        thread.join(30)
+    with chdir(course.root):  # as the server does
+        thread.start()
+        try:
+            yield Served(server)
+        finally:
+            server.stop()
+            thread.join(30)
 
 
 def eventually(condition, seconds=120):

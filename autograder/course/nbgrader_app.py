@@ -3,6 +3,7 @@
 import contextlib
 import logging
 from functools import lru_cache
+from pathlib import Path
 
 from nbgrader.apps.baseapp import NbGrader
 
@@ -14,7 +15,8 @@ from autograder.errors import UatError
 @lru_cache(maxsize=1)
 def configured_app(course: Course) -> NbGrader:
     app = NbGrader(log_level=logging.ERROR)
-    with contextlib.chdir(course.root):
+    # The server works in the course's folder throughout, since its threads share one working folder.
+    with contextlib.nullcontext() if Path.cwd() == course.root else contextlib.chdir(course.root):
         app.initialize([], root=str(course.root))
     app.log.setLevel(logging.CRITICAL + 1)  # whatever fails is raised as well
     if not is_configured(app.config):

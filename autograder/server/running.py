@@ -1,6 +1,7 @@
 """Starting and stopping the server, with its work in the background."""
 
 import logging
+import os
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -79,6 +80,7 @@ class Server:
 
     def run(self) -> None:
         """Returns after Ctrl-C, or after `stop`."""
+        os.chdir(self.live.root)  # nbgrader reads its config from the working folder
         for service in self._services.values():
             service.start()
         try:
