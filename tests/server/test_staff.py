@@ -295,3 +295,27 @@ def test_work_is_collected_from_the_exchange(term, staff):
     (sent / "timestamp.txt").write_text("2020-02-02 10:00:00.000000 UTC")
     assert "now has 1 submission" in words(finished(staff, staff.post(week2 + "collect")))
     assert listed(staff, week2, show="ungraded") == ["sim5"]
+
+
+def test_a_part_that_could_not_be_decided_links_to_its_marking(term, staff):
+    assert "Mark Q.1" not in words(staff.get(WEEK + "students/sim1/"))
+    term.sql("UPDATE grade SET auto_score = NULL")
+    page = staff.get(WEEK + "students/sim1/")
+    assert "could not be decided" in words(page) and "uat mark" not in words(page)
+    assert staff.get(re.search(r'href="([^"]*)">Mark Q.1', page.text)[1]).ok
+
+
+def test_work_that_is_stuck_on_its_way_in_is_shown(served, staff):
+    assert "Try again now" not in staff.get("/staff/").text
+    served.app.extensions["receiving"].faults["1"] = "The work of sim1 is safe, but not graded yet: <cause>"
+    page = staff.post("/staff/retry").text
+    assert "not graded yet: &lt;cause&gt;" in page and "Try again now" in page
+
+
+def test_a_partners_extension_is_the_groups(term, staff):
+    term.uat("group", "week1", "sim2", "sim5")
+    assert listed(staff, WEEK, show="late") == ["sim2", "sim5"]
+    own, partners = (form_on(staff, WEEK + f"students/{id}/", "extend") for id in ("sim2", "sim5"))
+    assert "sim5 and sim2 may hand in" in words(send(staff, partners, days=3))
+    assert "Nothing was done" in words(send(staff, own, days=1))
+    assert listed(staff, WEEK, show="late") == []
