@@ -96,26 +96,35 @@ def undo_mark(batch: Batch, student: str, typed: str, *, marker: str, version: s
     with batch.records.gradebook.transaction():
         answer = find_answer(batch, student, typed, version)
         _require_unchanged(answer, version)
-        if not can_undo(answer):
+        if not (change := change_to_undo(answer)):
             raise UatError("There is no change of this mark to undo.")
-        before = next(each for each in answer.own_changes if each.route != "rubric").before
-        score = before.manual
+        before, score = change.before, change.before.manual
         if before.ticks:  # the rubric may have changed since
             score = score_of(before.ticks, rubric_for(batch, answer).items)
         score = None if score is None else min(score, answer.points)
         return _write(batch, answer, replace(before, manual=score, extra=answer.given.extra), marker, "undo")
 
 
-def can_undo(answer: Answer) -> bool:
-    """Whether the log knows how the answer came by its mark."""
-    changes = answer.own_changes
-    return any(each.route != "rubric" for each in changes) and not is_marked_elsewhere(answer)
+def change_to_undo(answer: Answer) -> Change | None:
+    """The latest change that has not been undone. None if the log cannot account for the mark."""
+    standing: list[Change] = []
+    for change in reversed(answer.own_changes):
+        if change.route == "undo":
+            del standing[-1:]
+        elif change.route != "rubric":
+            standing.append(change)
+    return standing[-1] if standing and not is_marked_elsewhere(answer) else None
 
 
 def is_marked_elsewhere(answer: Answer) -> bool:
     """Whether its mark came by a route that keeps no log, such as the stock formgrader."""
-    last = next((each.after for each in answer.own_changes if each.route != "rubric"), Mark())
-    return not answer.given.ticks and last.manual != answer.given.manual
+    given, changes = answer.given, answer.own_changes
+    if given.ticks:
+        return False
+    if not changes and given.manual is not None:  # regrading gives the same answer another digest
+        changes = [each for each in answer.changes if each.target == answer.target.key]
+    last = next((each.after.manual for each in changes if each.route != "rubric"), None)
+    return given.manual not in (last, last and min(last, given.points))
 
 
 def _is_repeat(answer: Answer, wanted: Mark, marker: str, version: str) -> bool:
@@ -153,7 +162,7 @@ def _write(batch: Batch, answer: Answer, wanted: Mark, marker: str, route: Route
     student = answer.status.student.id
     now = find_answer(batch, student, target.key, answer.version)
     change = Change(target.key, answer.digest, marker, route, answer.given, now.given)
-    if now.version != answer.version or wanted.manual is not None:
+    if now.version != answer.version or wanted.manual is not None or route == "undo":
         MarkLog(records.gradebook, records.name).add(owner, target.row, change)
     note_comment(records, target.key, answer.given.comment, now.given.comment)
     batch.refresh(student)

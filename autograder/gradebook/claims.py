@@ -25,8 +25,10 @@ class Claims:
         until = time.time() + CLAIM_SECONDS
         self.sql("INSERT OR REPLACE INTO uat_claim VALUES (?,?,?,?,?)", *self.key, pseudonym, marker, until)
 
-    def release(self, pseudonym: str, marker: str | None = None) -> None:
-        """With a `marker`, only that marker's claim is given up."""
-        self.sql(
-            f"DELETE FROM uat_claim WHERE {ONE} AND marker = ifnull(?, marker)", *self.key, pseudonym, marker
-        )
+    def give_up(self, pseudonym: str, marker: str, as_of: float) -> None:
+        """A claim that the marker took after `as_of` stands, as when a reloaded page takes it again."""
+        change = f"DELETE FROM uat_claim WHERE {ONE} AND marker = ? AND until <= ?"
+        self.sql(change, *self.key, pseudonym, marker, as_of + CLAIM_SECONDS)
+
+    def end(self, pseudonym: str) -> None:
+        self.sql(f"DELETE FROM uat_claim WHERE {ONE}", *self.key, pseudonym)

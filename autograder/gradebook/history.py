@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from autograder.bank.results import Work
+from autograder.gradebook.mark_log import MarkLog
 from autograder.gradebook.marks import Mark, read_ticks, stored_ticks
 from autograder.gradebook.records import Records
 from autograder.gradebook.stored_results import Record, read_records, unpacked_work, write_record
@@ -115,6 +116,7 @@ class History:
             answers = {each for record in self.results(id) for each in record.answers.items()}
             for row, answer in (answers & given.keys()) - own[id].keys():
                 self._put_aside(id, row, answer, given[row, answer])
+                MarkLog(self.records.gradebook, self.name).share(id, members, row)
 
     def ask_for_review(self, student: str, row: str) -> None:
         """Flag the row's hand marks, in all of the student's attempts."""

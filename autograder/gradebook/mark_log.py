@@ -69,7 +69,16 @@ class MarkLog:
             "WHERE assignment = ? AND student = ? AND row = ifnull(?, row)"
         )
         found = [tuple(each) for id in students for each in self.sql(query, self.name, id, row)]
-        return [msgspec.json.decode(change, type=Change) for _, change in sorted(found, reverse=True)]
+        distinct = dict.fromkeys(change for _, change in sorted(found))  # partners may each have a copy
+        changes = [msgspec.json.decode(change, type=Change) for change in distinct]
+        return sorted(changes, key=lambda change: change.time)[::-1]
+
+    def share(self, student: str, members: Sequence[str], row: str) -> None:
+        """Give a student who is leaving a group a copy of its changes within this row."""
+        own = self.of([student], row)
+        for change in reversed(self.of(members, row)):
+            if change not in own:
+                self.add(student, row, change)
 
     def last_id(self) -> int:
         return self.sql("SELECT max(id) FROM uat_mark_log WHERE assignment = ?", self.name)[0][0] or 0

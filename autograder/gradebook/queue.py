@@ -26,6 +26,10 @@ OWN = "assignment = ? AND pseudonym = ?"
 ADD_TO_COUNT = """
 INSERT INTO uat_queue_count VALUES (?, ?, ?, ?)
 ON CONFLICT (assignment, part, state) DO UPDATE SET answers = answers + excluded.answers"""
+# Entries that were made under different policies must all be made again.
+NOTE_POLICY = """
+INSERT INTO uat_queue_basis VALUES (?, ?, 0)
+ON CONFLICT (assignment) DO UPDATE SET policy = '' WHERE policy NOT IN ('', excluded.policy)"""
 FIRST_FREE = f"""
 SELECT pseudonym FROM uat_queue q INDEXED BY uat_queue_by_state WHERE {IN_STATE} AND pseudonym > ?
 AND NOT EXISTS (
@@ -39,6 +43,11 @@ class Entry:
     pseudonym: str
     score: float | None
     points: float
+
+
+def having(part: str, item: int | None) -> str:
+    """The name under which the marked answers that have this rubric item are listed, as if it were a part."""
+    return part if item is None else f"{part}:{item}"
 
 
 def state_of(row: Mark, part: PartResult) -> State | None:
@@ -77,7 +86,7 @@ class Queue:
 
     def enter(self, statuses: Sequence[Status]) -> None:
         """Replace the entries of one student, or of all the members of one group."""
-        self.sql("INSERT OR IGNORE INTO uat_queue_basis VALUES (?, ?, 0)", self.name, self._policy)
+        self.sql(NOTE_POLICY, self.name, self._policy)
         marked = self.counts_for(statuses)
         for status in statuses:
             self._replace(status.student.id, list(_entries(status)) if status is marked else [])
@@ -165,4 +174,8 @@ def _entries(status: Status) -> Iterator[tuple[str, State, float | None, float]]
         mark = status.marks.rows.get(row)
         for part in parts:
             if mark and (state := state_of(mark, part)):
-                yield part.id, state, mark.score if len(parts) == 1 else part.score, part.points
+                score = mark.score if len(parts) == 1 else part.score
+                yield part.id, state, score, part.points
+                ticks = mark.parts.get(part.id, mark).ticks
+                for item in ticks.items if ticks else ():
+                    yield having(part.id, item), "marked", score, part.points

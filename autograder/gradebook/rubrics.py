@@ -4,7 +4,6 @@ A part's rubric is copied from its problem when it is first used or edited. So a
 new release, moves no mark.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -59,10 +58,6 @@ class Rubrics:
     def store(self, part: str, items: Sequence[RubricItem]) -> None:
         stored = msgspec.json.encode(items).decode()
         self.sql("INSERT OR REPLACE INTO uat_rubric VALUES (?, ?, ?)", self.name, part, stored)
-
-    def uses(self, part: str) -> Counter[int]:
-        """How many answers have each item, by its id."""
-        return Counter(id for _, _, ticks, _, _ in self._marks(part) for id in ticks.items)
 
     def mark_again(self, part: str, items: Sequence[RubricItem], marker: str) -> set[str]:
         """Score each answer's ticks by these items, in every attempt. Returns whose marks moved."""

@@ -14,8 +14,7 @@ from autograder.bank.problem import Part, Problem
 from autograder.errors import UatError, counted
 from autograder.files.writing import is_usable_id
 from autograder.gradebook.claims import Claims
-from autograder.gradebook.queue import State
-from autograder.gradebook.rubrics import Rubrics
+from autograder.gradebook.queue import State, having
 from autograder.server.access import for_staff
 from autograder.server.context import live, person, require_built
 from autograder.server.live import Busy
@@ -78,10 +77,22 @@ def answer_list(name: str, part: str) -> str:
     require_built(name)
     with live.reading(name) as batch:
         shown, state = _progress_of(batch, part), _state()
-        entries = batch.queue.entries(part, state, request.args.get("after", ""), PAGE_LENGTH + 1)
+        id = request.args.get("item", type=int)
+        item = next(
+            (each for each in rubric_of(batch, shown.problem, shown.part).items if each.id == id), None
+        )
+        entries = batch.queue.entries(
+            having(part, item.id if item else None), state, request.args.get("after", ""), PAGE_LENGTH + 1
+        )
     last = entries[PAGE_LENGTH - 1].pseudonym if len(entries) > PAGE_LENGTH else ""
     return page(
-        "marking/list.html", name=name, shown=shown, state=state, entries=entries[:PAGE_LENGTH], last=last
+        "marking/list.html",
+        name=name,
+        shown=shown,
+        item=item,
+        state=state,
+        entries=entries[:PAGE_LENGTH],
+        last=last,
     )
 
 
@@ -122,7 +133,8 @@ def _rubric_page(
 ) -> str:
     with live.reading(name) as batch:
         problem, asked = _asked(batch, part)
-        current, uses = rubric_of(batch, problem, asked), Rubrics(batch.records).uses(part)
+        current = rubric_of(batch, problem, asked)
+        uses = {item.id: batch.queue.count(having(part, item.id), "marked") for item in current.items}
     stored = [
         ItemEdit(
             item.id, f"{round(item.share * asked.points, 2):g}", item.text, item.for_students, item.is_removed

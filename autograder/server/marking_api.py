@@ -1,5 +1,6 @@
 """What the marking page's scripts ask for, in JSON. No reply names a student unless that is asked for."""
 
+import time
 from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar
 
@@ -10,13 +11,13 @@ from flask.typing import ResponseReturnValue
 from autograder.assignments.answer_view import view_of
 from autograder.assignments.answers import find_answer
 from autograder.assignments.batch import Batch
-from autograder.assignments.hand_marking import StaleMark, can_undo, set_mark, undo_mark
+from autograder.assignments.hand_marking import StaleMark, change_to_undo, set_mark, undo_mark
 from autograder.assignments.marking_queue import Taken, claim, next_answer
 from autograder.assignments.rubric_editing import Selection, StaleRubric
 from autograder.errors import UatError
 from autograder.gradebook.claims import Claims
 from autograder.gradebook.hand_marks import read_points
-from autograder.gradebook.queue import State
+from autograder.gradebook.queue import State, having
 from autograder.gradebook.saved_comments import saved_comments
 from autograder.render.comments import with_code_names
 from autograder.render.math_font import math_font_css
@@ -33,6 +34,7 @@ Pseudonyms = Annotated[list[str], msgspec.Meta(max_length=1000)]
 @dataclass
 class Next:
     state: State = "waiting"
+    item: int | None = None  # to go through only the answers that have this rubric item
     after: str = ""
     but: Pseudonyms = field(default_factory=list)  # those that the page already has
 
@@ -62,6 +64,7 @@ class Undo:
 class Holding:
     keep: Pseudonyms = field(default_factory=list)
     release: Pseudonyms = field(default_factory=list)
+    as_of: float = 0  # the time of the last reply that the page had
 
 
 @routes.post("/next")
@@ -69,7 +72,7 @@ class Holding:
 def following(name: str, part: str) -> Json:
     sent = _body(name, Next)
     with live.reading(name) as batch:
-        pseudonym = next_answer(batch, part, sent.state, person().id, sent.after, sent.but)
+        pseudonym = next_answer(batch, having(part, sent.item), sent.state, person().id, sent.after, sent.but)
         return _shared(batch, part) | {"card": pseudonym and _card(batch, part, pseudonym)}
 
 
@@ -131,7 +134,7 @@ def renew(name: str, part: str) -> Json:
     with live.reading(name) as batch, batch.records.gradebook.transaction():
         batch.queue.catch_up()
         for pseudonym in sent.release:
-            Claims(batch.records, part).release(pseudonym, person().id)
+            Claims(batch.records, part).give_up(pseudonym, person().id, sent.as_of)
         for pseudonym in sent.keep:
             try:
                 claim(batch, part, pseudonym, person().id)
@@ -158,7 +161,7 @@ def _body(name: str, kind: type[Body]) -> Body:
 
 
 def _saved(batch: Batch, part: str, pseudonym: str, version: str) -> Json:
-    Claims(batch.records, part).release(pseudonym)
+    Claims(batch.records, part).end(pseudonym)
     live.changed(batch.groups.members(batch.queue.student(pseudonym)))
     return _shared(batch, part) | {"version": version}
 
@@ -166,6 +169,7 @@ def _saved(batch: Batch, part: str, pseudonym: str, version: str) -> Json:
 def _shared(batch: Batch, part: str) -> Json:
     """What every reply brings up to date."""
     return {
+        "time": time.time(),
         "waiting": batch.queue.count(part, "waiting"),
         "marked": batch.queue.count(part, "marked"),
         "others": sorted(set(Claims(batch.records, part).holders()) - {person().id}),
@@ -182,7 +186,7 @@ def _card(batch: Batch, part: str, pseudonym: str, named: bool = False) -> Json:
         view=view,
         pseudonym=pseudonym,
         students=[batch.class_status.of(id).student for id in members] if named else [],
-        can_undo=can_undo(answer),
+        can_undo=bool(change_to_undo(answer)),
         error_text=view.explainer.error_text,
         with_code_names=with_code_names,
     )

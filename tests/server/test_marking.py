@@ -109,11 +109,14 @@ def test_markers_never_have_the_same_answer_even_after_a_lapse(term, served, ta1
     assert len(others) == 4 and first["pseudonym"] not in [each["pseudonym"] for each in others]
     assert ta1.next(but=[first["pseudonym"]]) is None
     term.sql("UPDATE uat_claim SET until = until - 601 WHERE marker = 'ta1'")
+    before = ta2.post("claims", {})["time"]
     taken = ta2.next(but=[each["pseudonym"] for each in others])
     assert taken["pseudonym"] == first["pseudonym"]
     assert "ta2" in ta1.post("claims", {"keep": [first["pseudonym"]]})["lost"][first["pseudonym"]]
     assert "ta2 is marking" in ta1.mark(first, 409, items=[1])["error"]
-    ta2.post("claims", {"release": [first["pseudonym"]]})
+    ta2.post("claims", {"release": [first["pseudonym"]], "as_of": before})  # from a page that was reloaded
+    ta1.mark(first, 409, items=[1])
+    ta2.post("claims", {"release": [first["pseudonym"]], "as_of": ta2.post("claims", {})["time"]})
     ta1.mark(first, items=[1])
     assert "ta1 gave 2" in ta2.mark(taken, 409, items=[2])["error"]
     assert list(essay_marks(term).values()) == [2]
@@ -121,7 +124,7 @@ def test_markers_never_have_the_same_answer_even_after_a_lapse(term, served, ta1
 
 def test_a_save_that_is_sent_twice_counts_once(term, ta1, ta2):
     card = ta1.next()
-    assert ta1.mark(card, items=[1], comment="Good.") == ta1.mark(card, items=[1], comment="Good.")
+    assert len({ta1.mark(card, items=[1], comment="Good.")["version"] for _ in range(2)}) == 1
     ta1.mark(card, 409, items=[2], comment="Good.")
     ta2.mark(card, 409, items=[1], comment="Good.")
     assert term.sql("SELECT count(*) FROM uat_mark_log") == [(1,)]
@@ -140,11 +143,7 @@ def test_only_work_that_counts_is_queued_and_a_group_once(term, ta1):
     assert [term.status("essay")[id]["score"] for id in ("sim1", "sim2")] == [11, 11]
     term.set_late("max_days = 1")
     term.edit("course.toml", '\ndue = "2027-02-15', '\ndue = "2027-02-10')
-    assert ta1.post("next", {}) | {"comments": 0} == ta1.post("next", {}) | {
-        "card": None,
-        "waiting": 0,
-        "comments": 0,
-    }
+    assert ta1.post("claims", {})["waiting"] == 0 and ta1.next() is None
     term.uat("extend", "essay", "sim5", "--until", "2027-03-01")
     term.uat("drop", "sim4", "--undo")
     assert [author_of(card["html"]) for card in ta1.all_waiting()] == ["sim5"]
@@ -169,6 +168,28 @@ def test_undo_reaches_an_attempt_that_the_mark_has_set_aside(term, ta1):
     assert ta1.undo(card, saved)["comments"] == []
     assert ta1.open("sim1")["version"] == card["version"]
     ta1.undo(card, saved, 409)
+
+
+def test_undo_goes_back_one_change_at_a_time(term, ta1):
+    for body in ({"items": [1]}, {"points": "0.25", "comment": "Hm."}, {"items": [2], "comment": ""}):
+        ta1.mark(ta1.open("sim1"), **body)
+    ta1.edit_rubric(ta1.open("sim1")["rubric"], (1, "1.5", *FIRST[2:]))
+    for marks, comment in (({"sim1": 0.25}, "Hm."), ({"sim1": 1.5}, ""), ({}, "")):
+        ta1.undo(card := ta1.open("sim1"), card)
+        assert (essay_marks(term), ta1.open("sim1")["given"]["comment"]) == (marks, comment)
+    ta1.undo(card := ta1.open("sim1"), card, 400)
+
+
+def test_a_partner_who_leaves_keeps_the_items_and_the_history(term, ta1):
+    term.uat("group", "essay", "sim1", "sim2")
+    term.hand_in("essay", "sim2", days_late=1, typed_id="sim1", essay="Alder.")
+    term.uat("grade", "essay")
+    ta1.mark(ta1.open("sim1"), items=[1])
+    term.uat("group", "essay", "--undo", "sim1")
+    card = ta1.open("sim1")
+    assert card["given"]["items"] == [1] and card["html"].count("ta1 gave 2") == 1
+    assert card["pseudonym"] in ta1.visitor.get(f"{ESSAY}list?state=marked&item=1").text
+    assert card["pseudonym"] not in ta1.visitor.get(f"{ESSAY}list?state=marked&item=2").text
 
 
 def test_new_points_reach_every_mark_with_the_item_and_no_other(term, ta1):

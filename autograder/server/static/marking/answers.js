@@ -13,6 +13,7 @@ const { part, state } = root.dataset;
 const address = new URL(location);
 const named = address.searchParams.has("named");
 const staysPut = named || address.searchParams.has("only");
+const item = Number(address.searchParams.get("item")) || null;
 const server = new Server(root);
 const outbox = new Outbox(root);
 
@@ -22,6 +23,8 @@ let ahead = null; // {promise, card}: the answer that comes next
 let latest = { comments: [], others: [] }; // what the server last said about the part
 let saving = Promise.resolve(); // marks go one at a time, in order
 let turn = 0; // counts the changes of answer, so that a late reply is never shown
+let heard = 0; // the server's time in its latest reply
+let isEditingRubric = false;
 let renewed = Date.now();
 
 // What is kept for this tab over a reload: the entry being made, and the marks that can be undone.
@@ -34,6 +37,7 @@ const unsaved = () => outbox.entries(part).map((entry) => entry.pseudonym);
 async function post(path, body) {
   const reply = (latest = await server.post(path, body));
   const { waiting, marked, comments } = reply;
+  heard = Math.max(heard, reply.time);
   byId("progress").hidden = staysPut || state !== "waiting";
   Object.assign(byId("progress").firstChild, { max: waiting + marked || 1, value: marked });
   byId("progress").lastChild.textContent = `${marked} marked, ${waiting} to go`;
@@ -45,7 +49,7 @@ async function post(path, body) {
 function release(cards, options) {
   const pseudonyms = cards.filter((each) => each?.is_waiting).map((each) => each.pseudonym);
   const spare = pseudonyms.filter((each) => !unsaved().includes(each));
-  if (spare.length) server.post("claims", { release: spare }, options).catch(() => {}); // or else they lapse
+  if (spare.length) server.post("claims", { release: spare, as_of: heard }, options).catch(() => {}); // or else they lapse
 }
 
 // Showing answers
@@ -107,7 +111,7 @@ function showTaken(why) {
 
 async function fetchNext(after = "") {
   const but = [...unsaved(), after];
-  return (await post("next", { state, after, but })).card;
+  return (await post("next", { state, item, after, but })).card;
 }
 
 function fetchAhead() {
@@ -131,7 +135,7 @@ function moveOn() {
 function skip() {
   if (staysPut) return;
   release([card]);
-  say("Skipped. Its mark has not changed.");
+  say("Left as it was.");
   moveOn();
 }
 
@@ -239,13 +243,14 @@ const actions = {
   again: () => change(fetchNext),
 };
 root.addEventListener("click", (event) => {
+  isEditingRubric = Boolean(event.target.closest("#edit-rubric"));
   const button = event.target.closest("button[data-do]");
   button?.blur(); // so that Enter saves
   actions[button?.dataset.do]?.();
 });
 listenToKeys(() => form, actions);
 for (const kind of ["keydown", "pointermove", "pointerdown", "focus"]) addEventListener(kind, renew, true);
-addEventListener("pagehide", () => release([ahead?.card, form?.isChanged ? null : card], { keepalive: true }));
+addEventListener("pagehide", () => release([ahead?.card, form?.isChanged || isEditingRubric ? null : card], { keepalive: true }));
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 (function keepTrying() {
   retry().then(() => setTimeout(keepTrying, RETRY_SECONDS * 1000));
