@@ -1,7 +1,9 @@
 """A small term whose essay has an itemised rubric, and a marker who speaks to the server as the page does."""
 
+from contextlib import contextmanager
 from functools import cache
 
+from serving import eventually, serving
 from small_term import SmallTerm
 
 RUBRIC = r"""- 2 points: Names the parabola, whose peak gives << w / 4 >>.
@@ -37,6 +39,14 @@ def _graded(base):
 def graded_term(tmp_path_factory):
     """A fresh copy, in which five simulated students' essays wait. The number of sim5 is wrong."""
     return SmallTerm(_graded(tmp_path_factory.getbasetemp()).copy(tmp_path_factory.mktemp("term") / "c").root)
+
+
+@contextmanager
+def serving_beside_commands(term):
+    """Reading nbgrader's config changes this process's folder, as `term.uat` does. So it comes first."""
+    with serving(term) as served:
+        eventually(lambda: served.app.extensions["exchange"]._watch)
+        yield served
 
 
 def author_of(html):

@@ -27,8 +27,7 @@ class PartView:
     solutions: list[str]  # of its functions
     model: str
     guidance: str
-    work: list[Work]
-    is_elsewhere: bool  # whether that work is only what might be the essay, whose own cell is empty
+    work: list[Work]  # for an essay whose cell is empty, any text that might be it
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,6 @@ def view_of(batch: Batch, answer: Answer) -> AnswerView:
             staff_text(problem, f"worked {part.name}", variant),
             guidance(problem, part, variant),
             _possible_essays(handout, work, question.number) if is_elsewhere else own,
-            is_elsewhere,
         )
 
     parts = [part_view(part) for part in problem.parts if part.name in found]

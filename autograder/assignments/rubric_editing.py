@@ -102,10 +102,13 @@ def edit_rubric(
             items[id] = _edited(items.get(id, RubricItem(id, 0, "", "")), edit, part.points)
         if len(items) > MOST_ITEMS:
             raise UatError(f"A rubric can have at most {MOST_ITEMS} items. Reword one that is not in use.")
+        batch.queue.catch_up()
         rubrics.store(rubric.part, list(items.values()))
         moved = rubrics.mark_again(rubric.part, list(items.values()), marker)
         # Another attempt may now be the best, and a penalty follows the marks.
-        return {status.student.id for student in moved for status in batch.settle(student)}
+        with_partners = {status.student.id for student in moved for status in batch.settle(student)}
+        batch.queue.note_up_to_date()
+    return with_partners
 
 
 def _edited(item: RubricItem, edit: ItemEdit, out_of: float) -> RubricItem:

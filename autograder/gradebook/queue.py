@@ -104,18 +104,22 @@ class Queue:
         """Take in what has changed without `Batch.refresh`: a deadline, a drop, a mark in the formgrader."""
         log = MarkLog(self.records.gradebook, self.name)
         stored = self.sql("SELECT policy, last_change FROM uat_queue_basis WHERE assignment = ?", self.name)
-        (policy, seen), last = stored[0] if stored else ("", 0), log.last_id()
-        if everyone or policy != self._policy:
-            entered = self.sql("SELECT student FROM uat_pseudonym WHERE assignment = ?", self.name)
-            students = self.records.students_with_results() | {id for (id,) in entered}
-        elif seen != last:
-            students = log.students_since(seen)
-        else:
+        policy, seen = stored[0] if stored else ("", 0)
+        everyone = everyone or policy != self._policy
+        if not everyone and seen == log.last_id():
             return
         with self.records.gradebook.transaction():
+            students = log.students_since(seen)
+            if everyone:
+                entered = self.sql("SELECT student FROM uat_pseudonym WHERE assignment = ?", self.name)
+                students = self.records.students_with_results() | {id for (id,) in entered}
             for student in students:
                 self.look_again(student)
-            self.sql("INSERT OR REPLACE INTO uat_queue_basis VALUES (?, ?, ?)", self.name, self._policy, last)
+            self.note_up_to_date()
+
+    def note_up_to_date(self) -> None:
+        last = MarkLog(self.records.gradebook, self.name).last_id()
+        self.sql("INSERT OR REPLACE INTO uat_queue_basis VALUES (?, ?, ?)", self.name, self._policy, last)
 
     def count(self, part: str, state: State) -> int:
         return sum(

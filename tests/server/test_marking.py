@@ -4,8 +4,7 @@ import csv
 import re
 
 import pytest
-from marking_term import ESSAY, STUDENTS, Marker, author_of, graded_term
-from serving import serving
+from marking_term import ESSAY, STUDENTS, Marker, author_of, graded_term, serving_beside_commands
 
 from autograder.course.accounts import own_name
 from autograder.gradebook import hand_marks
@@ -21,7 +20,7 @@ def term(tmp_path_factory):
 
 @pytest.fixture
 def served(term):
-    with serving(term) as server:
+    with serving_beside_commands(term) as server:
         yield server
 
 
@@ -318,6 +317,16 @@ def test_an_unreadable_box_on_paper_is_queued_and_settled(term, served):
     assert part.next() is None and term.status("lab")["sim1"]["score"] == 4
     box.undo(card, saved)
     assert part.next() and term.status("lab")["sim1"]["state"] == "held"
+
+
+def test_an_essay_outside_its_cell_is_shown(term, ta1):
+    notebook = term.notebook("essay", "sim6", essay="")
+    stray = "The slope is a parabola in the height, which peaks halfway up."
+    notebook["cells"].insert(0, {"cell_type": "markdown", "id": "own", "metadata": {}, "source": stray})
+    term.submit("sim6", notebook, "essay")
+    term.uat("grade", "essay")
+    (card,) = (card for card in ta1.all_waiting() if stray in card["html"])
+    assert "text elsewhere may be the essay" in card["html"] and "sim6" not in card["html"]
 
 
 def test_a_link_back_stays_on_this_server(ta1):

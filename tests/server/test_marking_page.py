@@ -5,9 +5,8 @@ import re
 import pytest
 from browsers import DESKTOP, PHONE, accessibility_faults, overflow
 from essays import picture
-from marking_term import ESSAY, STUDENTS, author_of, graded_term
+from marking_term import ESSAY, STUDENTS, author_of, graded_term, serving_beside_commands
 from playwright.sync_api import expect
-from serving import serving
 
 expect.set_options(timeout=30_000)
 
@@ -19,7 +18,7 @@ def term(tmp_path_factory):
 
 @pytest.fixture
 def served(term):
-    with serving(term) as server:
+    with serving_beside_commands(term) as server:
         yield server
 
 
@@ -98,6 +97,7 @@ def test_two_tas_share_a_queue_with_a_few_keys_for_each_answer(term, start):
     assert essay_marks(term)[last] == 2.5 and "own adjustment" in term.feedback(last, "essay")
 
 
+@pytest.mark.slow
 def test_an_edit_of_the_rubric_marks_again_and_stops_a_colleagues_stale_save(term, start):
     one, two = start("ta1"), start("ta2")
     first, theirs = press(one, "1", "Enter"), on_screen(two)
@@ -116,6 +116,7 @@ def test_an_edit_of_the_rubric_marks_again_and_stops_a_colleagues_stale_save(ter
     assert essay_marks(term) == {first: 1.5, theirs: 1.5}
 
 
+@pytest.mark.slow
 def test_a_failed_save_is_shown_and_kept_until_it_goes_through(term, served, start):
     page = start("ta1")
     page.route("**/mark", lambda route: route.abort())
@@ -151,6 +152,7 @@ def test_a_failed_save_is_shown_and_kept_until_it_goes_through(term, served, sta
     assert essay_marks(term) == {first: 3, second: 0.5}
 
 
+@pytest.mark.slow
 def test_a_ta_who_comes_back_is_told_that_the_answer_has_gone(term, start):
     page = start("ta1")
     student = on_screen(page)
