@@ -37,7 +37,7 @@ class StandInLms:
         self.key_id, self.scopes, self.page_size = "first", {MEMBERS, COLUMNS, SCORES}, PAGE_SIZE
         self.tool_url = self.tool_keys = None
         self.before = self.after = lambda: None  # either may abort a request
-        self._assertions = set()
+        self.locked, self._assertions = set(), set()  # `locked` has the users whose grades are locked
         app = Flask(__name__)
         app.before_request(lambda: self.calls.append(request.endpoint) or self.before())
         app.after_request(lambda response: self.after() or response)
@@ -185,6 +185,8 @@ class StandInLms:
         score, column = request.json, self.columns.get(id) or abort(404)
         if score["userId"] not in self.users or request.args["type_id"] != "1":
             return {"status": 400, "reason": "Incorrect score received"}, 400
+        if score["userId"] in self.locked:
+            return [], 500
         second = int(datetime.fromisoformat(score["timestamp"]).timestamp())
         if second <= column["cells"].get(score["userId"], (None, 0))[1]:
             return {"status": 409, "reason": "Refusing score with an earlier timestamp"}, 409

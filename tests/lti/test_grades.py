@@ -119,12 +119,9 @@ def test_retries_back_off_and_survive_a_restart(returned, lms, monkeypatch):
 
 
 def test_one_refused_grade_holds_up_no_other(returned, lms):
-    lms.before = lambda: (
-        abort(500) if request.endpoint == "scores" and request.json["userId"] == "u1" else None
-    )
+    lms.locked.add("u1")
     assert "sim1: 10 out of 10 was not sent. The LMS answered 500" in returned.sync(ok=False)
     assert lms.grades("Week1") == {"u2": 9}
-    lms.before = lambda: None
     del lms.users["u1"]
     assert "no longer a student in the LMS" in returned.sync(ok=False)
     returned.uat("drop", "sim1")

@@ -146,7 +146,9 @@ def test_people_join_change_roles_and_leave(set_up, lms, served, sync_on_page):
     assert "Sim One has left" in page and "They were on the staff" in page
     assert [signed_in_as(visitors[user]) for user in ("u1", "t2", "u2")] == [None, None, "sim2"]
     assert signed_in_as(by_link) == "sim1"
-    assert "must confirm which student" in lms.launch("t2")[1].text
+    assert "switch back" in lms.launch("t2")[1].text
+    lms.enrol("u5")
+    assert "must confirm which student" in lms.launch("u5")[1].text
     assert "sim1" in set_up.status("week1")
     sync_on_page("drop", student="sim1")
     assert set(set_up.status("week1")) == {"sim2", "sim3", "sim4"}

@@ -1,5 +1,6 @@
 """Calls to the LMS. The library sets no time limit, and would follow any link with our access token."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -40,8 +41,9 @@ class Unavailable(LmsError):
 class LmsSession(requests.Session):
     """It goes only to the hosts of these addresses, follows no redirection, and raises for any failure."""
 
-    def __init__(self, urls: Iterable[str]) -> None:
+    def __init__(self, urls: Iterable[str], seconds: float) -> None:
         super().__init__()
+        self._seconds = seconds
         self._origins = set(map(secure_origin, urls)) - {""}
         self.headers["User-Agent"] = "uatkit"
 
@@ -49,18 +51,16 @@ class LmsSession(requests.Session):
         if secure_origin(url) not in self._origins:
             raise Unavailable(f"The LMS points to {url[:200]}, which is not one of its own https addresses.")
         place = url.partition("?")[0]
-        options.update(timeout=SECONDS, allow_redirects=False)
+        options.update(timeout=self._seconds, allow_redirects=False)
         try:
             response = super().request(method, url, *rest, **options)
         except requests.Timeout:
-            raise Unavailable(f"The LMS gave no answer within {SECONDS} seconds at {place}.") from None
+            raise Unavailable(f"The LMS gave no answer within {self._seconds} seconds at {place}.") from None
         except requests.RequestException as error:
             raise Unavailable(f"The LMS cannot be reached at {place} ({_first_cause(error)}).") from None
         if (status := response.status_code) < 300:
             return response
-        is_page = response.text.lstrip().startswith("<")
-        words = " ".join(("" if is_page else response.text).split())[:200] or response.reason
-        message = f"The LMS answered {status} at {place}: {words.rstrip('.')}."
+        message = f"The LMS answered {status} ({_reason(response)}) at {place}."
         if status in (401, 403):
             raise Unavailable(f"{message} {NOT_ALLOWED}")
         raise Unavailable(message) if status in (429, 502, 503, 504) else LmsError(message)
@@ -99,7 +99,7 @@ class LmsClient:
     def __init__(self, course: Course, connection: Connection) -> None:
         self._connection = connection
         urls = lti_settings(course).token_url, connection.members_url, connection.columns_url
-        self.session = LmsSession(urls)
+        self.session = LmsSession(urls, SECONDS)
         self._connector = _Connector(course, self.session)
         service: Any = {"scope": GRADE_SCOPES, "lineitems": connection.columns_url}
         self._grades = AssignmentsGradesService(self._connector, service)
@@ -155,6 +155,12 @@ def _not_offered(service: str) -> str:
         f"The LMS does not offer {service} to this tool. Ask its administrator to turn that on, and then "
         "open the tool from the LMS again as staff."
     )
+
+
+def _reason(response: requests.Response) -> str:
+    """Each LMS puts its words under another key of its JSON, and a proxy answers with a whole page."""
+    stated = re.search(r'"(?:reason|error|message)"\s*:\s*"([^"]{1,200})', response.text[:5000])
+    return stated[1] if stated else response.reason
 
 
 def _first_cause(error: BaseException) -> str:

@@ -29,6 +29,7 @@ from autograder.integrations.lti.registration import launch_url, lti_settings, r
 
 AGAIN = "Go back to the LMS, and open the link again."
 KEYSET_SECONDS, REFETCH_SECONDS = 600, 10
+FETCH_SECONDS = 5  # other launches wait meanwhile, each in one of the server's threads
 # An LMS whose clock is a second ahead would fail the library's check of when the launch was issued.
 CHECKS: Any = {"verify_aud": False, "verify_iat": False, "verify_nbf": False}
 
@@ -142,7 +143,7 @@ class _Keyset(msgspec.Struct):
 
 
 def _fetch_keys(url: str) -> list[dict[str, Any]]:
-    with LmsSession([url]) as session:
+    with LmsSession([url], FETCH_SECONDS) as session:
         try:
             return msgspec.json.decode(session.get(url).content, type=_Keyset).keys
         except msgspec.MsgspecError:

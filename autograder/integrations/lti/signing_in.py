@@ -40,6 +40,11 @@ def token_for(course: OpenCourse, launch: Launch) -> str:
             if account.needs_match or not before or before.person != account.person:
                 match_everyone(course)
                 account = accounts.get(member.id) or account
+        if account.needs_match and account.staff_name and member.role == "student":
+            raise Refused(
+                "The LMS now calls you a student. If you have switched roles there, switch back. Otherwise, "
+                "ask the staff to confirm that you are in the class."
+            )
         if account.needs_match:
             raise Refused(
                 "The staff must confirm which student you are before you can sign in. They can see that you "

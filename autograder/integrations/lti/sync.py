@@ -16,7 +16,7 @@ from autograder.integrations.lti.grades import GradeColumn
 from autograder.integrations.lti.roster import roster_report, sync_roster
 from autograder.integrations.lti.store import SYNC_LOCK, OpenCourse
 
-READ_ALL_SECONDS = 900  # nothing tells us when files are changed by hand
+READ_ALL_SECONDS = 900  # nothing tells us when a deadline passes, or files are changed by hand
 
 
 class LmsSync:
