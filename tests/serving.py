@@ -1,14 +1,16 @@
 """A course's real server on a free loopback port, and people who use it."""
 
+import html
 import re
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 
 import requests
 
 from autograder.assignments.sign_in_links import link_for
 from autograder.gradebook.links import Person
+from autograder.render.notebook import notebook_text
 from autograder.server.access import TOKEN_HEADER
 from autograder.server.running import Server
 
@@ -16,9 +18,9 @@ from autograder.server.running import Server
 class Visitor(requests.Session):
     """A browser without scripts. Paths are relative to the server, and writes carry the form's token."""
 
-    def __init__(self, url, link=None):
+    def __init__(self, url, link=None, verify=True):
         super().__init__()
-        self.url, self.trust_env = url, False
+        self.url, self.trust_env, self.verify = url, False, verify
         if link:
             self._take_token(self.get(link))
             self._take_token(self.post(link))
@@ -60,12 +62,13 @@ class Served:
 def serving(course, jobs=1):
     server = Server(course.loaded, port=0, jobs=jobs)
     thread = threading.Thread(target=server.run, daemon=True)
-    thread.start()
-    try:
-        yield Served(server)
-    finally:
-        server.stop()
-        thread.join(30)
+    with chdir(course.root):  # as the server does
+        thread.start()
+        try:
+            yield Served(server)
+        finally:
+            server.stop()
+            thread.join(30)
 
 
 def eventually(condition, seconds=120):
@@ -75,3 +78,20 @@ def eventually(condition, seconds=120):
         assert time.monotonic() < limit, "It did not happen."
         time.sleep(0.05)
     return value
+
+
+def hand_in(visitor, notebook, name="hw", file="mine.ipynb"):
+    """Upload a notebook (JSON or bytes). Returns the response, which is the receipt if all went well."""
+    content = notebook_text(notebook).encode() if isinstance(notebook, dict) else notebook
+    return visitor.post(f"/assignments/{name}/", files={"file": (file, content)})
+
+
+def words(response):
+    """What a page says, on one line."""
+    body = re.sub(r"(?s)<(style|script)\b.*?</\1>|<[^>]+>", " ", response.text)
+    return re.sub(r" ([.,])", r"\1", " ".join(html.unescape(body).split()))
+
+
+def settled(course):
+    """Wait until the server has graded all that it has received."""
+    eventually(lambda: not any((course.root / ".uat/inbox").glob("*")))

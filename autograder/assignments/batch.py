@@ -11,11 +11,13 @@ from autograder.bank.handout import Handout
 from autograder.bank.results import Result
 from autograder.exams.notebooks import NoCopy
 from autograder.files.writing import digest
+from autograder.gradebook.queue import Queue
 from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus, Status
 from autograder.gradebook.stored_results import Record
 from autograder.gradebook.submissions import HandedIn
 from autograder.grading.jobs import Confinement, GradingSpec, Job
+from autograder.grading.notebook.submission import Submission
 from autograder.grading.version import engine_digest
 
 
@@ -27,6 +29,9 @@ class ResultKey:
     copy: str
     files: tuple[str, str]
     grader_digest: str
+
+    def record(self, result: Result) -> Record:
+        return Record(result, "notebook", self.copy, *self.files, self.grader_digest)
 
 
 Task = tuple[ResultKey, GradingSpec, Job]
@@ -44,6 +49,7 @@ class Batch:
         self.handouts = Handouts(records)
         self.class_status = class_status or ClassStatus(records)
         self.history, self.groups = self.class_status.submissions.history, self.class_status.deadlines.groups
+        self.queue = Queue(self.class_status)
         self._unsaved_exam = self.handouts.exam
         self._spec = lru_cache(maxsize=8)(self._spec_and_digest)
 
@@ -62,13 +68,13 @@ class Batch:
         def tasks() -> Iterator[Task]:
             for attempt in attempts:
                 try:
-                    yield self._task(attempt)
+                    yield self.task(attempt)
                 except NoCopy as cause:
                     record = Record(Result("error", [str(cause)]), "notebook", "", *attempt.files.digests)
                     without_copy.append((attempt.owner, record))
 
         for key, result in graders(tasks()):
-            yield key.student, Record(result, "notebook", key.copy, *key.files, key.grader_digest)
+            yield key.student, key.record(result)
         yield from without_copy
 
     def store(self, student: str, record: Record) -> None:
@@ -93,19 +99,27 @@ class Batch:
         A caller that has just graded passes the record with its work, which saves reading that again.
         """
         with self.records.gradebook.transaction():
-            ids = student, *self.groups.partners(student)
-            statuses = list(map(self.class_status.of, ids))
-            if any(map(self.open, statuses)):  # an excused student's work may count for their partners
-                statuses = list(map(self.class_status.of, ids))
+            statuses = self.settle(student)
             status = statuses[0]
             is_fresh = (
                 fresh and status.record and (status.owner, status.record.files) == (student, fresh.files)
             )
             for each in statuses:
-                self.class_status.save_lateness(each)
                 if not is_current(self.records, each):
                     write_outputs(self.handouts, each, fresh.result.work if fresh and is_fresh else None)
         return status
+
+    def settle(self, student: str) -> list[Status]:
+        """The part of `refresh` that writes no files. Returns the student's status, then their partners'."""
+        with self.records.gradebook.transaction():
+            ids = student, *self.groups.partners(student)
+            statuses = list(map(self.class_status.of, ids))
+            if any(map(self.open, statuses)):  # an excused student's work may count for their partners
+                statuses = list(map(self.class_status.of, ids))
+            for each in statuses:
+                self.class_status.save_lateness(each)
+            self.queue.enter(statuses)
+        return statuses
 
     def open(self, status: Status) -> bool:
         """Put the attempt that counts in nbgrader's rows. Returns whether another one was there."""
@@ -134,13 +148,18 @@ class Batch:
             record.grader_digest,
         )
 
-    def _task(self, attempt: HandedIn) -> Task:
+    def task(self, attempt: HandedIn) -> Task:
         assert attempt.folder
-        student = attempt.owner
         submission, files = self.records.gradebook.folders.read(attempt.folder)
-        copy, spec, grader_digest = self._grader(student)
-        job = Job(student, submission, self._aliases(student), self.records.rulings(student))
-        return ResultKey(student, copy, files.digests, grader_digest), spec, job
+        copy, _, grader_digest = self._grader(attempt.owner)
+        return ResultKey(attempt.owner, copy, files.digests, grader_digest), *self.job(
+            attempt.owner, submission
+        )
+
+    def job(self, student: str, submission: Submission) -> tuple[GradingSpec, Job]:
+        """What a worker needs for these files, which need not be an attempt yet."""
+        spec, _ = self._spec(self.handouts.given_to(student, record=None).handout)
+        return spec, Job(student, submission, self._aliases(student), self.records.rulings(student))
 
     def _grader(self, student: str) -> tuple[str, GradingSpec, str]:
         """The code of the student's copy, how their work is graded, and a digest of that."""

@@ -59,6 +59,9 @@ class PartResult:
     def awaits_review(self) -> bool:
         return self.score is None and any(verdict.reason == AWAITS_REVIEW for verdict in self.verdicts)
 
+    def is_withheld(self) -> bool:
+        return bool(self.verdicts) and all(verdict.outcome == "withheld" for verdict in self.verdicts)
+
     @property
     def is_unanswered(self) -> bool:
         """An essay is scored automatically only when nothing is written."""

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from autograder.bank.reading import plain_id
+from autograder.bank.results import Result
+from autograder.gradebook.arrivals import Arrivals
 from autograder.gradebook.database import EnrolledStudent
 from autograder.gradebook.dates import shown_time
 from autograder.gradebook.marks import Mark, Marks
 from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.policy import Lateness
 from autograder.gradebook.records import Records
+from autograder.gradebook.rubrics import Rubrics
 from autograder.gradebook.scan_warnings import scan_warnings
 from autograder.gradebook.stored_results import Record
 from autograder.gradebook.submissions import Submissions
@@ -104,6 +107,11 @@ class AssignmentStatus(ABC):
         """Notes for staff about the assignment as a whole."""
         warnings = self.records.course.stray_folders(self.records.name)
         warnings += self.deadlines.warnings
+        warnings += [
+            f"The server received work from {each.student} that is not in submitted/ yet. "
+            f"`uat grade {each.name}` takes it in."
+            for each in Arrivals(self.records.course).unfiled(self.records.name)
+        ]
         warnings += [
             f"The gradebook has both {id} and {twin}, and the work of {id} stays with {id}. If they are one "
             f"student, run `nbgrader db student remove {twin}`."
@@ -207,6 +215,11 @@ class ClassStatus(AssignmentStatus):
         enrolled = [self.students[each] for each in (id, *partners) if each in self.students]
         return (*partners, *(alias for student in enrolled for alias in student.aliases))
 
+    def held_if_shared(self, owner: str, result: Result) -> Result:
+        if not result.hub_id_trusted:
+            return result
+        return result.held_if_shared(self._classmates_ids(self.students.get(owner) or EnrolledStudent(owner)))
+
     def _classmates_ids(self, student: EnrolledStudent) -> set[str]:
         """The ids that belong to others, and those that others' work was marked on.
 
@@ -224,9 +237,8 @@ class ClassStatus(AssignmentStatus):
 
     def _read_result(self, status: Status, record: Record) -> None:
         marks, name, id = status.marks, self.records.name, status.student.id
-        owner = self.students.get(status.owner) or EnrolledStudent(status.owner)
         if record.result.hub_id_trusted:
-            record = replace(record, result=record.result.held_if_shared(self._classmates_ids(owner)))
+            record = replace(record, result=self.held_if_shared(status.owner, record.result))
         result = record.result
         status.record, status.state = record, result.state
         status.flags += result.flags
@@ -240,6 +252,9 @@ class ClassStatus(AssignmentStatus):
             rows = ", ".join(sorted(unreviewed))
             status.flags.append(f"A person must check what was read on the scans of {rows}, in `uat serve`.")
         for row, mark in marks.rows.items():
+            for part_id, given in (mark.parts or {row: mark}).items():
+                if given.ticks:
+                    marks.rubrics[part_id] = Rubrics(self.records).stored(part_id) or []
             if not mark.points or marks.is_forfeit or row in unreviewed:
                 continue
             if mark.score is None and row not in self.records.essays:

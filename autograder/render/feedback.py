@@ -1,4 +1,4 @@
-"""A student's feedback page. Its context holds their own work and verdicts, and no key, check or rubric."""
+"""A student's feedback page. It shows their own work and verdicts, and no key, check or words for staff."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ from autograder.bank.problem import Problem
 from autograder.bank.questions import numbers_text, question_text
 from autograder.bank.reading import plain_id
 from autograder.bank.results import PartResult, Result, Work
+from autograder.bank.rubric import RubricItem
 from autograder.bank.variant import Variant
 from autograder.gradebook.marks import Mark, Marks
 from autograder.render.comments import comment_html, with_code_names
@@ -36,11 +37,12 @@ class MarkedPart:
     lost_helpers: list[str]  # for a function that may fail only because of another answer
     is_lost: bool
     is_waiting: bool
+    rubric: list[RubricItem]  # where it was marked by one
 
     @property
     def score(self) -> Markup:
-        """It is empty for a part that has no score because its question was marked as a whole."""
-        if self.mark.score is None and not self.is_waiting:
+        """It is empty if the part's question was marked as a whole, or if a try withholds all of it."""
+        if (self.mark.score is None and not self.is_waiting) or self.found.is_withheld:
             return Markup()
         return _score(self.mark.score, self.mark.points)
 
@@ -82,7 +84,13 @@ class MarkedProblem:
 
 
 def feedback_page(
-    handout: Handout, student: str, result: Result, marks: Marks, scans: Sequence[PagePicture] = ()
+    handout: Handout,
+    student: str,
+    result: Result,
+    marks: Marks,
+    scans: Sequence[PagePicture] = (),
+    template: str = "feedback.html",
+    **more: object,
 ) -> str:
     is_paper = not handout.cells
     box_labels = {box.blank.name: box.label for box in boxes(handout)} if is_paper else None
@@ -91,7 +99,7 @@ def feedback_page(
     problems = [reader.problem(problem, variants[problem.id]) for problem in handout.problems]
     essay_labels = {each.problem.row_of(each.part): each.label for each in essays(handout) if is_paper}
     return render_page(
-        "feedback.html",
+        template,
         title=handout.title,
         student=student,
         other_id="" if result.numbers_for == plain_id(student) else result.numbers_for,
@@ -111,6 +119,7 @@ def feedback_page(
         error_text=reader.explainer.error_text,
         comment_html=comment_html,
         with_code_names=with_code_names,
+        **more,
     )
 
 
@@ -132,6 +141,8 @@ class _ResultReader:
             asked, found = question_text(problem, part, variant), self.found[problem.row_of(part)]
             if question:  # its note, if it has one, speaks for all of its parts
                 mark = Mark(found.score, points=found.points, note="" if question.note else found.note)
+                if given := question.parts.get(found.id):
+                    mark.comment, mark.ticks = given.comment, given.ticks
             else:
                 mark = self.marks.rows[found.id]
             row = question or mark
@@ -147,6 +158,7 @@ class _ResultReader:
                     lost_helpers=self.explainer.lost_helpers(problem, part) if part.code_blanks else [],
                     is_lost=_falls_short(mark) and (row.score is None or _falls_short(row)),
                     is_waiting=mark.score is None and row.score is None and row.points > 0,
+                    rubric=self.marks.rubrics.get(found.id, []) if mark.ticks else [],
                 )
             )
         numbers = numbers_text(problem, variant)

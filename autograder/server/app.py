@@ -7,15 +7,31 @@ from flask import Flask, Response, g
 
 from autograder.course.address import public_url
 from autograder.grading.limits import UPLOAD_BYTES
-from autograder.server import review, scans, signing_in, staff, student
+from autograder.server import (
+    asking,
+    lti,
+    lti_launch,
+    marking,
+    marking_api,
+    review,
+    scans,
+    signing_in,
+    student,
+)
 from autograder.server.access import guard
 from autograder.server.failures import explain_failure
 from autograder.server.live import LiveCourse
+from autograder.server.staff.routes import STAFF_ROUTES
 
 ROUTES = [
     signing_in.routes,
     student.routes,
-    staff.routes,
+    asking.routes,
+    *STAFF_ROUTES,
+    marking.routes,
+    marking_api.routes,
+    lti.routes,
+    lti_launch.routes,
     review.routes,
     scans.routes,
 ]
@@ -24,7 +40,7 @@ HEADERS = {
     "style-src 'unsafe-inline'; img-src 'self' data:; form-action 'self'; base-uri 'none'; "
     "frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
+    "Referrer-Policy": "strict-origin",
     "Cache-Control": "no-store",
 }
 FORM_BYTES = 2**16  # what an upload's form adds to its file

@@ -1,6 +1,7 @@
 """Starting and stopping the server, with its work in the background."""
 
 import logging
+import os
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -12,7 +13,12 @@ from autograder.course.folder import Course
 from autograder.errors import UatError
 from autograder.server.app import create_app
 from autograder.server.background import Service
+from autograder.server.exchange import ExchangeService
 from autograder.server.live import LiveCourse
+from autograder.server.lti_service import LmsService
+from autograder.server.receiving import Receiving
+from autograder.server.staff.tallies import Tallies
+from autograder.server.staff.tasks import Tasks
 
 THREADS = 32
 CONNECTIONS = 900  # under the usual limit of 1,024 open files
@@ -20,7 +26,14 @@ CONNECTIONS = 900  # under the usual limit of 1,024 open files
 
 def services(live: LiveCourse, jobs: int) -> dict[str, Service]:
     """Routes find these in `current_app.extensions`, under these names."""
-    return {}
+    receiving = Receiving(live, jobs)
+    return {
+        "receiving": receiving,
+        "exchange": ExchangeService(live, receiving),
+        "lti": LmsService(live),
+        "tallies": Tallies(live),
+        "tasks": Tasks(live, jobs),
+    }
 
 
 class Server:
@@ -67,6 +80,7 @@ class Server:
 
     def run(self) -> None:
         """Returns after Ctrl-C, or after `stop`."""
+        os.chdir(self.live.root)  # nbgrader reads its config from the working folder
         for service in self._services.values():
             service.start()
         try:
