@@ -27,6 +27,7 @@ class Entry:
     place: str  # where staff can mend it
     decimal_comma: bool = False
     points: float | None = None  # for the working of a wrong answer, on the exam's scale
+    pages: tuple[str, ...] = ()  # of an essay: when these change, it must be marked again
 
 
 @dataclass(frozen=True)
@@ -147,10 +148,11 @@ def _essay(
 ) -> PartResult:
     earlier, entry = kept.get(space.problem.row_of(space.part)), entry or Entry("", "")
     try:
-        return essay_result(space, entry.text or "", earlier, entry.decimal_comma)
+        result = essay_result(space, entry.text or "", earlier, entry.decimal_comma)
     except ValueError as error:
         flags.append(f"{entry.place}: '{entry.text:.40}' {error}.")
         return waiting_essay(space.problem, space.part)
+    return PartResult.of(space.problem, space.part, [], entry.pages) if entry.pages else result
 
 
 def _remarked(marker: Marker, variant: Variant, stored: list[PartResult]) -> list[PartResult]:

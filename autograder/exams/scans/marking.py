@@ -93,6 +93,8 @@ class ScanMarking:
             marked = self.marker.mark(script.copy, student, self._entries(script))
             if marked.other_copy:
                 marked.result.flags.append(f"{marked.other_copy} They may be copied.")
+            if {each.outcome for part in marked.result.parts for each in part.verdicts} == {"blank"}:
+                marked.result.flags.append("Every box is blank. If the student was absent, discard the pages.")
             self._save(student, Record(marked.result, "paper", code))
 
     def _entries(self, script: ScannedScript) -> dict[str, Entry]:
@@ -109,10 +111,17 @@ class ScanMarking:
                 elif by_sheet and (by_sheet.text or not page):  # an empty cell leaves the box to the scan
                     entries[label] = by_sheet
                 elif box in printed.essays:  # even an empty one, since the answer may be on another page
-                    entries[label] = Entry(WRITTEN, place)
+                    entries[label] = Entry(WRITTEN, place, pages=self._unusual_pages(script, printed.number))
                 elif read or not page:
                     entries[label] = Entry(read.entry if read else "", place)
         return entries
+
+    def _unusual_pages(self, script: ScannedScript, number: int) -> tuple[str, ...]:
+        """What sets an essay's pages apart from the one page that a marker could also have read on paper."""
+        code, own = script.copy.code, [page for page in script.pages if page.number == number]
+        lost = ["lost"] if not own and number in self.store.lost(code, script.student) else []
+        extra = [page.id for page in self.store.extra(code, script.student)]
+        return (*lost, *(page.id for page in own if page.student), *extra)
 
     def _marked_on(self, code: str) -> list[str]:
         query = "SELECT student FROM uat_result WHERE assignment = ? AND medium = 'paper' AND copy = ?"

@@ -85,6 +85,10 @@ class ScanStore:
         """The pages that are marked."""
         return [page for page in self.pages(copy) if page.state == "placed"]
 
+    def extra(self, copy: str, student: str) -> list[ScannedPage]:
+        """The other paper in the script of a student who sat this copy."""
+        return [page for page in self.pages(copy) if page.state == "extra" and page.student in ("", student)]
+
     def page(self, id: str) -> ScannedPage:
         if not (page := self.find(id)):
             raise UatError(f"{self.name} has no scanned page {id[:40]}.")
