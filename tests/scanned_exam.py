@@ -46,6 +46,19 @@ def quiz(printed_quiz, tmp_path):
     return ScannedExam(printed_quiz.copy(tmp_path / "course"))
 
 
+@pytest.fixture
+def essay_quiz(course):
+    """Its one question ends with a proof, Q1.7, which is worth 3 of the 10 points. Only sim1 has a copy."""
+    course.edit(
+        "course.toml",
+        "[assignments.hw]",
+        '[exams.quiz]\nexam_parts = true\nquestions = ["D"]\n[assignments.hw]',
+    )
+    course.enrol("sim1")
+    course.uat("exam", "build", "quiz")
+    return ScannedExam(course)
+
+
 class ScannedExam:
     """The exam `quiz`, with a copy for each of sim1 and sim2, and a spare one. sim3 has none."""
 

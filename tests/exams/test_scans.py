@@ -325,3 +325,25 @@ def test_several_processes_give_what_one_does(quiz, monkeypatch, tmp_path):
     quiz.uat(tmp_path / "in", "--jobs", 2)
     assert quiz.states() == ["placed"] * 9
     assert quiz.course.sql("SELECT * FROM uat_scan_page") == alone.course.sql("SELECT * FROM uat_scan_page")
+
+
+def test_an_essay_is_marked_again_when_more_of_it_turns_up(essay_quiz):
+    quiz = essay_quiz
+    *pages, last = quiz.pages("sim1")
+    assert quiz.layout("sim1").pages[len(pages)].essays
+    quiz.mark(*pages)
+    with quiz.placing() as placing:
+        placing.do_without(quiz.codes["sim1"], "sim1", len(pages) + 1)
+    quiz.review()
+    quiz.course.uat("mark", "quiz", "sim1", "Q1.7", "0")
+    assert quiz.score("sim1") is not None
+    quiz.mark(last)
+    quiz.review()
+    assert quiz.score("sim1") is None
+    quiz.course.uat("mark", "quiz", "sim1", "Q1.7", "3")
+    quiz.uat()
+    assert quiz.score("sim1") == 10
+    quiz.mark(note(last))
+    with quiz.placing() as placing:
+        placing.attach(quiz.stored()[-1], quiz.codes["sim1"])
+    assert quiz.score("sim1") is None

@@ -94,7 +94,9 @@ class ScanMarking:
             if marked.other_copy:
                 marked.result.flags.append(f"{marked.other_copy} They may be copied.")
             if {each.outcome for part in marked.result.parts for each in part.verdicts} == {"blank"}:
-                marked.result.flags.append("Every box is blank. If the student was absent, discard the pages.")
+                marked.result.flags.append(
+                    "Every box is blank. If the student was absent, discard the pages."
+                )
             self._save(student, Record(marked.result, "paper", code))
 
     def _entries(self, script: ScannedScript) -> dict[str, Entry]:
