@@ -57,8 +57,9 @@ def build(name: str, **choices: Any) -> None:
         click.echo(
             "Print all-papers.pdf, on one side or both, and sign-in.pdf. keys/ and keys.csv are for staff."
         )
+        click.echo(f"After the exam, scan the papers and run `uat exam mark {name} SCANS`.")
         if file:
-            click.echo(f"After the exam, fill in the answer sheet and run `uat exam mark {name} {file}`.")
+            click.echo(f"Without a scanner, fill in the answer sheet and run `uat exam mark {name} {file}`.")
     elif chosen.format == "notebook":
         notebooks = options.count(len(built.copies), "notebook")
         click.echo(f"Wrote {notebooks} to {folder}/notebooks/ and notebooks.zip.")
