@@ -59,6 +59,7 @@ class PartResult:
     def awaits_review(self) -> bool:
         return self.score is None and any(verdict.reason == AWAITS_REVIEW for verdict in self.verdicts)
 
+    @property
     def is_withheld(self) -> bool:
         return bool(self.verdicts) and all(verdict.outcome == "withheld" for verdict in self.verdicts)
 
