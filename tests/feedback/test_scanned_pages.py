@@ -99,7 +99,7 @@ def test_a_crop_shows_the_box_beside_what_was_read_and_the_page_has_marks_and_hi
 
 def test_pages_follow_the_copy_when_it_is_filed_under_someone_else(course):
     with Gradebook(course.loaded) as gradebook:
-        placing = Placing(Exam(course.loaded, "quiz"), ScanStore(gradebook, "quiz"), "ta1")
+        placing = Placing(Exam(course.loaded, "quiz"), gradebook, "ta1")
         placing.name(placing.copy_named("sim2"), "sim3", seen="sim2")
     course.uat("exam", "mark", "quiz")
     course.uat("mark", "quiz", "sim3", "Q1.7", 2)
@@ -115,8 +115,8 @@ def test_loose_paper_is_returned_once_it_is_added_to_a_script(course):
     course.uat("exam", "mark", "quiz", "loose.png", "--jobs", 1)
     assert len(pictures(course, "sim1")) == 4
     with Gradebook(course.loaded) as gradebook:
-        placing = Placing(Exam(course.loaded, "quiz"), store := ScanStore(gradebook, "quiz"), "ta1")
-        (page,) = (each for each in store.pages() if each.state == "unplaced")
+        placing = Placing(Exam(course.loaded, "quiz"), gradebook, "ta1")
+        (page,) = (each for each in placing.store.pages() if each.state == "unplaced")
         placing.attach(page, placing.copy_named("sim1"))
     course.uat("exam", "mark", "quiz")
     assert [len(pictures(course, student)) for student in ("sim1", "sim2")] == [5, 4]
