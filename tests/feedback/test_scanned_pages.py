@@ -119,6 +119,8 @@ def test_loose_paper_is_returned_once_it_is_added_to_a_script(course):
         (page,) = (each for each in placing.store.pages() if each.state == "unplaced")
         placing.attach(page, placing.copy_named("sim1"))
     course.uat("exam", "mark", "quiz")
+    assert course.status("quiz")["sim1"]["state"] == "held"  # the essay may go on there
+    course.uat("mark", "quiz", "sim1", "Q1.7", 3)
     assert [len(pictures(course, student)) for student in ("sim1", "sim2")] == [5, 4]
 
 
