@@ -14,8 +14,9 @@ from autograder.bank.questions import QuestionText, numbers_text, question_text,
 from autograder.bank.results import PartResult, Work
 from autograder.bank.rubric import guidance
 from autograder.bank.variant import Variant
+from autograder.exams.scans.written_answers import Excerpt
 from autograder.render.lines import Explainer, FeedbackLine
-from autograder.render.paper import boxes
+from autograder.render.paper import boxes, essays
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class PartView:
     model: str
     guidance: str
     work: list[Work]  # for an essay whose cell is empty, any text that might be it
+    scans: list[Excerpt]
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,6 @@ class AnswerView:
         return f"{question.number} {question.title}" + (f", box {target.label}" if target.box else "")
 
 
-def work_for(batch: Batch, answer: Answer) -> list[Work]:
-    """The attempt's work. A piece belongs to a part if it is at one of the part's cells, or at its id."""
-    return batch.history.work(answer.attempt.owner, answer.record)
-
-
 def view_of(batch: Batch, answer: Answer) -> AnswerView:
     record = answer.record
     given = batch.handouts.given_to(answer.attempt.owner, record)
@@ -68,7 +65,12 @@ def view_of(batch: Batch, answer: Answer) -> AnswerView:
         else {}
     )
     explainer = Explainer(handout, record.result, labels if on_paper else None)
-    work = [piece for piece in work_for(batch, answer) if piece.source or piece.outputs]
+    work = [piece for piece in batch.history.work(answer.attempt.owner, record) if piece.source or piece.outputs]
+
+    def scans_of(part: Part) -> list[Excerpt]:
+        own = [each.label for each in essays(handout) if each.problem is problem and each.part.name == part.name]
+        own += [labels[box.name] for box in part.boxes]
+        return batch.handouts.written.of(answer.attempt.owner, record.copy, own)
 
     def part_view(part: Part) -> PartView:
         question, result = question_text(problem, part, variant), found[part.name]
@@ -83,6 +85,7 @@ def view_of(batch: Batch, answer: Answer) -> AnswerView:
             staff_text(problem, f"worked {part.name}", variant),
             guidance(problem, part, variant),
             _possible_essays(handout, work, question.number) if is_elsewhere else own,
+            scans_of(part) if on_paper else [],
         )
 
     parts = [part_view(part) for part in problem.parts if part.name in found]
@@ -99,7 +102,7 @@ def view_of(batch: Batch, answer: Answer) -> AnswerView:
 
 def _work_in(handout: Handout, work: list[Work], problem: Problem, part: Part) -> list[Work]:
     places = {cell.id for cell in handout.cells if (cell.problem, cell.part) == (problem.id, part.name)}
-    return [piece for piece in work if piece.at in places or piece.at == problem.row_of(part)]
+    return [piece for piece in work if piece.at in places]
 
 
 def _possible_essays(handout: Handout, work: list[Work], number: str) -> list[Work]:

@@ -13,6 +13,7 @@ from autograder.exams.copies import Copy, Exam
 from autograder.exams.notebooks import NotebookCopies
 from autograder.exams.scans.returning import ReturnedPages
 from autograder.exams.scans.store import ScanStore
+from autograder.exams.scans.written_answers import WrittenAnswers
 from autograder.gradebook.records import Records
 from autograder.gradebook.stored_results import Record
 from autograder.render.notebook import notebook_text, read_cells, solved
@@ -34,6 +35,7 @@ class Handouts:
         if self.exam:
             self._notebooks = NotebookCopies(self.exam)
             self._returned = ReturnedPages(self.exam, ScanStore(records.gradebook, name))
+            self.written = WrittenAnswers(self.exam, ScanStore(records.gradebook, name))
             self._exam_handout = lru_cache(maxsize=32)(self.exam.handout)
             self.parts = {id: list(frozen.outline.parts) for id, frozen in self.exam.problems.items()}
         else:

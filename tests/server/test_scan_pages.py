@@ -3,7 +3,7 @@
 import pytest
 from browsers import accessibility_faults, overflow
 from scanned_exam import without_codes
-from serving import serving
+from serving import eventually, serving
 
 SCANS = "/staff/scans/quiz"
 
@@ -66,3 +66,24 @@ def test_staff_settle_pages_and_copies_in_a_browser(untidy, page):
         page.get_by_text("Every page is accounted for.").wait_for()
     untidy.review()
     assert [untidy.score(f"sim{number}") for number in (1, 2, 3, 4)] == [7] * 4
+
+
+@pytest.mark.slow
+def test_a_scanned_essay_is_marked_by_question_even_before_the_boxes_are_reviewed(essay_quiz, page):
+    quiz = essay_quiz
+    quiz.mark(*quiz.pages("sim1", {"Q1.1": "9"}))
+    with serving(quiz.course) as served:
+        served.sign_in(page, "ta1", staff=True).goto(f"{served.url}/staff/assignments/quiz/")
+        page.get_by_role("link", name="Scans", exact=True).click()
+        page.get_by_role("link", name="Mark written answers").click()
+        page.locator("a[href*='/parts/D-proof/']").first.click()
+        picture = page.get_by_role("img", name="Q1.7, as scanned")
+        assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 800
+        assert not accessibility_faults(page)
+        page.keyboard.press("a")
+        page.keyboard.press("Enter")
+        eventually(lambda: quiz.course.sql("SELECT score FROM uat_box_mark") == [(3,)])
+    assert quiz.score("sim1") is None
+    correct = quiz.written[quiz.codes["sim1"]] | quiz.right("sim1")
+    quiz.review(written={quiz.codes["sim1"]: correct})
+    assert quiz.score("sim1") == 10
