@@ -65,10 +65,14 @@ def view_of(batch: Batch, answer: Answer) -> AnswerView:
         else {}
     )
     explainer = Explainer(handout, record.result, labels if on_paper else None)
-    work = [piece for piece in batch.history.work(answer.attempt.owner, record) if piece.source or piece.outputs]
+    work = [
+        piece for piece in batch.history.work(answer.attempt.owner, record) if piece.source or piece.outputs
+    ]
 
     def scans_of(part: Part) -> list[Excerpt]:
-        own = [each.label for each in essays(handout) if each.problem is problem and each.part.name == part.name]
+        own = [
+            each.label for each in essays(handout) if each.problem is problem and each.part.name == part.name
+        ]
         own += [labels[box.name] for box in part.boxes]
         return batch.handouts.written.of(answer.attempt.owner, record.copy, own)
 

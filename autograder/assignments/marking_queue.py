@@ -35,10 +35,15 @@ def asked_parts(batch: Batch) -> Iterator[tuple[Problem, Part]]:
     """Every part that any student may have been asked, in order."""
     if exam := batch.handouts.exam:
         points = {id: group.points for group in exam.groups for id in group.problems}
-        problems = [exam.problem(id, each, "notebook") for id, each in points.items()]
+        media = batch.records.media() or ["notebook"]  # only paper has essays, and only notebooks have code
+        problems = [exam.problem(id, each, medium) for medium in media for id, each in points.items()]
     else:
         problems = batch.handouts.given_to("", None).handout.problems
-    return ((problem, part) for problem in problems for part in problem.parts)
+    parts: dict[str, tuple[Problem, Part]] = {}
+    for problem in problems:
+        for part in problem.parts:
+            parts.setdefault(problem.row_of(part), (problem, part))
+    return iter(parts.values())
 
 
 def progress(batch: Batch, only: str = "") -> list[PartProgress]:

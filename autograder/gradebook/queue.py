@@ -52,7 +52,7 @@ def having(part: str, item: int | None) -> str:
 
 def state_of(row: Mark, part: PartResult) -> State | None:
     """`part` is as a status has it, with the corrections and the hand marks of its boxes."""
-    if not part.points:
+    if not part.points or (part.awaits_review and row.manual is None):  # it is on a contact sheet
         return None
     if part.score is None and row.score is None:
         return "waiting"

@@ -5,8 +5,10 @@ import sqlite3
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import get_args
 from uuid import uuid4
 
+from autograder.bank.blanks.base import Medium
 from autograder.bank.results import Work
 from autograder.errors import UatError
 from autograder.gradebook.assignment_records import AssignmentRecords
@@ -71,6 +73,11 @@ class Records(AssignmentRecords):
             self._assignment,
         )
         return {student for (student,) in rows}
+
+    def media(self) -> list[Medium]:
+        """Those in which anybody's work has been marked."""
+        query = "SELECT 1 FROM uat_result WHERE assignment = ? AND medium = ? LIMIT 1"
+        return [medium for medium in get_args(Medium) if self.sql(query, self.name, medium)]
 
     @cached_property
     def marked_on(self) -> dict[str, str]:

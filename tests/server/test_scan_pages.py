@@ -76,7 +76,7 @@ def test_a_scanned_essay_is_marked_by_question_even_before_the_boxes_are_reviewe
         served.sign_in(page, "ta1", staff=True).goto(f"{served.url}/staff/assignments/quiz/")
         page.get_by_role("link", name="Scans", exact=True).click()
         page.get_by_role("link", name="Mark written answers").click()
-        page.locator("a[href*='/parts/D-proof/']").first.click()
+        page.get_by_role("link", name="Mark 1 answer").click()  # the unreviewed box is not offered
         picture = page.get_by_role("img", name="Q1.7, as scanned")
         assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 800
         assert not accessibility_faults(page)

@@ -43,7 +43,9 @@ class WrittenAnswers:
         is_essay = any(isinstance(box, EssayBox) for _, box in boxes)
         if is_essay or not boxes:  # the essay's own page may be lost
             for number, page in enumerate(self.store.extra(copy, student), 1):
-                excerpts.append(Excerpt(f"Extra page {number}", b64encode(self.store.picture(page).read_bytes()).decode()))
+                excerpts.append(
+                    Excerpt(f"Extra page {number}", b64encode(self.store.picture(page).read_bytes()).decode())
+                )
             excerpts += [Excerpt(title, self._crop(page, area), False) for title, page, area in around]
         return excerpts
 

@@ -5,6 +5,7 @@ CREATE TABLE uat_scan_page (
     PRIMARY KEY (assignment, id));
 CREATE INDEX uat_scan_pages_by_copy ON uat_scan_page (assignment, copy);
 CREATE INDEX uat_scan_pages_by_student ON uat_scan_page (assignment, student);
+CREATE INDEX uat_results_by_copy ON uat_result (assignment, medium, copy);
 CREATE TABLE uat_scan_owner (assignment TEXT, copy TEXT, student TEXT, PRIMARY KEY (assignment, copy));
 CREATE TABLE uat_scan_lost (
     assignment TEXT, copy TEXT, student TEXT, number INTEGER, PRIMARY KEY (assignment, copy, student, number));
