@@ -70,6 +70,17 @@ def test_a_lost_page_can_be_done_without_and_counts_once_it_is_found(quiz):
     assert quiz.score("sim1") == 7
 
 
+def test_a_sheet_stands_in_for_a_missing_page_only_if_it_has_all_of_its_boxes(quiz):
+    *found, _ = quiz.pages("sim1")
+    right, (first, *rest) = quiz.right("sim1"), (box.label for box in quiz.layout("sim1").pages[2].boxes)
+    quiz.mark(*found)
+    quiz.review()
+    quiz.type("sim1", {first: right[first]})
+    assert quiz.score("sim1") is None and "lack page 3" in quiz.flags("sim1")
+    quiz.type("sim1", {label: right[label] for label in (first, *rest)})
+    assert quiz.score("sim1") == 7
+
+
 def test_follow_through_waits_for_the_box_that_it_follows_from(quiz):
     variant, doubled = (
         quiz.copies["sim1"].questions[0].variant,
@@ -241,6 +252,15 @@ def test_a_stray_scan_does_not_take_away_the_score_of_a_typed_script(quiz):
     quiz.type("sim1", quiz.right("sim1"))
     quiz.mark(quiz.pages("sim1", {"Q1.1": "9"})[1])
     assert quiz.score("sim1") == 7 and not quiz.review()
+
+
+def test_adding_scans_of_a_paper_without_codes_keeps_its_typed_marks(quiz):
+    quiz.type("sim1", quiz.right("sim1"))
+    quiz.course.sql("DELETE FROM uat_typed_entry")  # earlier releases did not keep them
+    quiz.mark(without_codes(quiz.pages("sim1")[1], quiz.layout("sim1")))
+    with quiz.placing() as placing:
+        placing.attach(quiz.stored()[0], quiz.codes["sim1"])
+    assert quiz.score("sim1") == 7 and "Extra page 1" in quiz.course.feedback("sim1", "quiz")
 
 
 def test_files_that_cannot_be_opened_are_named_and_the_rest_are_kept(quiz):

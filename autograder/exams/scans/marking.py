@@ -43,6 +43,9 @@ class ScanMarking:
     def mark(self, code: str) -> None:
         with self.records.gradebook.transaction():
             self.store.note_marked(code)
+            if student := self._marked_by_sheet_alone(code):
+                self.unchanged.add(student)
+                return
             scripts = [script for script in self.scripts.of(code) if script.student]
             for student in set(self._marked_on(code)) - {script.student for script in scripts}:
                 flag = f"Copy {code} was filed under this student, but is no longer."
@@ -124,6 +127,20 @@ class ScanMarking:
         lost = ["lost"] if not own and number in self.store.lost(code, script.student) else []
         extra = [page.id for page in self.store.extra(code, script.student)]
         return (*lost, *(page.id for page in own if page.student), *extra)
+
+    def _marked_by_sheet_alone(self, code: str) -> str:
+        """The student whose typed marks stand, since loose paper is all that was scanned of their copy.
+
+        A paper without codes has no other scans, and an earlier release kept no entries to mark it again by.
+        """
+        pages = self.store.pages(code)
+        if any(page.layout or page.state in ("unplaced", "disputed") for page in pages):
+            return ""
+        for student in self._marked_on(code):
+            record = self.records.record(student)
+            if record and record.result.parts and self.scripts.owners.get(code, student) == student:
+                return student
+        return ""
 
     def _marked_on(self, code: str) -> list[str]:
         query = "SELECT student FROM uat_result WHERE assignment = ? AND medium = 'paper' AND copy = ?"

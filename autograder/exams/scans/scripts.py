@@ -1,13 +1,15 @@
 """Which scanned pages make up each student's script, and what keeps a script from being marked."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from autograder.errors import some
 from autograder.exams.copies import Copy, Exam
-from autograder.exams.scans.layout import Layout
+from autograder.exams.scans.layout import Layout, Page
 from autograder.exams.scans.printed import Layouts
 from autograder.exams.scans.store import ScannedPage, ScanStore
+from autograder.exams.script_marking import Entry
 from autograder.exams.typed_entries import TypedEntries
 from autograder.gradebook.records import Records
 
@@ -91,15 +93,19 @@ class Scripts:
             f"{page.source}, may belong to copy {copy.code}." for page in pages if page.state == "unplaced"
         ]
         accounted = {page.number for page in own} | set(disputed) | self.store.lost(copy.code, student)
-        needed = layout.pages if layout and not self._is_typed(copy, student, layout, own) else []
+        typed = self.typed.of(copy.code, student)
+        needed = _untyped(layout, typed) if layout and (own or not typed) else []
         missing = [page.number for page in needed if page.number not in accounted and not page.is_padding]
         return ScannedScript(copy, student, own, layout, missing, doubts)
 
-    def _is_typed(self, copy: Copy, student: str, layout: Layout, own: list[ScannedPage]) -> bool:
-        """Whether it needs no scans: sheets have given all its boxes, or they are all that we have of it."""
-        typed = self.typed.of(copy.code, student)
-        labels = {box.label for page in layout.pages for box in page.boxes if box not in page.essays}
-        return bool(typed) and (not own or labels <= typed.keys())
+
+def _untyped(layout: Layout, typed: Mapping[str, Entry]) -> list[Page]:
+    """The pages that sheets do not stand in for. An empty cell leaves its box to the scan."""
+    given = {label for label, entry in typed.items() if entry.text}
+    short = {box.label for page in layout.pages for box in page.boxes if box not in page.essays}
+    if given and short <= given:
+        return []
+    return [page for page in layout.pages if not page.boxes or {box.label for box in page.boxes} - given]
 
 
 def _pages(numbers: list[int]) -> str:
