@@ -9,10 +9,13 @@ from click.testing import CliRunner
 
 from autograder.bank import Choice, Number
 from autograder.exams.scans.awarding import may_be_misread, needs_person, suggestion
+from autograder.exams.scans.contact_sheets import _entry, caution
 from autograder.exams.scans.digits import Network
 from autograder.exams.scans.layout import EssayBox, Rect
 from autograder.exams.scans.reader import NOT_FOUND, is_surely_blank, read_page
 from autograder.exams.scans.readings import UNREADABLE, Reading
+from autograder.exams.scans.review import ScannedBox
+from autograder.render.paper import Box
 from autograder.simulation import training
 from autograder.simulation.digit_images import DigitImages
 from autograder.simulation.filling import TIDY, WritingHabits, fill_in
@@ -191,6 +194,27 @@ def test_a_wrong_number_is_pointed_out_if_one_digit_would_make_it_right():
     assert not may_be_misread(blank_for(1.25), None, Reading("1.25", 0.95))
     assert not may_be_misread(blank_for(1, 0), None, Reading("7", 1.0))
     assert may_be_misread(blank_for(1, 0), None, Reading("7", 0.9, others={"1": 0.1}))
+
+
+@pytest.mark.parametrize("key, entry", [(-1.25, "1.25"), (1.25, "-1.25"), (0.25, "25"), (-1.25, "-125")])
+def test_a_wrong_number_is_pointed_out_if_a_sign_or_a_point_would_make_it_right(key, entry):
+    assert may_be_misread(blank_for(key), None, Reading(entry, 1.0))
+    assert not may_be_misread(blank_for(3 * key), None, Reading(entry, 1.0))
+
+
+def scanned_box(key, reading):
+    return ScannedBox(None, None, Box("Q1.1", None, blank_for(key), None), reading, None)
+
+
+def test_a_box_that_shows_the_key_in_place_of_its_reading_says_so():
+    assert "read as 7.25" in caution(scanned_box(1.25, Reading("7.25", 0.9, others={"1.25": 0.1})))
+    assert "read as" not in caution(scanned_box(1.25, Reading("7.25", 1.0)))
+
+
+def test_a_comma_is_not_taken_for_a_point_where_that_loses_a_right_answer():
+    assert _entry(scanned_box(1.234, None), "1,234") == "1.234"
+    with pytest.raises(ValueError, match="Type one of those"):
+        _entry(scanned_box(1234, None), "1,234")
 
 
 def test_an_unclear_digit_is_suggested_as_the_right_one_but_a_clear_one_is_not():

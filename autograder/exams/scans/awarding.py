@@ -46,7 +46,7 @@ def suggestion(box: AnswerBox, variant: Variant, reading: Reading) -> str:
 
 
 def may_be_misread(box: AnswerBox, variant: Variant, reading: Reading) -> bool:
-    """Whether a misread digit could well be what wins or loses a number its marks."""
+    """Whether a misread digit, sign or point could well be what wins or loses a number its marks."""
     entry = reading.entry
     if not box.is_numeric or not entry:
         return False
@@ -58,7 +58,13 @@ def may_be_misread(box: AnswerBox, variant: Variant, reading: Reading) -> bool:
     if len(places) == 1:  # it is always one digit from a key of one digit
         places = []
     near = [entry[:place] + digit + entry[place + 1 :] for place in places for digit in digits]
-    return any(is_right(box, variant, other) for other in (*reading.others, *near))
+    return any(is_right(box, variant, other) for other in (*reading.others, *near, *_same_digits(entry)))
+
+
+def _same_digits(entry: str) -> list[str]:
+    """What the number would be with a minus sign or a point of the student's own that the reader missed."""
+    sign, size = ("-", entry[1:]) if entry.startswith("-") else ("", entry)
+    return [size if sign else f"-{size}", *(f"{sign}{size}e-{places}" for places in range(1, 5))]
 
 
 def for_marking(entry: str) -> str:

@@ -1,5 +1,6 @@
 """Contact sheets: a screenful of scanned boxes, which a member of staff confirms or corrects together."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,7 +16,7 @@ from autograder.exams.scans.review import Review, ScannedBox
 
 SHEET_SIZE = 36
 LONGEST_ENTRY = 60
-MISREAD = "Check each digit."
+MISREAD = "Check each digit, the sign and the point."
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,8 @@ def caution(box: ScannedBox) -> str:
     """Why a box must be looked at by itself, and not confirmed with the rest of its sheet."""
     if box.confirmation:
         return ""
+    if box.entry != box.reading.entry:  # or a person would take the key for what the reader saw
+        return f"{box.reading.doubt} It was read as {box.reading.entry}. Which is it?".strip()
     return box.reading.doubt or (
         MISREAD if may_be_misread(box.box.blank, box.box.variant, box.reading) else ""
     )
@@ -139,13 +142,21 @@ def _entry(box: ScannedBox, typed: str) -> str:
     if entry == UNREADABLE or len(entry) > LONGEST_ENTRY:
         raise ValueError(f"Type what the student wrote, '-' if it is blank, or '{WRONG}' if it is no answer.")
     if box.box.blank.is_numeric and entry.count(",") == 1 and "." not in entry:
-        entry = entry.replace(",", ".")  # cells have no room for a comma between thousands
+        entry = _without_comma(box, entry)
     if entry != WRONG:
         try:
             read_entry(box.box.blank, for_marking(entry))
         except ValueError as error:
             raise ValueError(f"'{entry}' {error}.") from None
     return entry
+
+
+def _without_comma(box: ScannedBox, entry: str) -> str:
+    """A comma is a decimal mark. Beside the cells it may part thousands, so we ask if that earns marks."""
+    decimal, whole = entry.replace(",", "."), entry.replace(",", "")
+    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", entry) and is_right(box.box.blank, box.box.variant, whole):
+        raise ValueError(f"'{entry}' could be {decimal} or {whole}. Type one of those.")
+    return decimal
 
 
 def _points(box: ScannedBox, typed: str) -> float | None:
