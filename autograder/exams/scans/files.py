@@ -6,7 +6,7 @@ import os
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -72,12 +72,14 @@ class PdfFile:
 class PictureFile:
     def __init__(self, path: Path) -> None:
         self.path = path
-        with _damage_named():
-            self.image = Image.open(path, formats=PICTURE_FORMATS)
+        with _damage_named(), ExitStack() as opened:
+            # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles one that is sideways.
+            self.image = Image.open(opened.enter_context(path.open("rb")), formats=PICTURE_FORMATS)
             self.pages = 1  # a phone's JPEG may have more frames, which are previews or maps of depth
             if self.image.format == "TIFF":
                 warnings.simplefilter("error", UserWarning)
                 self.pages = self.image.n_frames  # type: ignore[attr-defined]
+            self._opened = opened.pop_all()
 
     def page(self, place: int, side: int) -> Grey:
         with _damage_named():
@@ -89,6 +91,7 @@ class PictureFile:
 
     def close(self) -> None:
         self.image.close()
+        self._opened.close()
 
 
 def open_scan(path: Path) -> PdfFile | PictureFile:
@@ -132,6 +135,8 @@ def _grey(image: Image.Image, side: int) -> Grey:
     """Shrunk by a whole factor, to no less than `side` pixels along its longer side."""
     if math.prod(image.size) > MOST_PIXELS:
         raise BadScan(TOO_LARGE)
+    if image.mode in ("I", "F"):  # nothing says which number is white, so a page could be taken for blank
+        raise BadScan("has 32-bit pixels. Save it with 8 or 16 bits")
     factor = _factor(image, side)
     image.draft("L", (max(image.width // factor, 1), max(image.height // factor, 1)))
     if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
