@@ -79,6 +79,8 @@ function show(loaded, entry) {
   byId("title").textContent = card.title;
   byId("title").focus();
   byId("edit-rubric")?.setAttribute("href", `${part}rubric${address.search}`);
+  const back = address.searchParams.get("back");
+  for (const link of back ? byId("card").querySelectorAll("a.related") : []) link.search += `&back=${encodeURIComponent(back)}`;
   byId("card").querySelector("[data-do=skip]").hidden = staysPut;
   // An entry that was begun is offered again, but only for the very answer that it was made for.
   const drafts = [entry, kept(card.pseudonym), outbox.get(part, card.pseudonym)?.body];
