@@ -23,6 +23,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.deadlines import Deadlines
 from autograder.gradebook.opening import records_of
 from autograder.gradebook.receipts import RECEIPT, read_receipt
+from autograder.gradebook.spellings import Spellings
 from autograder.integrations.nbgrader.exchange import StaffStep
 from autograder.integrations.nbgrader.inbound import (
     SenderRecord,
@@ -62,6 +63,8 @@ class Collect(StaffStep, default.ExchangeCollect):
         name = self.coursedir.assignment_id
         self.log.info("Processing %d submissions of '%s'", len(self.genuine), name)
         with self.course.lock(name), self._deadlines() as on_time:
+            spellings = Spellings(self.course, name) if self._is_known else None
+            self._kept_under = {id: spellings.kept_under(id) if spellings else id for id in self.genuine}
             for student, uploads in sorted(self.genuine.items()):
                 self._collect(student, uploads, on_time)
         protect(self.course.root, within=[self._destination(student).parent for student in self.genuine])
@@ -93,7 +96,8 @@ class Collect(StaffStep, default.ExchangeCollect):
         return foreign
 
     def _collect(self, student: str, uploads: list[Upload], on_time: OnTime) -> None:
-        attempts = Attempts(self.course, student, self.coursedir.assignment_id) if self._is_known else None
+        name = self.coursedir.assignment_id
+        attempts = Attempts(self.course, self._kept_under[student], name) if self._is_known else None
         best = max(uploads, key=lambda upload: (on_time(student, upload.sent), upload.sent))
         self._collect_latest(best, attempts, on_time)
         if attempts and attempts.current.is_dir():
@@ -186,8 +190,8 @@ class Collect(StaffStep, default.ExchangeCollect):
         )
 
     def _destination(self, student: str) -> Path:
-        folders = self.coursedir
-        return Path(folders.format_path(folders.submitted_directory, student, folders.assignment_id))
+        folders, id = self.coursedir, self._kept_under[student]
+        return Path(folders.format_path(folders.submitted_directory, id, folders.assignment_id))
 
     def _time_of(self, attempt: Path) -> datetime | None:
         try:

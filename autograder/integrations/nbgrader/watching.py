@@ -12,6 +12,7 @@ from autograder.course.nbgrader_app import configured_app
 from autograder.files.writing import write_file
 from autograder.gradebook.arrivals import Arrival
 from autograder.gradebook.attempts import Attempts, stored_attempt
+from autograder.gradebook.spellings import Spellings
 from autograder.integrations.nbgrader.app import use_exchange
 from autograder.integrations.nbgrader.inbound import Upload, upload_at
 
@@ -42,14 +43,15 @@ class ExchangeWatch:
     def collect(self, course: Course, upload: Upload) -> Arrival | None:
         """Collect the student's work as `uat collect` does. Returns None if this upload was not taken."""
         use_exchange(course, "Collect", upload.assignment, upload.student, update=True)
-        attempts, secret = Attempts(course, upload.student, upload.assignment), _secret_in(upload.path)
+        student = Spellings(course, upload.assignment).kept_under(upload.student)
+        attempts, secret = Attempts(course, student, upload.assignment), _secret_in(upload.path)
         for folder in (attempts.current, *attempts.others()):
             if _secret_in(folder) == secret and (sent := stored_attempt(folder).sent):
                 notebooks = sorted(folder.glob("[!.]*.ipynb"))
                 hashes = [notebook_hash(secret=secret, notebook_id=each.stem) for each in notebooks]
                 return Arrival(
                     upload.assignment,
-                    upload.student,
+                    student,
                     sent,
                     answer_to=[str(self._folder / "feedback" / f"{each}.html") for each in hashes],
                     is_filed=True,
