@@ -1,9 +1,9 @@
 """The Flask application: its routes, its cookie, and the headers of every response."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, g
+from flask import Flask, Response
 
 from autograder.course.address import public_url
 from autograder.grading.limits import UPLOAD_BYTES
@@ -19,6 +19,7 @@ from autograder.server import (
     student,
 )
 from autograder.server.access import guard
+from autograder.server.arrival_time import note_arrival
 from autograder.server.failures import explain_failure
 from autograder.server.live import LiveCourse
 from autograder.server.staff.routes import STAFF_ROUTES
@@ -59,18 +60,13 @@ def create_app(live: LiveCourse) -> Flask:
         PERMANENT_SESSION_LIFETIME=timedelta(days=14),
         MAX_CONTENT_LENGTH=UPLOAD_BYTES + FORM_BYTES,
     )
-    app.before_request(_note_arrival)
+    app.before_request(note_arrival)
     app.before_request(guard)
     app.after_request(_add_headers)
     app.register_error_handler(Exception, explain_failure)
     for routes in ROUTES:
         app.register_blueprint(routes)
     return app
-
-
-def _note_arrival() -> None:
-    """Work counts from now, however long the request then waits for the gradebook."""
-    g.arrived = datetime.now(UTC)
 
 
 def _add_headers(response: Response) -> Response:

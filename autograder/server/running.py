@@ -12,6 +12,7 @@ from autograder.course.address import note_port, public_url, server_url
 from autograder.course.folder import Course
 from autograder.errors import UatError
 from autograder.server.app import create_app
+from autograder.server.arrival_time import TimingChannel
 from autograder.server.background import Service
 from autograder.server.exchange import ExchangeService
 from autograder.server.live import LiveCourse
@@ -74,6 +75,7 @@ class Server:
             raise UatError(
                 f"The server cannot listen on {host}:{port} ({error}). Try another --port."
             ) from None
+        self._http.channel_class = TimingChannel
         self.port = int(self._http.effective_port)
         note_port(course, self.port)
         self.url = server_url(course)
