@@ -138,15 +138,15 @@ class Batch:
     def _is_up_to_date(self, attempt: HandedIn) -> bool:
         if not (record := attempt.record) or record.result.state == "error":
             return False
+        return record.files == attempt.files.digests and self.has_same_grader(attempt.owner, record)
+
+    def has_same_grader(self, student: str, record: Record) -> bool:
+        """Whether the checks, keys and rulings behind a result are still those in force."""
         try:
-            copy, _, grader_digest = self._grader(attempt.owner)
+            copy, _, grader_digest = self._grader(student)
         except NoCopy:
             return False
-        return (copy, attempt.files.digests, grader_digest) == (
-            record.copy,
-            record.files,
-            record.grader_digest,
-        )
+        return (copy, grader_digest) == (record.copy, record.grader_digest)
 
     def task(self, attempt: HandedIn) -> Task:
         assert attempt.folder

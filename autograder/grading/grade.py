@@ -19,7 +19,7 @@ from autograder.grading.checks.functions import StudentFunction, earlier_moments
 from autograder.grading.checks.python_text import call_text
 from autograder.grading.checks.runner import CheckRunner
 from autograder.grading.identity import named_ids, settle_id
-from autograder.grading.inspection import Inspection, unanswered_parts
+from autograder.grading.inspection import DID_NOT_FINISH, Inspection, unanswered_parts
 from autograder.grading.jobs import Job, our_fault
 from autograder.grading.notebook.cell_matching import ReleasedCells
 from autograder.grading.notebook.notebook_file import Notebook, Unreadable, read_notebook
@@ -262,7 +262,5 @@ def _undecided(blank: Blank, reason: str) -> BlankVerdict:
 
 def _missing(run: NotebookRun, problem: Problem, blank: Blank) -> BlankVerdict:
     if trouble := run.trouble_with(blank.name, problem.id):
-        return BlankVerdict(
-            blank.name, blank.points, "wrong", reason=f"The code that sets it did not finish. {trouble}"
-        )
+        return BlankVerdict(blank.name, blank.points, "wrong", reason=f"{DID_NOT_FINISH} {trouble}")
     return BlankVerdict(blank.name, blank.points, "blank")

@@ -1,7 +1,7 @@
 """Taking each arrival through its steps in the background: inspect it, file it, grade it, and answer."""
 
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 
 from autograder.assignments.tries import give_results
 from autograder.errors import UatError
@@ -29,6 +29,7 @@ class Receiving:
         self._progress = threading.Condition()
         self._in_hand: set[str] = set()
         self._grading: Counter[str] = Counter()
+        self._inspecting: dict[str, threading.Lock] = defaultdict(threading.Lock)  # by student
         self._resuming = Repeating("Resuming grading", self._resume, RETRY_SECONDS)
 
     def start(self) -> None:
@@ -107,7 +108,8 @@ class Receiving:
                 return
             with self.live.reading(arrival.name) as batch:
                 spec, job = batch.job(arrival.student, submission)
-            arrival.inspection = self._workers.inspect(spec, job)
+            with self._inspecting[arrival.student]:  # so that one student cannot take every worker
+                arrival.inspection = self._workers.inspect(spec, job)
         except UatError:
             return
         self._require_running()
@@ -128,18 +130,27 @@ class Receiving:
             self._progress.wait_for(lambda: self._grading[arrival.student] < AT_ONCE_FOR_A_STUDENT)
             self._grading[arrival.student] += 1
         try:
-            record = self._run(arrival)
-            with self.live.editing(arrival.name, PATIENCE) as batch:
-                self._require_running()
-                if record:
-                    batch.save(arrival.student, record)
-                give_results(batch, arrival, record.result if record else None)
-                arrival.is_done = True
-                self.arrivals.save(arrival)
-                self.live.changed(batch.groups.members(arrival.student))
+            while not arrival.is_done:
+                self._store(arrival, self._run(arrival))
         finally:
             with self._progress:
                 self._grading[arrival.student] -= 1
+
+    def _store(self, arrival: Arrival, record: Record | None) -> None:
+        """A result is thrown away if staff mended a key or a check while the notebook ran."""
+        with self.live.editing(arrival.name, PATIENCE) as batch:
+            self._require_running()
+            if record:
+                if not batch.has_same_grader(arrival.student, record):
+                    return
+                batch.save(arrival.student, record)
+                if arrival.inspection and record.result.parts:
+                    handout = batch.handouts.given_to(arrival.student, record).handout
+                    arrival.inspection = arrival.inspection.after_running(handout, record.result)
+            give_results(batch, arrival, record.result if record else None)
+            arrival.is_done = True
+            self.arrivals.save(arrival)
+            self.live.changed(batch.groups.members(arrival.student))
 
     def _run(self, arrival: Arrival) -> Record | None:
         # The lock keeps the attempt's folder in its place while it is read.

@@ -4,13 +4,17 @@ A submission that runs for long steps out of the queue, at a low priority, and a
 """
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from typing import TypeVar
 
 from autograder.bank.results import Result
 from autograder.grading.inspection import Inspection
 from autograder.grading.jobs import GradingSpec, Job
 from autograder.grading.workers.pool import Worker
+
+Reply = TypeVar("Reply")
 
 QUICK_SECONDS = 10
 SPARE = 2  # workers beyond the cores, so that a new slow submission or two delay nobody
@@ -18,6 +22,28 @@ SLOW_FOR_EACH_CORE = 3  # further slow ones are stopped, and run again when ther
 
 
 class StandbyWorkers:
+    """Many threads may call these at once. Inspections have their own workers, so they wait for no run."""
+
+    def __init__(self, jobs: int) -> None:
+        self._inspectors, self._graders = _Pool(1), _Pool(jobs)
+
+    def warm_up(self, spec: GradingSpec) -> None:
+        self._inspectors.warm_up(spec)
+        self._graders.warm_up(spec)
+
+    def inspect(self, spec: GradingSpec, job: Job) -> Inspection | None:
+        """None stands for a fault of ours. A long pasted log can take minutes to read as code."""
+        return self._inspectors.run(Worker.inspect, spec, job)
+
+    def grade(self, spec: GradingSpec, job: Job) -> Result:
+        return self._graders.run(Worker.grade, spec, job)
+
+    def close(self) -> None:
+        self._inspectors.close()
+        self._graders.close()
+
+
+class _Pool:
     def __init__(self, jobs: int) -> None:
         self._jobs = jobs
         self._quick = threading.Semaphore(jobs + SPARE)
@@ -25,28 +51,19 @@ class StandbyWorkers:
         self._idle: list[Worker] = []
         self._all: set[Worker] = set()
         self._is_closed = False
-        self._inspector, self._inspecting = self._new(), threading.Lock()
 
     def warm_up(self, spec: GradingSpec) -> None:
-        with self._inspecting:
-            self._inspector.prepare(spec)
         for _ in range(self._jobs):
             with self._quick:
                 worker = self._new()
                 worker.prepare(spec)
                 self._idle.append(worker)
 
-    def inspect(self, spec: GradingSpec, job: Job) -> Inspection | None:
-        """Its worker runs no student's code, so it is always free soon. None stands for a fault of ours."""
-        with self._inspecting:
-            return self._inspector.inspect(spec, job)
-
-    def grade(self, spec: GradingSpec, job: Job) -> Result:
-        """Many threads may call this at once."""
+    def run(self, action: Callable[[Worker, GradingSpec, Job], Reply], spec: GradingSpec, job: Job) -> Reply:
         with ThreadPoolExecutor(1) as thread:
             with self._quick:
                 worker = self._take(spec)
-                running = thread.submit(worker.grade, spec, job)
+                running = thread.submit(action, worker, spec, job)
                 try:
                     running.exception(QUICK_SECONDS)
                 except TimeoutError:
@@ -64,7 +81,7 @@ class StandbyWorkers:
         with self._slow, closing(self._new()) as worker:
             worker.prepare(spec)
             worker.lower_priority()
-            return worker.grade(spec, job)
+            return action(worker, spec, job)
 
     def close(self) -> None:
         self._is_closed = True
