@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from hashlib import sha256
 from pathlib import Path
 
 from autograder.assignments.lookup import Handouts, notebook_path
@@ -63,7 +64,7 @@ class OwnWork:
             work.why_closed = "Hand this one in as your course staff have told you, not here."
         elif not work.is_released or (record and record.medium == "paper"):
             work.why_closed = "This is not open for handing in."
-        elif any(map(returns.has_any, work.members)) and not has_time_left:
+        elif not has_time_left and any(returns.has_had_feedback(id, work.status) for id in work.members):
             work.why_closed = "Handing in has closed, since the feedback has been returned."
         return work
 
@@ -131,12 +132,25 @@ class OwnWork:
         return [each for each in own if each.attempt.sent == arrival.sent]
 
     def repeated_by(self, arrival: Arrival) -> Arrival | None:
-        """The last arrival, if this is the same file again. A second click must not make work late."""
-        last = self.arrivals[-1] if self.arrivals else None
-        if not last or last.sha256 != arrival.sha256 or last.is_our_fault or last.is_unreadable:
+        """The last readable arrival, if this is the same file again. A second click must not cost a try."""
+        last = next((each for each in reversed(self.arrivals) if not each.is_unreadable), None)
+        if not last or last.sha256 != arrival.sha256 or last.is_our_fault:
             return None
-        stands = (each.attempt.is_current and each.attempt.sent == last.sent for each in self.candidates[-1:])
+        attempts = [each.attempt for each in self.candidates if each.attempt.may_count]
+        stands = (each.is_current and each.sent == last.sent for each in attempts[-1:])
         return last if not last.is_filed or any(stands) else None
+
+    def is_late_copy(self, arrival: Arrival) -> bool:
+        """Whether it would only add a penalty to the work that counts, by whichever route that came."""
+        counted = self.status and self.status.decision.counted
+        if not (self.is_late and counted and counted.attempt.folder) or self.is_unreadable:
+            return False
+        if not all(each.is_filed for each in self.arrivals):  # other work is about to count
+            return False
+        with suppress(OSError):
+            stored = (counted.attempt.folder / arrival.stored_name).read_bytes()
+            return sha256(stored).hexdigest() == arrival.sha256
+        return False
 
     def rate_refusal(self, now: datetime) -> str:
         for unit, (most, period) in UPLOAD_RATES.items():

@@ -32,6 +32,8 @@ def give_results(batch: Batch, arrival: Arrival, result: Result | None) -> None:
     result = result and batch.class_status.held_if_shared(arrival.student, result)
     if not batch.class_status.deadlines.is_on_time(arrival.student, arrival.sent):
         arrival.note = "Results are given only for work that comes before the deadline."
+    elif arrival.is_from_stranger:
+        arrival.note = f"It has no results, since {arrival.student} is not on the roster. Tell the staff."
     elif used >= tries:
         arrival.note = "You have no tries left, so its results come with the feedback. It is still handed in."
     elif arrival.is_our_fault:

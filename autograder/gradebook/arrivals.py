@@ -35,6 +35,7 @@ class Arrival:
     size: int = 0
     sha256: str = ""
     answer_to: list[str] = field(default_factory=list)  # where `nbgrader fetch_feedback` will look
+    is_from_stranger: bool = False  # under an id that anyone could have made up
     id: str = ""
     inspection: Inspection | None = None
     is_filed: bool = False  # as an attempt

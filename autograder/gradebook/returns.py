@@ -53,17 +53,23 @@ class Returns:
 
     def was_returned(self, status: Status) -> bool:
         """Whether staff have returned the work that counts, even if it still waits for the deadline."""
-        counted = status.decision.counted
-        if status.state != "graded" or not counted:
-            return False
-        return counted.attempt.files.digests[0] in json.loads(self._of(status.student.id, "attempts") or "[]")
+        return status.state == "graded" and self._includes_counted(status.student.id, status)
 
-    def has_any(self, student: str) -> bool:
-        """Whether the student has had feedback on any attempt."""
+    def has_had_feedback(self, student: str, status: Status | None) -> bool:
+        """Whether a student whose deadline has passed could read feedback on any attempt.
+
+        Feedback that waited for their deadline was never shown, if later work had replaced it by then.
+        """
+        if self._of(student, "waits"):
+            return status is not None and self._includes_counted(student, status)
         return self._of(student, "time") is not None
 
     def has_solution(self, student: str) -> bool:
         return bool(self._of(student, "with_solution"))
+
+    def _includes_counted(self, student: str, status: Status) -> bool:
+        counted, returned = status.decision.counted, json.loads(self._of(student, "attempts") or "[]")
+        return counted is not None and counted.attempt.files.digests[0] in returned
 
     def _of(self, student: str, column: str) -> str | None:
         query = f"SELECT {column} FROM uat_return WHERE assignment = ? AND student = ?"

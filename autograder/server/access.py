@@ -32,8 +32,10 @@ def role_of(endpoint: str) -> str:
 
 
 def sign_in(token: str) -> None:
-    session.clear()
-    session["link"] = digest(token)
+    """Someone who signs in again keeps their form token, so that the pages in their other tabs still work."""
+    if session.get("link") != digest(token):
+        session.clear()
+        session["link"] = digest(token)
 
 
 def form_token() -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from autograder.assignments.own_work import OwnWork
 from autograder.bank.reading import plain_id
+from autograder.course.accounts import account_name
 from autograder.gradebook.arrivals import Arrivals
 from autograder.server.background import Repeating
 from autograder.server.live import LiveCourse
@@ -53,6 +54,7 @@ class ExchangeService(Repeating):
                 return
             arrival = watch.collect(self.live.course, upload)
             if arrival and not self._is_known(arrival.name, arrival.student, arrival.sent):
+                arrival.is_from_stranger = self._is_from_stranger(upload, work)
                 self.receiving.receive(arrival)
         watch.settle(upload)
 
@@ -65,6 +67,14 @@ class ExchangeService(Repeating):
             with self.live.statuses(name) as class_status:
                 work = OwnWork.of(class_status.records, class_status, upload.student, now)
         return None if work.why_closed else work
+
+    def _is_from_stranger(self, upload: "Upload", work: OwnWork) -> bool:
+        """`nbgrader submit --student` takes any id, and each new one would bring new tries."""
+        is_own_login = plain_id(account_name(upload.owner)) == plain_id(upload.student)
+        if is_own_login or (work.status and work.status.student.is_on_roster):
+            return False
+        with self.live.statuses(work.name) as class_status:
+            return any(each.is_on_roster for each in class_status.students.values())
 
     def _is_known(self, name: str, student: str, sent: datetime) -> bool:
         return any(each.sent == sent for each in self.receiving.arrivals.of(name, [student]))

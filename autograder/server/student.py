@@ -28,8 +28,13 @@ TOO_LARGE = (
     "largest outputs or pictures, save it, and hand it in again."
 )
 SAME_FILE = "This is the same file as the last one, which stands. If you changed the notebook, save it first."
+LATE_COPY = (
+    "You have handed in this same file before, so it keeps its earlier time. If you changed the notebook, "
+    "save it first."
+)
 NOT_STORED = "The server could not store your file, so it is not handed in. Send it to the staff now."
 _handing_in: dict[str, threading.Lock] = defaultdict(threading.Lock)  # by student
+_typesetting = threading.Lock()
 
 
 @routes.get("/")
@@ -80,16 +85,16 @@ def hand_in(name: str) -> ResponseReturnValue:
         if earlier := work.repeated_by(arrival):
             flash(SAME_FILE)
             return redirect(url_for(".receipt", name=name, id=earlier.id), 303)
+        if work.is_late_copy(arrival):
+            flash(LATE_COPY)
+            return redirect(url_for(".assignment", name=name), 303)
         if refusal := work.rate_refusal(g.arrived):
             abort(429, refusal)
         try:
             receiving.receive(arrival, content)
         except OSError as error:
             current_app.logger.error("Work of %s for %s could not be stored: %s", work.student, name, error)
-            abort(
-                507,
-                NOT_STORED,
-            )
+            abort(507, NOT_STORED)
     receiving.wait_for_receipt(arrival, RECEIPT_SECONDS)
     return redirect(url_for(".receipt", name=name, id=arrival.id), 303)
 
@@ -99,8 +104,7 @@ def hand_in(name: str) -> ResponseReturnValue:
 def receipt(name: str, id: str) -> ResponseReturnValue:
     work = _listed_work(name)
     arrival = _arrival(work, id)
-    # Without tries there is nothing to wait for, once the file has been read.
-    is_waiting = not arrival.is_done and (work.tries > 0 or not arrival.is_filed)
+    is_waiting = not arrival.is_done
     state = f"{is_waiting} {arrival.is_filed} {bool(arrival.inspection)}"
     if request.accept_mimetypes.best == "application/json":
         return {"state": state}
@@ -153,7 +157,9 @@ def solution(name: str) -> ResponseReturnValue:
             return _download(solved.encode(), f"{name}-solution.ipynb")
         exam = batch.handouts.exam
         assert exam
-        (key,) = PaperBuilder(exam).keys([exam.copy(record.copy)])
+        builder, copy = PaperBuilder(exam), exam.copy(record.copy)
+    with _typesetting:  # it takes seconds, for which nobody else should wait
+        (key,) = builder.keys([copy])
     return _download(key, f"{name}-solution.pdf")
 
 

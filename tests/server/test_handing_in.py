@@ -11,6 +11,7 @@ import pytest
 from serving import eventually, hand_in, settled, words
 
 from autograder.gradebook.arrivals import Arrival, Arrivals
+from autograder.gradebook.database import EnrolledStudent
 from autograder.grading.inspection import Inspection
 from autograder.grading.limits import UPLOAD_BYTES
 from autograder.render.notebook import notebook_text
@@ -83,6 +84,18 @@ def test_a_receipt_names_what_is_unanswered_and_tells_no_mark(course, id, studen
     assert " / " not in said + words(student.get("/assignments/quiet/")) + right
     assert course.status("quiet")[id]["state"] == "graded"
     assert student.get("/assignments/quiet/feedback").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("exec('t_sum = 3')", "Every part has an answer."),
+        ("if False:\n    t_sum = 3", "unanswered: T.1 Sums (only t_sum )"),
+        ("t_sum = m + n", "T.1 Sums (only t_sum ; the code that sets t_sum did not finish)"),
+    ],
+)
+def test_a_receipt_ends_by_saying_what_the_grader_found_unanswered(course, id, student, written, said):
+    assert said in words(receipt(course, student, course.notebook(id, "quiet", t_sum=written), "quiet"))
 
 
 def test_tries_give_results_that_many_times_and_later_work_still_counts(course, id, student):
@@ -168,7 +181,7 @@ def test_a_zip_carries_the_files_that_a_notebook_uses(course, id, student):
 
 def test_work_under_another_id_gets_the_same_receipt_whether_or_not_it_fits_that_id(course, id, student):
     other, states = course.new_student(), set()
-    for changes in ({}, {"t_sum": "t_sum = -1", "t_half": "t_half = -7"}):
+    for changes in ({}, {"t_sum": "t_sum = -1", "t_half": "t_half = -7", "t_pick": None}):
         said = words(receipt(course, student, course.notebook(other, **changes)))
         assert f"uses the id {other}" in said and "used no try" in said
         states.add(course.status()[id]["state"])
@@ -180,6 +193,20 @@ def test_the_same_file_again_keeps_its_first_time(course, id, student):
     assert again.url == first.url and not (course.root / "attempts" / id).exists()
     receipt(course, student, course.notebook(id, t_why="Other words."))
     assert receipt(course, student, course.notebook(id)).url != first.url
+
+
+def test_the_same_file_after_an_unreadable_one_uses_no_try(course, id, student):
+    first = receipt(course, student, course.notebook(id))
+    receipt(course, student, b"%PDF-1.7")
+    assert receipt(course, student, course.notebook(id)).url == first.url
+
+
+def test_a_late_copy_of_work_that_came_another_way_adds_no_penalty(course, id, student):
+    course.submit(id, course.notebook(id), sent="2019-12-31 00:00:00 UTC")
+    with edited(course, '2999-01-01 12:00"\ntries', '2020-01-01 12:00"\ntries'):
+        assert "keeps its earlier time" in words(hand_in(student, course.notebook(id)))
+        assert not (course.root / "attempts" / id).exists()
+        assert "for a penalty of" in words(receipt(course, student, course.notebook(id, t_why="Other.")))
 
 
 def test_late_work_is_taken_with_its_penalty_and_gets_no_results(course, id, student):
@@ -234,9 +261,31 @@ def test_feedback_waits_for_a_deadline_that_is_later_than_the_class_s(course, se
         assert f"waits for the later deadline of {id}." in course.uat("return", "hw")
         assert classmate.get("/assignments/hw/feedback").ok
         assert student.get("/assignments/hw/feedback").status_code == 404
-        assert 'type="file"' in student.get("/assignments/hw/").text
+        assert "Hand it in" in words(student.get("/assignments/hw/"))
         course.uat("extend", "hw", id, "--until", "2020-01-02")
         assert student.get("/assignments/hw/feedback").ok
+
+
+def test_feedback_that_was_never_shown_does_not_close_handing_in(course, served, id, student):
+    classmate = served.student(other := course.new_student())
+    for visitor, each in ((student, id), (classmate, other)):
+        receipt(course, visitor, course.notebook(each))
+        course.uat("extend", "hw", each, "--until", "2998-01-01")
+    with edited(course, '2999-01-01 12:00"\ntries', '2020-01-01 12:00"\ntries'):
+        course.uat("return", "hw")
+        receipt(course, student, course.notebook(id, t_why="Mended."))
+        for each in (id, other):
+            course.uat("extend", "hw", each, "--until", "2020-01-02")
+        assert student.get("/assignments/hw/feedback").status_code == 404
+        assert "Hand it in" in words(student.get("/assignments/hw/"))
+        assert "Handing in has closed" in words(classmate.get("/assignments/hw/"))
+
+
+def test_signing_in_again_leaves_another_tab_s_form_working(course, served, id, student):
+    student.post(served.link(id))
+    assert "Try 1 of 2" in words(receipt(course, student, course.notebook(id)))
+    student.post(served.link(course.new_student()))
+    assert hand_in(student, course.notebook(id)).status_code == 400
 
 
 def test_uploads_past_the_size_or_the_rate_are_refused(course, served, id, student):
@@ -275,25 +324,37 @@ def test_the_time_of_receipt_counts_while_a_command_has_the_lock(course, id, stu
     assert datetime.fromisoformat(stamp.replace(" UTC", "Z")) < received
 
 
-def test_nbgrader_submit_gets_the_same_through_the_exchange(course, id, tmp_path):
+def submitted(course, id, home, content):
+    """Send it by `nbgrader submit`. Returns the page that `nbgrader fetch_feedback` then brings."""
     from autograder.integrations.nbgrader.app import use_exchange
 
-    loaded, home = course.loaded, {"assignment_dir": str(tmp_path), "cache": str(tmp_path / "cache")}
-    use_exchange(loaded, "FetchAssignment", "hw", id, **home)
+    loaded, folders = course.loaded, {"assignment_dir": str(home), "cache": str(home / "cache")}
+    before, answers = set(home.glob("hw/feedback/*/hw.html")), "exchange/*/feedback/*.html"
+    answered = set(course.root.glob(answers))
+    (home / "hw").mkdir(exist_ok=True)
+    (home / "hw/hw.ipynb").write_text(notebook_text(content) if isinstance(content, dict) else content)
+    use_exchange(loaded, "Submit", "hw", id, **folders)
+    eventually(lambda: set(course.root.glob(answers)) - answered)
+    use_exchange(loaded, "FetchFeedback", "hw", id, **folders)
+    return (set(home.glob("hw/feedback/*/hw.html")) - before).pop().read_text()
 
-    def feedback_on(content):
-        before = set(tmp_path.glob("hw/feedback/*/hw.html"))
-        (tmp_path / "hw/hw.ipynb").write_text(content)
-        use_exchange(loaded, "Submit", "hw", id, **home)
 
-        def fetched():
-            use_exchange(loaded, "FetchFeedback", "hw", id, **home)
-            return set(tmp_path.glob("hw/feedback/*/hw.html")) - before
-
-        eventually(lambda: len(list(course.root.glob("exchange/*/feedback/*.html"))) > len(before))
-        return eventually(fetched).pop().read_text()
-
-    assert "is not a notebook" in feedback_on("nonsense")
-    page = feedback_on(notebook_text(course.notebook(id, t_half=None)))
+def test_nbgrader_submit_gets_the_same_through_the_exchange(course, id, tmp_path):
+    assert "is not a notebook" in submitted(course, id, tmp_path, "nonsense")
+    page = submitted(course, id, tmp_path, course.notebook(id, t_half=None))
     assert "Try 1 of 2" in page and "T.1 Sums (only" in page and "This is marked after the deadline" in page
     assert course.status()[id]["state"] == "graded"
+
+
+def test_a_hub_s_spelling_of_an_id_is_the_same_student_and_a_made_up_id_gets_no_tries(
+    course, served, tmp_path
+):
+    course.enrol(EnrolledStudent("SimCase", "Sim", "Case"))
+    receipt(course, served.student("SimCase"), course.notebook("SimCase", t_sum="t_sum = -1"))
+    assert "Try 2 of 2" in submitted(course, "simcase", tmp_path, course.notebook("simcase"))
+    (row,) = (row for id, row in course.status().items() if id.lower() == "simcase")
+    assert row["auto_score"] == row["auto_max"]
+
+    page = submitted(course, "made-up", tmp_path, course.notebook("made-up"))
+    assert "made-up is not on the roster" in page and "Try 1" not in page
+    assert course.status()["made-up"]["state"] == "graded"

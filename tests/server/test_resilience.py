@@ -2,7 +2,10 @@
 
 import re
 import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from unittest import mock
 
 import pytest
@@ -10,8 +13,10 @@ from kit import SCRIPTS
 from served_class import ServedClass
 from serving import Visitor, eventually, hand_in, serving, settled, words
 
+from autograder.gradebook.arrivals import Arrivals
 from autograder.grading.jobs import our_fault
 from autograder.grading.workers import standby
+from autograder.server import running
 
 LOOPS = "def twice(x):\n    while True:\n        pass"
 
@@ -85,6 +90,27 @@ def test_slow_work_that_finds_no_room_is_run_again_and_gets_its_marks(course):
     assert len({row["auto_score"] for row in statuses}) == 1
 
 
+@pytest.mark.slow
+def test_a_file_that_is_slow_to_read_holds_up_nobody(course):
+    slow, other = course.new_student(), course.new_student()
+    inspect, is_over = standby.Worker.inspect, threading.Event()
+
+    def inspect_slowly(worker, spec, job):
+        if job.student == slow:
+            is_over.wait()
+        return inspect(worker, spec, job)
+
+    with mock.patch.object(standby.Worker, "inspect", inspect_slowly), serving(course) as served:
+        try:
+            waiting = hand_in(served.student(slow), course.notebook(slow))
+            page = hand_in(student := served.student(other), course.notebook(other))
+            eventually(lambda: "Try 1 of 2" in words(student.get(page.url)))
+            assert "is being read" in words(served.student(slow).get(waiting.url))
+        finally:
+            is_over.set()
+        settled(course)
+
+
 def test_a_fault_of_ours_uses_no_try_and_is_no_zero(course):
     id = course.new_student()
     with serving(course) as served:
@@ -98,3 +124,40 @@ def test_a_fault_of_ours_uses_no_try_and_is_no_zero(course):
         page = hand_in(student, course.notebook(id))
         settled(course)
         assert "Try 1 of 2" in words(student.get(page.url))
+
+
+def test_work_counts_from_when_it_came_and_not_from_when_a_thread_was_free(course):
+    id = course.new_student()
+    with mock.patch.object(running, "THREADS", 1), serving(course) as served, ThreadPoolExecutor() as threads:
+        student, other, notebook = served.student(id), served.student(id), course.notebook(id)
+        student.headers["Arrived"] = "2020-01-01T00:00:00+00:00"
+        waiting, start = served.server._http.task_dispatcher, datetime.now(UTC)
+        with served.live.gradebook():
+            eventually(lambda: not waiting.active_count)
+            threads.submit(other.get, "/assignments/")
+            eventually(lambda: waiting.active_count)
+            upload = threads.submit(hand_in, student, notebook)
+            eventually(lambda: waiting.queue)
+            freed = datetime.now(UTC)
+        assert upload.result().ok
+    (arrival,) = Arrivals(course.loaded).of("hw", [id])
+    assert start < arrival.sent < freed
+
+
+def test_a_check_that_is_mended_while_a_notebook_runs_is_the_one_that_counts(course):
+    id, grade = course.new_student(), standby.StandbyWorkers.grade
+    notebook, runs = course.notebook(id), []
+
+    def grade_while_staff_mend(*arguments):
+        runs.append(grade(*arguments))
+        if len(runs) == 1:
+            course.edit("problems/T/checks.py", "2 * x)", "5 * x)")
+        return runs[-1]
+
+    with (
+        mock.patch.object(standby.StandbyWorkers, "grade", grade_while_staff_mend),
+        serving(course) as served,
+    ):
+        hand_in(served.student(id), notebook)
+        settled(course)
+    assert course.status()[id]["auto_score"] < runs[0].score
