@@ -10,6 +10,7 @@ PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
 PROGRAMS = {"Chromium": ("chromium", "chromium-browser"), "Firefox": ("firefox-esr", "firefox")}
 # Playwright cannot switch the theme of a stock Firefox, so each theme gets a Firefox of its own.
 FIREFOX_THEMES = {"dark": 0, "light": 1}
+EACH_BROWSER = ["Chromium", pytest.param("Firefox", marks=pytest.mark.slow)]
 
 
 class Browsers:
@@ -71,14 +72,14 @@ def page(browsers):
     browsers.close_pages()
 
 
-@pytest.fixture(params=PROGRAMS)
+@pytest.fixture(params=EACH_BROWSER)
 def any_page(request, browsers):
     """The test runs once in each browser."""
     yield browsers.page(request.param)
     browsers.close_pages()
 
 
-@pytest.fixture(params=PROGRAMS)
+@pytest.fixture(params=EACH_BROWSER)
 def dark_page(request, browsers):
     """The test runs once in each browser, for a reader who prefers a dark theme."""
     yield browsers.page(request.param, "dark")

@@ -13,6 +13,7 @@ from autograder.errors import UatError
 
 
 @pytest.mark.parametrize("id", Bank().paths)
+@pytest.mark.slow
 def test_each_built_in_problem_passes_its_check(built, id):
     said = built.uat("check", id, "--draws", 1, "--jobs", 1)
     assert said.startswith(f"✓ {id}: ")

@@ -436,6 +436,7 @@ def test_each_gets_its_right_score(graded, name):
     assert case.feedback in graded.feedback(name).replace("&#39;", "'")
 
 
+@pytest.mark.slow
 def test_nbgrader_autograde_gives_the_same_rows(handed_in, graded, tmp_path):
     course = handed_in.copy(tmp_path / "course")
     log = course.run("nbgrader", "autograde", "hw", ok=False)
