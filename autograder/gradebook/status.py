@@ -262,7 +262,7 @@ class ClassStatus(AssignmentStatus):
                 undecided = [part for part in record.rows.get(row, []) if part.score is None]
                 if undecided and all(part.essay for part in undecided) and not mark.is_outdated:
                     status.flags += [
-                        f"The written answer in {row} waits for a mark. Give it one with "
+                        f"The written answer in {row} waits for a mark. Give it one in `uat serve`, or with "
                         f"`uat mark {name} {id} {part.problem}.{part.part} POINTS`."
                         for part in undecided
                     ]

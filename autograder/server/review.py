@@ -12,7 +12,7 @@ from flask.typing import ResponseReturnValue
 from autograder.assignments.class_grading import mark_scans_in
 from autograder.exams.scans import contact_sheets
 from autograder.exams.scans.contact_sheets import SHEET_SIZE, Decision, Refusal, SheetRefused
-from autograder.exams.scans.crops import crop_for_review
+from autograder.exams.scans.crops import crop_for_review, with_correction
 from autograder.exams.scans.printed import Layouts
 from autograder.exams.scans.review import Review, ScannedBox
 from autograder.server.access import for_staff
@@ -92,10 +92,10 @@ def _card(review: Review, layouts: Layouts, box: ScannedBox) -> dict[str, Any]:
     layout = layouts.get(box.page.copy, box.page.layout)
     assert layout
     area = next(each.area for sheet in layout.pages for each in sheet.boxes if each.label == box.place.label)
-    blank = box.box.blank
+    blank, shown = box.box.blank, with_correction(area) if box.reading.doubt else area
     return {
         "box": box,
-        "crop": b64encode(crop_for_review(review.store, box.page, area)).decode(),
+        "crop": b64encode(crop_for_review(review.store, box.page, shown)).decode(),
         "caution": contact_sheets.caution(box),
         "key": f"{blank.printed(blank.key_for(box.box.variant))} ({blank.demand})",
         "points": _points(box),

@@ -12,6 +12,7 @@ from scanned_exam import DPI, ScannedExam, without_codes
 from autograder.errors import UatError
 from autograder.exams.copies import Exam
 from autograder.exams.scans.contact_sheets import Decision, confirm, whole_copy
+from autograder.exams.scans.crops import MARGIN, with_correction
 from autograder.exams.scans.rereading import reread
 from autograder.exams.scans.review import Review
 from autograder.exams.scans.store import StaleChange
@@ -130,6 +131,29 @@ def test_repeated_blank_foreign_and_loose_pages_are_each_accounted_for(quiz):
     with quiz.placing() as placing:
         placing.attach(quiz.stored()[-1], placing.copy_named("sim1"))
     assert quiz.score("sim1") == 7 and "Extra page 1" in quiz.course.feedback("sim1", "quiz")
+
+
+def test_a_second_scan_that_shows_pencil_which_the_first_lost_is_not_set_aside(quiz):
+    lost, written = quiz.pages("sim1", {"Q1.4": ""})[1], quiz.pages("sim1")[1]
+    box = quiz.layout("sim1").pages[1].numbers[3]
+    x, y, width, height = (round(length * DPI / 72) for length in box.area)
+    area, found = np.s_[y : y + height, x : x + width], lost.copy()
+    found[area] = np.minimum(lost[area], 255 - (255 - written[area]) // 3)
+    found[y + height - 14 : y + height - 8, x + 60 : x + 90] = 180  # a smudge, so the reading is not sure
+    quiz.mark(lost, lost, found)
+    assert quiz.states() == ["disputed", "repeated", "disputed"]
+
+
+def test_a_low_correction_is_shown_with_its_own_box_and_not_taken_for_the_next(quiz):
+    page = quiz.pages("sim1", {"Q1.2": ""})[1]
+    own = quiz.layout("sim1").pages[1].numbers[0]
+    left, base = own.cells[1].x, own.cells[1].y + own.cells[1].height + 26
+    cv2.putText(page, "0.1275", (round(left * DPI / 72), round(base * DPI / 72)), 0, 1.2, 40, 2)
+    quiz.mark(page)
+    with quiz.placing() as placing:
+        readings = placing.store.readings(quiz.stored()[0])
+    assert "outside the cells" in readings["Q1.1"].doubt and "the box before" in readings["Q1.2"].doubt
+    assert own.area.y + own.area.height < base < own.area.y + with_correction(own.area).height + MARGIN
 
 
 def test_faint_writing_is_not_blank_but_holes_streaks_and_show_through_are():
@@ -345,6 +369,21 @@ def test_several_processes_give_what_one_does(quiz, monkeypatch, tmp_path):
     quiz.uat(tmp_path / "in", "--jobs", 2)
     assert quiz.states() == ["placed"] * 9
     assert quiz.course.sql("SELECT * FROM uat_scan_page") == alone.course.sql("SELECT * FROM uat_scan_page")
+
+
+def test_an_essay_is_marked_again_when_another_scan_of_it_is_chosen(essay_quiz):
+    quiz, code = essay_quiz, essay_quiz.codes["sim1"]
+    quiz.mark(*quiz.pages("sim1", {"Q1.7": ""}))  # the scanner lost the pencil
+    quiz.review()
+    quiz.course.uat("mark", "quiz", "sim1", "Q1.7", "0")
+    assert quiz.score("sim1") == 7
+    quiz.mark(quiz.pages("sim1")[-1])
+    *others, faint, clear = pages = quiz.stored()
+    with quiz.placing() as placing:
+        whose = {page.id: "sim1" for page in (*others, clear)}
+        placing.share_out(code, whose, {page.id: page.version for page in pages})
+    quiz.review()
+    assert faint.number == clear.number and quiz.score("sim1") is None
 
 
 def test_an_essay_is_marked_again_when_more_of_it_turns_up(essay_quiz):

@@ -17,6 +17,7 @@ SMALLEST_DIGIT = 24  # pixels of ink
 KEPT_ENTRIES = 6
 LEAST_CHANCE = 0.001
 NO_GUESS = 0.02  # a less likely entry is not offered to a person, who might confirm it unread
+ABOVE = "The writing above the cells may correct the box before this one. Look at the page."
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ def writing_in(patch: Patch, box: NumberBox) -> Writing:
     strokes = written & (ink > 0.35 * darkness)
     owners, doubts = _owners(patch, box, strokes)
     if largest_mark(outside) > SPECK:
-        doubts.insert(0, "There is writing outside the cells.")
+        is_above = largest_mark(outside[patch.window(box.cells[0])[0].start :]) <= SPECK
+        doubts.insert(0, ABOVE if is_above else "There is writing outside the cells.")
     glyphs = {}
     for place, cell in enumerate(box.cells):
         part = patch.window(cell.grown(OVERHANG))

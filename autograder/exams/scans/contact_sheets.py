@@ -16,7 +16,7 @@ from autograder.exams.scans.review import Review, ScannedBox
 
 SHEET_SIZE = 36
 LONGEST_ENTRY = 60
-MISREAD = "Check each digit, the sign and the point."
+MISREAD = "Check the digits, sign and point."
 
 
 @dataclass(frozen=True)

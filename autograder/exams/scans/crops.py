@@ -8,7 +8,13 @@ from autograder.exams.scans.layout import Rect
 from autograder.exams.scans.store import ScannedPage, ScanStore
 
 MARGIN = 4  # points shown around a box's area
+CORRECTION = 10  # points
 DARKER = 1.7  # a gamma that brings out faint pencil
+
+
+def with_correction(area: Rect) -> Rect:
+    """A box's area down to the next box's cells, since a large hand writes a correction that low."""
+    return area._replace(height=area.height + CORRECTION)
 
 
 def crop_for_review(store: ScanStore, page: ScannedPage, area: Rect) -> bytes:

@@ -8,7 +8,7 @@ from PIL import Image
 
 from autograder.exams.scans.awarding import SURE
 from autograder.exams.scans.files import Grey
-from autograder.exams.scans.readings import Reading
+from autograder.exams.scans.readings import UNREADABLE, Reading
 from autograder.exams.scans.scripts import note_if_unused
 from autograder.exams.scans.store import ReadPage, ScannedPage, ScanStore
 from autograder.exams.scans.writing import has_same_writing
@@ -61,16 +61,17 @@ def _differs_from(other: ScannedPage) -> str:
     return f"{other.source} has the same code, but its writing looks different."
 
 
-def _agree(one: dict[str, Reading], other: dict[str, Reading]) -> bool:
-    """Whether no box is surely read one way in one scan, and another way in the other."""
+def _agree(new: dict[str, Reading], old: dict[str, Reading]) -> bool:
+    """Whether no box is surely read two ways, and the new scan shows no answer that the old one lost."""
 
     def is_sure(reading: Reading) -> bool:
         return reading.confidence >= SURE and not reading.doubt
 
-    return one.keys() == other.keys() and not any(
-        is_sure(one[label]) and is_sure(other[label]) and one[label].entry != other[label].entry
-        for label in one
-    )
+    def differs(now: Reading, before: Reading) -> bool:
+        is_found = not before.entry and now.entry != UNREADABLE
+        return now.entry != before.entry and is_sure(before) and (is_sure(now) or is_found)
+
+    return new.keys() == old.keys() and not any(differs(new[label], old[label]) for label in new)
 
 
 def _with_guess(store: ScanStore, page: ScannedPage) -> ScannedPage:

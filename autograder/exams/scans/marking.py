@@ -19,6 +19,7 @@ from autograder.gradebook.stored_results import Record
 from autograder.render.paper import boxes
 
 NAME = "Say who sat each, under Scans in `uat serve`."
+WITHOUT_COPY = "They have no grade until you name the copy that they sat, or excuse them."
 SETTLE = "Scan what is missing, or settle it under Scans in `uat serve`."
 
 
@@ -48,7 +49,7 @@ class ScanMarking:
                 return
             scripts = [script for script in self.scripts.of(code) if script.student]
             for student in set(self._marked_on(code)) - {script.student for script in scripts}:
-                flag = f"Copy {code} was filed under this student, but is no longer."
+                flag = f"Copy {code} was filed under this student, but is no longer. {WITHOUT_COPY}"
                 self._save(student, Record(Result("held", [flag]), "paper"))
             for script in scripts:
                 self._mark_script(script)
@@ -126,7 +127,8 @@ class ScanMarking:
         code, own = script.copy.code, [page for page in script.pages if page.number == number]
         lost = ["lost"] if not own and number in self.store.lost(code, script.student) else []
         extra = [page.id for page in self.store.extra(code, script.student)]
-        return (*lost, *(page.id for page in own if page.student), *extra)
+        is_chosen = any((page.state, page.number) == ("discarded", number) for page in self.store.pages(code))
+        return (*lost, *(page.id for page in own if page.student or is_chosen), *extra)
 
     def _marked_by_sheet_alone(self, code: str) -> str:
         """The student whose typed marks stand, since loose paper is all that was scanned of their copy.
