@@ -278,6 +278,15 @@ def test_a_stray_scan_does_not_take_away_the_score_of_a_typed_script(quiz):
     assert quiz.score("sim1") == 7 and not quiz.review()
 
 
+def test_a_script_that_is_neither_typed_nor_scanned_is_named_once_others_are_scanned(quiz):
+    quiz.type("sim2", {"Q1.1": "-"})
+    assert "No page is scanned" not in quiz.course.uat("status", "quiz")
+    quiz.mark(quiz.pages("sim1")[1])
+    assert "No page is scanned for sim2," in quiz.course.uat("status", "quiz")
+    quiz.type("sim2", quiz.right("sim2"))
+    assert "No page is scanned" not in quiz.course.uat("status", "quiz")
+
+
 def test_adding_scans_of_a_paper_without_codes_keeps_its_typed_marks(quiz):
     quiz.type("sim1", quiz.right("sim1"))
     quiz.course.sql("DELETE FROM uat_typed_entry")  # earlier releases did not keep them
