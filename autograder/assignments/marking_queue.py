@@ -48,7 +48,6 @@ def asked_parts(batch: Batch) -> Iterator[tuple[Problem, Part]]:
 
 def progress(batch: Batch, only: str = "") -> list[PartProgress]:
     """That of each part, or of the one whose id is `only`."""
-    batch.queue.catch_up()
     states: tuple[State, ...] = "waiting", "marked", "lost"
     return [
         PartProgress(problem, part, *(batch.queue.count(problem.row_of(part), state) for state in states))
@@ -65,7 +64,6 @@ def next_answer(
     Waiting answers go round, so those that were skipped come back at the end.
     """
     queue, passed = batch.queue, set(but)
-    queue.catch_up()
     with batch.records.gradebook.transaction():
         for start in [after, ""] if state == "waiting" else [after]:
             while pseudonym := queue.first_free(part, state, marker, start, passed):

@@ -89,7 +89,8 @@ def edit_rubric(
 ) -> set[str]:
     """Apply the edits, whose points are on the scale of `part`. Returns whose marks moved.
 
-    The caller holds the assignment's lock. Feedback files are left to the next `Batch.refresh`.
+    The caller holds the assignment's lock, and then calls `Batch.settle` for those students, since another
+    attempt may now be the best and a penalty follows the marks. Feedback files wait for `Batch.refresh`.
     """
     with batch.records.gradebook.transaction():
         rubric, rubrics = rubric_of(batch, problem, part), Rubrics(batch.records)
@@ -102,13 +103,8 @@ def edit_rubric(
             items[id] = _edited(items.get(id, RubricItem(id, 0, "", "")), edit, part.points)
         if len(items) > MOST_ITEMS:
             raise UatError(f"A rubric can have at most {MOST_ITEMS} items. Reword one that is not in use.")
-        batch.queue.catch_up()
         rubrics.store(rubric.part, list(items.values()))
-        moved = rubrics.mark_again(rubric.part, list(items.values()), marker)
-        # Another attempt may now be the best, and a penalty follows the marks.
-        with_partners = {status.student.id for student in moved for status in batch.settle(student)}
-        batch.queue.note_up_to_date()
-    return with_partners
+        return rubrics.mark_again(rubric.part, list(items.values()), marker)
 
 
 def _edited(item: RubricItem, edit: ItemEdit, out_of: float) -> RubricItem:

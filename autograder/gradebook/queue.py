@@ -21,6 +21,7 @@ from autograder.gradebook.status import ClassStatus, Status
 
 # An answer that was given full marks automatically is left out.
 State = Literal["waiting", "marked", "lost"]
+Row = tuple[str, State, float | None, float]  # a part, its state, its score and its points
 IN_STATE = "assignment = ? AND part = ? AND state = ?"
 OWN = "assignment = ? AND pseudonym = ?"
 ADD_TO_COUNT = """
@@ -43,6 +44,15 @@ class Entry:
     pseudonym: str
     score: float | None
     points: float
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """The students who must be entered again, and what the queue is made from once they have been."""
+
+    students: set[str]
+    policy: str
+    last_change: int  # in the log of hand marks
 
 
 def having(part: str, item: int | None) -> str:
@@ -87,39 +97,35 @@ class Queue:
     def enter(self, statuses: Sequence[Status]) -> None:
         """Replace the entries of one student, or of all the members of one group."""
         self.sql(NOTE_POLICY, self.name, self._policy)
-        marked = self.counts_for(statuses)
-        for status in statuses:
-            self._replace(status.student.id, list(_entries(status)) if status is marked else [])
+        for student, entries in self._wanted(statuses):
+            self._replace(student, entries)
+
+    def agrees_with(self, statuses: Sequence[Status]) -> bool:
+        """Whether `enter` would change no entry."""
+        return all(self._stored(student) == entries for student, entries in self._wanted(statuses))
 
     def look_again(self, student: str) -> Status | None:
         """Enter the student's group afresh. Returns the member under whom its work is marked."""
         with self.records.gradebook.transaction():
             statuses = list(map(self.class_status.of, self.class_status.deadlines.groups.members(student)))
             if all(each.student.id != student for each in statuses):  # they are now spelled another way
-                self._replace(student, [])
+                self._replace(student, set())
             self.enter(statuses)
         return self.counts_for(statuses)
 
-    def catch_up(self, everyone: bool = False) -> None:
-        """Take in what has changed without `Batch.refresh`: a deadline, a drop, a mark in the formgrader."""
+    def backlog(self) -> Backlog | None:
+        """What has changed without `Batch.refresh`: a deadline, a drop, a mark in the formgrader."""
         log = MarkLog(self.records.gradebook, self.name)
         stored = self.sql("SELECT policy, last_change FROM uat_queue_basis WHERE assignment = ?", self.name)
-        policy, seen = stored[0] if stored else ("", 0)
-        everyone = everyone or policy != self._policy
-        if not everyone and seen == log.last_id():
-            return
-        with self.records.gradebook.transaction():
-            students = log.students_since(seen)
-            if everyone:
-                entered = self.sql("SELECT student FROM uat_pseudonym WHERE assignment = ?", self.name)
-                students = self.records.students_with_results() | {id for (id,) in entered}
-            for student in students:
-                self.look_again(student)
-            self.note_up_to_date()
+        (policy, seen), last = stored[0] if stored else ("", 0), log.last_id()
+        if policy == self._policy:
+            return Backlog(log.students_since(seen), policy, last) if seen != last else None
+        entered = self.sql("SELECT student FROM uat_pseudonym WHERE assignment = ?", self.name)
+        return Backlog(self.records.students_with_results() | {id for (id,) in entered}, self._policy, last)
 
-    def note_up_to_date(self) -> None:
-        last = MarkLog(self.records.gradebook, self.name).last_id()
-        self.sql("INSERT OR REPLACE INTO uat_queue_basis VALUES (?, ?, ?)", self.name, self._policy, last)
+    def note_taken_in(self, backlog: Backlog) -> None:
+        basis = self.name, backlog.policy, backlog.last_change
+        self.sql("INSERT OR REPLACE INTO uat_queue_basis VALUES (?, ?, ?)", *basis)
 
     def count(self, part: str, state: State) -> int:
         return sum(
@@ -147,13 +153,18 @@ class Queue:
         rows = self.sql(FIRST_FREE, self.name, part, state, after, marker, time.time(), len(but) + 1)
         return next((pseudonym for (pseudonym,) in rows if pseudonym not in but), None)
 
-    def _replace(self, student: str, entries: list[tuple[str, State, float | None, float]]) -> None:
+    def _wanted(self, statuses: Sequence[Status]) -> Iterator[tuple[str, set[Row]]]:
+        marked = self.counts_for(statuses)
+        return ((each.student.id, set(_entries(each)) if each is marked else set()) for each in statuses)
+
+    def _stored(self, student: str) -> set[Row]:
+        query = f"SELECT part, state, score, points FROM uat_queue WHERE {OWN}"
+        return set(map(tuple, self.sql(query, self.name, self.pseudonym(student))))
+
+    def _replace(self, student: str, entries: set[Row]) -> None:
         key, many = (self.name, self.pseudonym(student)), self.records.gradebook.sql_many
         self.sql("INSERT OR IGNORE INTO uat_pseudonym VALUES (?, ?, ?)", *key, student)
-        stored = list(
-            map(tuple, self.sql(f"SELECT part, state, score, points FROM uat_queue WHERE {OWN}", *key))
-        )
-        if set(stored) == set(entries):
+        if (stored := self._stored(student)) == entries:
             return
         self.sql(f"DELETE FROM uat_queue WHERE {OWN}", *key)
         many("INSERT INTO uat_queue VALUES (?,?,?,?,?,?)", [(*key, *entry) for entry in entries])
@@ -170,7 +181,7 @@ class Queue:
         return digest((settings, due and due.timestamp(), left))
 
 
-def _entries(status: Status) -> Iterator[tuple[str, State, float | None, float]]:
+def _entries(status: Status) -> Iterator[Row]:
     assert status.record
     if status.record.result.state != "graded" or status.marks.is_forfeit:
         return

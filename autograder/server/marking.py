@@ -18,7 +18,9 @@ from autograder.gradebook.queue import State, having
 from autograder.server.access import for_staff
 from autograder.server.context import live, person, require_built
 from autograder.server.live import Busy
+from autograder.server.marking_turns import caught_up, in_turns
 from autograder.server.pages import page
+from autograder.server.staff.services import tallies
 
 routes = Blueprint("marking", __name__, url_prefix="/staff/marking/<name>")
 PAGE_LENGTH = 100
@@ -28,22 +30,21 @@ PAGE_LENGTH = 100
 @for_staff
 def overview(name: str) -> str:
     require_built(name)
-    with live.reading(name) as batch:
+    tallies.catch_up(name)
+    with caught_up(name) as batch:
+        is_counting = bool(tallies.of(name).pending)
         parts = progress(batch)
         to_mark = [each for each in parts if (each.part.is_essay and each.marked) or each.waiting]
         markers = {each.id: sorted(set(Claims(batch.records, each.id).holders())) for each in to_mark}
     problems = [(problem, list(own)) for problem, own in groupby(parts, lambda each: each.problem)]
-    return page("marking/overview.html", name=name, to_mark=to_mark, markers=markers, problems=problems)
-
-
-@routes.post("/count")
-@for_staff
-def count_again(name: str) -> ResponseReturnValue:
-    require_built(name)
-    with live.reading(name) as batch:
-        batch.queue.catch_up(everyone=True)
-    flash("Every student's work has been looked at again.")
-    return redirect(url_for(".overview", name=name), 303)
+    return page(
+        "marking/overview.html",
+        name=name,
+        to_mark=to_mark,
+        markers=markers,
+        problems=problems,
+        is_counting=is_counting,
+    )
 
 
 @routes.get("/parts/<part>/")
@@ -75,7 +76,7 @@ def named(name: str, student: str, part: str) -> ResponseReturnValue:
 @for_staff
 def answer_list(name: str, part: str) -> str:
     require_built(name)
-    with live.reading(name) as batch:
+    with caught_up(name) as batch:
         shown, state = _progress_of(batch, part), _state()
         id = request.args.get("item", type=int)
         item = next(
@@ -117,21 +118,29 @@ def save_rubric(name: str, part: str) -> ResponseReturnValue:
         if f"{id}{points}{text}{for_students}".strip()
     ]
     try:
-        with live.editing(name) as batch:
-            problem, asked = _asked(batch, part)
-            moved = edit_rubric(batch, problem, asked, edits, marker=person().id, version=form["version"])
+        moved = _edit_rubric(name, part, edits, form["version"])
     except UatError as error:
         status = 409 if isinstance(error, StaleRubric) else 503 if isinstance(error, Busy) else 400
         return _rubric_page(name, part, error, edits), status
-    live.changed(moved)
     flash(f"The rubric is saved. It changed the marks of {counted(len(moved), 'student')}.")
     return redirect(_after_rubric(name, part), 303)
+
+
+def _edit_rubric(name: str, part: str, edits: list[ItemEdit], version: str) -> set[str]:
+    """Returns whose marks moved, with their partners."""
+    with live.locked(name):
+        with live.reading(name) as batch:
+            owners = edit_rubric(batch, *_asked(batch, part), edits, marker=person().id, version=version)
+            moved = {member for owner in owners for member in batch.groups.members(owner)}
+            live.changed(moved)
+        in_turns(name, owners, Batch.settle)
+    return moved
 
 
 def _rubric_page(
     name: str, part: str, error: UatError | None = None, edits: list[ItemEdit] | None = None
 ) -> str:
-    with live.reading(name) as batch:
+    with caught_up(name) as batch:
         problem, asked = _asked(batch, part)
         current = rubric_of(batch, problem, asked)
         uses = {item.id: batch.queue.count(having(part, item.id), "marked") for item in current.items}

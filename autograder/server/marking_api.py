@@ -23,6 +23,7 @@ from autograder.render.comments import with_code_names
 from autograder.render.math_font import math_font_css
 from autograder.server.access import for_staff
 from autograder.server.context import live, person, require_built
+from autograder.server.marking_turns import caught_up
 from autograder.server.pages import page
 
 routes = Blueprint("marking_api", __name__, url_prefix="/staff/marking/<name>/parts/<part>")
@@ -71,7 +72,7 @@ class Holding:
 @for_staff
 def following(name: str, part: str) -> Json:
     sent = _body(name, Next)
-    with live.reading(name) as batch:
+    with caught_up(name) as batch:
         pseudonym = next_answer(batch, having(part, sent.item), sent.state, person().id, sent.after, sent.but)
         return _shared(batch, part) | {"card": pseudonym and _card(batch, part, pseudonym)}
 
@@ -131,8 +132,7 @@ def undo(name: str, part: str, pseudonym: str) -> Json:
 def renew(name: str, part: str) -> Json:
     """Replies with why the marker no longer has each answer that they have lost."""
     sent, lost = _body(name, Holding), {}
-    with live.reading(name) as batch, batch.records.gradebook.transaction():
-        batch.queue.catch_up()
+    with caught_up(name) as batch, batch.records.gradebook.transaction():
         for pseudonym in sent.release:
             Claims(batch.records, part).give_up(pseudonym, person().id, sent.as_of)
         for pseudonym in sent.keep:
@@ -193,6 +193,8 @@ def _card(batch: Batch, part: str, pseudonym: str, named: bool = False) -> Json:
     font = math_font_css(html)
     # Points that the items account for are left for the page to add up.
     is_typed = given.manual is not None and (not ticks or ticks.adjustment)
+    # The part may have been worth other points when its items were chosen.
+    typed = (given.manual or 0) * (answer.points / ticks.out_of if ticks and ticks.out_of else 1)
     in_use = {item.id for item in view.rubric.in_use}
     return {
         "pseudonym": pseudonym,
@@ -207,7 +209,7 @@ def _card(batch: Batch, part: str, pseudonym: str, named: bool = False) -> Json:
         "has_hand_mark": given.manual is not None,
         "given": {
             "items": [id for id in ticks.items if id in in_use] if ticks and in_use else None,
-            "points": f"{round(given.manual or 0, 2):g}" if is_typed or (ticks and not in_use) else "",
+            "points": f"{round(typed, 2):g}" if is_typed or (ticks and not in_use) else "",
             "comment": given.comment,
         },
     }

@@ -2,13 +2,20 @@
 
 import csv
 import re
+import threading
+import time
+from types import SimpleNamespace
 
 import pytest
 from marking_term import ESSAY, STUDENTS, Marker, author_of, graded_term, serving_beside_commands
+from serving import eventually, words
 
+from autograder.assignments.batch import Batch
 from autograder.course.accounts import own_name
 from autograder.gradebook import hand_marks
 from autograder.gradebook.database import Gradebook
+from autograder.gradebook.queue import Queue
+from autograder.server import marking_turns
 
 FIRST = (1, "2", "Names the parabola.", "Explains the shape of the slope.")
 
@@ -243,17 +250,59 @@ def test_items_can_be_added_reworded_removed_and_restored(term, ta1):
 
 def test_an_edit_of_text_md_moves_no_mark_and_new_points_scale_the_items(term, ta1):
     ta1.mark(ta1.open("sim1"), items=[1])
+    ta1.mark(ta1.open("sim2"), items=[1], points="2.5")
     term.edit("problems/Q/text.md", "- 2 points: Names", "- 1 point: Knows")
     term.edit("problems/Q/text.md", "- 1 point: Says", "- 2 points: Says")
     term.uat("grade", "essay")
-    assert essay_marks(term) == {"sim1": 2} and not term.flags("essay", "sim1")
+    assert essay_marks(term) == {"sim1": 2, "sim2": 2.5} and not term.flags("essay", "sim1")
     term.set_for("essay", "points.Q.why = 6")
     term.uat("build")
     term.uat("grade", "essay")
     (card,) = (card for card in ta1.all_waiting() if "Alder." in card["html"])
     assert card["given"] == {"items": [1], "points": "", "comment": ""}
     ta1.mark(card, items=[1])
-    assert essay_marks(term) == {"sim1": 4} and not term.flags("essay", "sim1")
+    card = ta1.open("sim2")
+    ta1.mark(card, **card["given"])
+    assert essay_marks(term) == {"sim1": 4, "sim2": 5} and not term.flags("essay", "sim1")
+
+
+def test_the_queue_follows_a_new_section_and_plain_nbgraders_marks(term, ta1):
+    def wait_for(count):
+        eventually(lambda: f"Mark {count} answers" in words(ta1.visitor.get("/staff/marking/essay/")), 20)
+
+    term.set_late("max_days = 0")
+    term.set_for("essay", 'due_by_section.B = "2027-02-10 23:59"')
+    wait_for(3)
+    term.edit("roster.csv", "sim2@example.edu,B", "sim2@example.edu,A")
+    term.uat("roster", "roster.csv")
+    wait_for(4)
+    assert "sim2" in [author_of(card["html"]) for card in ta1.all_waiting()]
+    ta1.mark(ta1.open("sim1"), items=[1])
+    wait_for(3)
+    term.sql("UPDATE grade SET manual_score = NULL")
+    wait_for(4)
+
+
+@pytest.mark.parametrize("long_work", [(Batch, "settle"), (Queue, "look_again")])
+def test_work_on_the_whole_class_lets_students_in_between(term, served, ta1, monkeypatch, long_work):
+    for student in STUDENTS[:3]:
+        ta1.mark(card := ta1.open(student), items=[1])
+    student, events, step = served.student("sim1"), [], getattr(*long_work)
+
+    def noted(*arguments):
+        if threading.current_thread().name != "Counting the class":
+            events.append("step")
+        return step(*arguments)
+
+    def pause(seconds):
+        events.append(student.get("/").status_code)
+
+    monkeypatch.setattr(*long_work, noted)
+    monkeypatch.setattr(marking_turns, "TURN", 0)
+    monkeypatch.setattr(marking_turns, "time", SimpleNamespace(monotonic=time.monotonic, sleep=pause))
+    ta1.edit_rubric(card["rubric"], (1, "1", *FIRST[2:]))
+    assert "step 200 step 200 step" in " ".join(map(str, events))
+    assert ta1.visitor.get(f"{ESSAY}list?state=marked").text.count("1 / 3") == 3
 
 
 def test_every_route_of_ours_is_logged_and_moves_the_queue(term, ta1):

@@ -1,6 +1,7 @@
 """Counts of the whole class, kept in the background so that no page has to read every student.
 
-A page uses a tally's counts only while none of its students is waiting to be counted.
+A page uses a tally's counts only while none of its students is waiting to be counted. Counting also
+mends the marking queue after changes that it hears nothing of, such as a new section or plain nbgrader's marks.
 """
 
 import time
@@ -13,8 +14,9 @@ from autograder.bank.reading import plain_id
 from autograder.errors import UatError
 from autograder.gradebook.database import EnrolledStudent
 from autograder.gradebook.opening import built_names
+from autograder.gradebook.queue import Queue
 from autograder.gradebook.returns import Returns, has_time_left
-from autograder.gradebook.status import AssignmentStatus, Status
+from autograder.gradebook.status import AssignmentStatus, ClassStatus, Status
 from autograder.server.background import Repeating
 from autograder.server.live import LiveCourse
 from autograder.server.staff.filters import filters_of
@@ -47,6 +49,7 @@ class Tally:
     def __init__(self, class_status: AssignmentStatus) -> None:
         self._class_status, self._returns = class_status, Returns(class_status.records)
         self.records = class_status.records
+        self._queue = Queue(class_status) if isinstance(class_status, ClassStatus) else None
         self.due, self.warnings = class_status.deadlines.due, class_status.warnings()
         students = [class_status.students.get(id) or EnrolledStudent(id) for id in class_status.ids]
         self._sections = {each.id: each.section for each in students}
@@ -78,20 +81,26 @@ class Tally:
         for id in [id for id, due in self._postponed.items() if not has_time_left(due)]:
             del self._postponed[id]
             self.pending.add(id)
-        queue = self.pending or (self._to_recount if recount else set())
-        has_work, end = bool(queue), time.monotonic() + TURN
-        while queue and time.monotonic() < end:
-            id = self._class_status.spelling(queue.pop())
+        left = self.pending or (self._to_recount if recount else set())
+        has_work, end = bool(left), time.monotonic() + TURN
+        while left and time.monotonic() < end:
+            id = self._class_status.spelling(left.pop())
             if not self.knows(id):
                 self.next_recount = 0
             try:
-                # With slip days, work on another assignment can change the penalty of this one's partners.
-                for member in self._class_status.deadlines.groups.members(id):
-                    self.note(self._class_status.of(member))
+                self._count_group(id)
             except Exception:
                 self.pending.add(id)
                 raise
         return has_work
+
+    def _count_group(self, id: str) -> None:
+        """With slip days, work on another assignment can change the penalty of this one's partners."""
+        statuses = list(map(self._class_status.of, self._class_status.deadlines.groups.members(id)))
+        for status in statuses:
+            self.note(status)
+        if self._queue and not self._queue.agrees_with(statuses):
+            self._queue.look_again(id)
 
     def knows(self, id: str) -> bool:
         """Whether the class had this student when it was set up. Work may come under any id."""
