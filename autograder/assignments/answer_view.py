@@ -15,6 +15,7 @@ from autograder.bank.results import PartResult, Work
 from autograder.bank.rubric import guidance
 from autograder.bank.variant import Variant
 from autograder.exams.scans.written_answers import Excerpt
+from autograder.gradebook.rubrics import score_of
 from autograder.render.lines import Explainer, FeedbackLine
 from autograder.render.paper import boxes, essays
 
@@ -51,6 +52,14 @@ class AnswerView:
         if self.answer.record.questions and not target.part:
             return f"{target.label}: {self.problem.title}"
         return f"{question.number} {question.title}" + (f", box {target.label}" if target.box else "")
+
+    @property
+    def scaled_mark(self) -> float:
+        """The hand mark. One from a rubric follows the part's points, if they have changed since."""
+        given = self.answer.given
+        if not given.ticks or not given.ticks.out_of:
+            return given.manual or 0
+        return score_of(given.ticks, self.rubric.items) * given.points / given.ticks.out_of
 
 
 def view_of(batch: Batch, answer: Answer) -> AnswerView:
@@ -134,6 +143,8 @@ def _notes(answer: Answer, parts: list[PartView]) -> Iterator[str]:
         yield "It was marked by hand before a part of it was corrected, so it must be marked again."
     elif given.needs_review and given.by_hand:
         yield "Its grading or its points have changed since it was marked. Check the mark, and save it again."
+    for mark in answer.narrower:
+        yield f"{mark.label} has its own hand mark of {mark.score:g}. A mark here counts in place of that."
     if is_marked_elsewhere(answer):
         yield "Who last changed this mark is not known. Plain nbgrader and earlier releases keep no record."
     names = [

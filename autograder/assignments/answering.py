@@ -9,7 +9,7 @@ from autograder.gradebook.status import Status
 
 def marks_version(batch: Batch, status: Status, request: Request) -> str:
     """The version of the answer that the request is about. It is empty if there is none to mark now."""
-    has_answer = status.record and request.row in status.record.rows
+    has_answer = status.record and status.record.result.parts and request.row in status.marks.rows
     return find_answer(batch, status.student.id, request.row).version if has_answer else ""
 
 

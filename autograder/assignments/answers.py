@@ -41,6 +41,7 @@ class Answer:
     changes: list[Change]  # within its row, newest first
     is_corrected: bool  # for everyone, so that no hand mark would count
     wider: str  # the key of a part or question around it that has a hand mark
+    narrower: list[BoxMark]  # the hand marks of parts and boxes within it
 
     @property
     def points(self) -> float:
@@ -63,7 +64,8 @@ class Answer:
         """A digest of the answer, a dot, and a digest of its marks. A write must name the one that it saw."""
         given = self.given
         scores = [None if each is None else float(each) for each in (given.auto, given.manual, given.extra)]
-        return f"{self.digest}.{digest((scores, given.comment, given.ticks, given.needs_review))[:16]}"
+        marks = scores, given.comment, given.ticks, given.needs_review, self.narrower
+        return f"{self.digest}.{digest(marks)[:16]}"
 
     @property
     def own_changes(self) -> list[Change]:
@@ -119,20 +121,23 @@ def _answer(batch: Batch, status: Status, attempt: HandedIn, typed: str) -> Answ
     else:
         record = next(each for each in batch.history.results(owner) if each.files == attempt.record.files)
     target, wider = _target(batch, owner, record, typed), ""
-    given = attempt.marks[target.row]
+    given, box_marks = attempt.marks[target.row], corrections.box_marks(owner)
     if part := target.part:
-        in_part = marks_that_count(corrections.box_marks(owner), record, part)
+        in_part = marks_that_count(box_marks, record, part)
         if given.manual is not None:
             wider = target.row
         elif target.box and "" in in_part:
             wider = part.id
         tied_to, given = answer_in(record, part, target.box), _box_mark(part, target.box, in_part)
+        narrower = [] if target.box else [mark for box, mark in in_part.items() if box]
     else:
         tied_to, given = record.answers.get(target.row, ""), replace(given, parts={})
+        in_parts = (marks_that_count(box_marks, record, each) for each in record.rows.get(target.row, []))
+        narrower = [mark for marks in in_parts for mark in marks.values()]
     changes = MarkLog(batch.records.gradebook, batch.records.name).of(status.decision.members, target.row)
     is_corrected = all(map(corrections.kind_of, [part] if part else record.rows.get(target.row, [])))
     return Answer(
-        status, attempt, record, target, answer_digest(tied_to), given, changes, is_corrected, wider
+        status, attempt, record, target, answer_digest(tied_to), given, changes, is_corrected, wider, narrower
     )
 
 

@@ -82,6 +82,10 @@ def set_mark(
         if selection:
             score, ticks = ticked(batch, answer, selection, score)
         comment = answer.given.comment if comment is None else comment
+        is_new_comment = comment not in ("", answer.given.comment)
+        if route == "server" and answer.target.part and score is None and is_new_comment:
+            # It would replace the whole question's comment, which this marker cannot see.
+            raise UatError("In an exam, a comment on a part or a box needs a mark. Type the points too.")
         wanted = replace(answer.given, manual=score, comment=comment, ticks=ticks, needs_review=False)
         if answer.version != version and _is_repeat(answer, wanted, marker, version):
             return _marked(answer, answer)

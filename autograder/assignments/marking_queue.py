@@ -56,6 +56,13 @@ def progress(batch: Batch, only: str = "") -> list[PartProgress]:
     ]
 
 
+def enter_again(batch: Batch, student: str) -> None:
+    """Take in one student of the queue's backlog."""
+    if batch.handouts.exam and batch.records.has_result(student):
+        batch.with_questions(student)  # an earlier release did not store which question a part is in
+    batch.queue.look_again(student)
+
+
 def next_answer(
     batch: Batch, part: str, state: State, marker: str, after: str = "", but: Collection[str] = ()
 ) -> str | None:

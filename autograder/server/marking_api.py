@@ -193,8 +193,6 @@ def _card(batch: Batch, part: str, pseudonym: str, named: bool = False) -> Json:
     font = math_font_css(html)
     # Points that the items account for are left for the page to add up.
     is_typed = given.manual is not None and (not ticks or ticks.adjustment)
-    # The part may have been worth other points when its items were chosen.
-    typed = (given.manual or 0) * (answer.points / ticks.out_of if ticks and ticks.out_of else 1)
     in_use = {item.id for item in view.rubric.in_use}
     return {
         "pseudonym": pseudonym,
@@ -209,7 +207,7 @@ def _card(batch: Batch, part: str, pseudonym: str, named: bool = False) -> Json:
         "has_hand_mark": given.manual is not None,
         "given": {
             "items": [id for id in ticks.items if id in in_use] if ticks and in_use else None,
-            "points": f"{round(typed, 2):g}" if is_typed or (ticks and not in_use) else "",
+            "points": f"{round(view.scaled_mark, 2):g}" if is_typed or (ticks and not in_use) else "",
             "comment": given.comment,
         },
     }

@@ -1,4 +1,4 @@
-"""Work on the marks of many students. It is done in short turns, so that other people's pages need not wait."""
+"""Work on the marks of many students, in short turns so that other people's pages need not wait."""
 
 import threading
 import time
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from autograder.assignments.batch import Batch
+from autograder.assignments.marking_queue import enter_again
 from autograder.server.context import live
 
 TURN = 0.05  # seconds for which the gradebook is held at a time
@@ -33,7 +34,7 @@ def caught_up(name: str) -> Iterator[Batch]:
         with live.reading(name) as batch:
             backlog = batch.queue.backlog()
         if backlog:
-            in_turns(name, backlog.students, lambda batch, student: batch.queue.look_again(student))
+            in_turns(name, backlog.students, enter_again)
             with live.reading(name) as batch:
                 batch.queue.note_taken_in(backlog)
     with live.reading(name) as batch:

@@ -264,6 +264,10 @@ def test_an_edit_of_text_md_moves_no_mark_and_new_points_scale_the_items(term, t
     card = ta1.open("sim2")
     ta1.mark(card, **card["given"])
     assert essay_marks(term) == {"sim1": 4, "sim2": 5} and not term.flags("essay", "sim1")
+    term.edit("course.toml", "points.Q.why = 6", "points.Q.why = 1.5")
+    term.uat("build")
+    term.uat("grade", "essay")
+    assert ta1.open("sim2")["given"]["points"] == "1.25"
 
 
 def test_the_queue_follows_a_new_section_and_plain_nbgraders_marks(term, ta1):
@@ -351,18 +355,28 @@ def test_an_exams_part_is_marked_by_items_that_staff_add(term, served):
     assert term.status("lab")["sim1"]["score"] == 7
 
 
-def test_an_unreadable_box_on_paper_is_queued_and_settled(term, served):
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_an_unreadable_box_on_paper_is_queued_and_settled(term, served, is_upgraded):
     term.uat("exam", "build", "lab")
     with (term.root / "exams/lab/keys.csv").open() as keys, (term.root / "sheet.csv").open("w") as sheet:
         row = next(each for each in csv.DictReader(keys) if each["student"] == "sim1") | {"Q1.1": "3 or 4"}
         csv.writer(sheet).writerows([row.keys(), row.values()])
     term.uat("exam", "mark", "lab", "sheet.csv", ok=False)
+    if is_upgraded:  # from release 0.3
+        term.sql("UPDATE uat_result SET questions = '{}'")
+        term.sql("UPDATE uat_queue_basis SET policy = ''")
+        for table in ("uat_queue", "uat_queue_count"):
+            term.sql(f"DELETE FROM {table}")
     part, box = (
         Marker(served, "ta1", f"/staff/marking/lab/parts/{key}/") for key in ("Q-slope", "Q-slope-q_slope")
     )
     assert "3 or 4" in part.next()["html"] and term.status("lab")["sim1"]["state"] == "held"
     card = box.open("sim1")
-    saved = box.mark(card, points="4")
+    assert "needs a mark" in box.mark(card, 400, clear=True, comment="Which one?")["error"]
+    unaware = part.open("sim1")
+    saved = box.mark(card, points="4", comment="Which one?")
+    part.mark(unaware, 409, points="0")
+    assert "Q1.1 has its own hand mark of 4" in part.open("sim1")["html"]
     assert part.next() is None and term.status("lab")["sim1"]["score"] == 4
     box.undo(card, saved)
     assert part.next() and term.status("lab")["sim1"]["state"] == "held"

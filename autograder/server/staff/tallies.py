@@ -1,7 +1,7 @@
 """Counts of the whole class, kept in the background so that no page has to read every student.
 
 A page uses a tally's counts only while none of its students is waiting to be counted. Counting also
-mends the marking queue after changes that it hears nothing of, such as a new section or plain nbgrader's marks.
+mends the marking queue, which is not told of a student's new section or of plain nbgrader's marks.
 """
 
 import time
