@@ -1,5 +1,7 @@
 """The layouts of every paper that has been built of an exam. None is dropped, since it may be in print."""
 
+from functools import lru_cache
+
 import msgspec
 
 from autograder.exams.copies import Exam
@@ -19,7 +21,7 @@ class Layouts:
 
     def get(self, copy: str, id: str) -> Layout | None:
         """The layout that a page's code names, if that copy was ever built with it."""
-        return msgspec.json.decode(self._texts[id], type=Layout) if id in self._ids.get(copy, ()) else None
+        return _decoded(self._texts[id]) if id in self._ids.get(copy, ()) else None
 
     def latest(self, copy: str) -> Layout | None:
         """It is None for a copy that was built only by a release whose papers had no codes."""
@@ -35,3 +37,9 @@ class Layouts:
 
     def save(self) -> None:
         self._record.write_layouts(self._ids, self._texts)
+
+
+@lru_cache(maxsize=128)
+def _decoded(text: str) -> Layout:
+    """Many copies of an exam have the same layout."""
+    return msgspec.json.decode(text, type=Layout)
