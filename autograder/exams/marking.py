@@ -122,6 +122,13 @@ class PaperMarking:
             for label in labels + written
         }
         questions = {_question_of(label) for label in labels if entries[label].text}
+        is_known = self.scans.has_pages(script.copy.code) or script.copy.code in self.sat_by
+        if labels and not questions and not is_known and any(entries[label].text for label in written):
+            raise RowError(
+                labels[0],
+                "only written answers are marked here, and none of this paper's boxes has been scanned or "
+                "typed. Do that first, or type - in one box if they are all blank.",
+            )
         filled = [label for label in labels if _question_of(label) in questions and label in script.entries]
         before = self.typed.of(script.copy.code, script.student)
         marked = {label for label, entry in before.items() if plain_signs(entry.text or "") not in LEFT_BLANK}

@@ -34,7 +34,7 @@ def scan_warnings(records: Records) -> list[str]:
 
 
 def _partly_typed(records: Records) -> list[str]:
-    """A sheet of essays' marks must not hide that a script never went through the scanner."""
+    """A sheet with a few boxes must not hide that a script never went through the scanner."""
     if not records.sql(ANY_PLACED, records.name):
         return []
     students = []
