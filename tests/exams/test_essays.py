@@ -137,8 +137,17 @@ def test_a_homework_cannot_set_a_part_that_is_kept_for_exams(course):
     assert "has no part" in course.uat("build", ok=False)
 
 
-def test_asking_exam_parts_moves_no_numbers():
-    problem = Bank()["A"]
+@pytest.mark.parametrize("id", Bank().paths)
+def test_asking_exam_parts_moves_no_numbers(id):
+    problem = Bank()[id]
     usual, new = (draw_pool(each, "seed", 5) for each in (problem, problem.with_exam_parts()))
     assert [each.public() for each in usual] == [each.public() for each in new]
-    assert len({tuple(each._orders["a_exam_recall"]) for each in new}) > 1
+    assert len({tuple(each._orders[f"{id.lower()}_exam_recall"]) for each in new}) > 1
+
+
+@pytest.mark.parametrize("id", Bank().paths)
+def test_each_recall_part_has_another_for_exams_that_is_worth_as_much(id):
+    problem = Bank()[id]
+    recall = {part.name: part.points for part in problem.parts if "Recall" in part.title}
+    assert len(recall) == 1
+    assert {part.instead_of: part.points for part in problem.exam_parts if part.instead_of} == recall

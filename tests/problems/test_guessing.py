@@ -79,6 +79,15 @@ def test_picking_by_length_does_no_better_than_chance(name, sign):
     assert by_length <= by_chance
 
 
+@pytest.mark.parametrize("id", PROBLEMS)
+def test_the_recall_question_for_exams_is_not_given_away_by_length(id):
+    problem = PROBLEMS[id].with_exam_parts()
+    (choice,) = (box for box in problem.boxes if box.name.endswith("_exam_recall"))
+    (variant,) = draw_pool(problem, "an exam", 1)
+    check_text(problem, variant)
+    assert max(success_by_length(choice, variant, sign) for sign in (1, -1)) <= 1 / 3
+
+
 def test_the_right_option_has_no_usual_place_in_order_of_length():
     places = Counter()
     for id, problem in PROBLEMS.items():

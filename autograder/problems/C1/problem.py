@@ -149,6 +149,22 @@ blame = Choice(
     "unbounded",
     wrong={"blames_kink": "kink", "blames_sharing": "sharing"},
 )
+exam_recall = Choice(
+    "c1_exam_recall",
+    r"Which of these facts about $\varphi$ is enough, on its own, to keep $H$ at most $1$ everywhere?",
+    {
+        "levels_off": r"It never falls, and it tends to $1$ at $+\infty$.",
+        "limit": r"It is continuous, and it tends to $1$ at $+\infty$.",
+        "smooth": r"It is differentiable, and it tends to $0$ at $-\infty$.",
+        "bounded": r"It is bounded, and it tends to $0$ at $-\infty$.",
+        "left": r"It never falls, and it tends to $0$ at $-\infty$.",
+        "slope": "It is continuous, and its slope is at most $1$.",
+        "one": "It never falls, and it equals $1$ at $1$.",
+        "positive": "It is never negative, and it equals $0$ at $0$.",
+    },
+    "levels_off",
+    wrong={"blames_kink": "smooth"},
+)
 
 problem = Problem(
     "ReLU in Lemma 3.3 ★",
@@ -164,6 +180,7 @@ problem = Problem(
         Part("blame", "(c) Recall: what is to blame?", [blame], minutes=1),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=2, instead_of="blame")],
     public=["activations", "network", "targets", "bounds", "certify", "levels"],
     withheld=["lemmas", "relu_separators", "ramps"],
     min_variants=200,

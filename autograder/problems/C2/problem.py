@@ -241,6 +241,21 @@ recall = Choice(
     "yes",
     wrong={"three_needed": "no", "thought_open": "open", "always_one": "line"},
 )
+exam_recall = Choice(
+    "c2_exam_recall",
+    "To the nearest whole number, how large can the sum of all the gates be at one point?",
+    {
+        "corner": "$8$",
+        "own": "$1$",
+        "line": "$2$",
+        "axes": "$3$",
+        "plane": "$4$",
+        "faces": "$6$",
+        "neighbours": "$27$",
+        "all": "$1000$",
+    },
+    "corner",
+)
 
 problem = Problem(
     "Two hidden layers ★★",
@@ -262,6 +277,7 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=3, instead_of="recall")],
     public=["activations", "network", "targets", "bounds", "certify", "levels"],
     withheld=["lemmas", "hull", "separators"],
     cpu_seconds=10,

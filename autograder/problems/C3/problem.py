@@ -127,6 +127,22 @@ recall = Choice(
     "nothing",
     wrong={"fixed_grid": "slope"},
 )
+exam_recall = Choice(
+    "c3_exam_recall",
+    "Which one further fact would prove that $|f - T| < 0.1$ on all of $[0, 1]$?",
+    {
+        "slope": "The slope of $f - T$ is between $-50$ and $50$ everywhere.",
+        "target": "The slope of $T$ is between $-2$ and $2$ everywhere.",
+        "sampled": "The slope of $f - T$ is between $-1$ and $1$ at each of those points.",
+        "bounded": "The value of $f - T$ is between $-1$ and $1$ everywhere.",
+        "exact": "The value of $f - T$ is exactly $0$ at each of those points.",
+        "finer": "The same bound holds on a grid that is $1000$ times as fine.",
+        "mean": "The mean of $|f - T|$ over the whole interval is below $0.001$.",
+        "smooth": "Both $f$ and $T$ have derivatives of every order.",
+    },
+    "slope",
+    wrong={"fixed_grid": "finer"},
+)
 
 problem = Problem(
     "Follow the proof in code ★★",
@@ -144,6 +160,7 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=3, instead_of="recall")],
     public=["activations", "network", "targets", "bounds", "certify", "levels"],
     withheld=["lemmas", "theorem"],
     cpu_seconds=60,

@@ -157,6 +157,21 @@ stall = Choice(
     "steepness",
     wrong={"more_bumps": "slow"},
 )
+exam_recall = Choice(
+    "c4_exam_recall",
+    "You keep the $20$ cells, and let $w$ grow without limit. What happens to the error?",
+    {
+        "cells": "It tends to a positive limit, because the target varies within a cell.",
+        "depth": "It tends to a positive limit, because one hidden layer cannot fit this target.",
+        "negative": "It tends to a positive limit, because the sum is never negative.",
+        "edges": "It tends to $0$, because the sloping edges take up less and less room.",
+        "midpoints": "It tends to $0$, because the heights are exact at the midpoints.",
+        "gaps": "It tends to $1$, because the sum falls to $0$ wherever two cells meet.",
+        "grows": "It grows without limit, because the slope of the sum does.",
+        "same": "It does not change, because the heights of the bumps do not depend on $w$.",
+    },
+    "cells",
+)
 
 problem = Problem(
     "Construction against training ★★★",
@@ -176,6 +191,7 @@ problem = Problem(
         Part("stall", "Recall: explain the table", [stall], minutes=3),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=3, instead_of="stall")],
     public=["activations", "network", "targets", "bounds", "certify", "levels"],
     withheld=["training", "study", "staircases"],
     cpu_seconds=60,

@@ -151,6 +151,22 @@ flat = Choice(
     "proof",
     wrong={"strictness": "result", "same_proof": "nothing"},
 )
+exam_recall = Choice(
+    "x1_exam_recall",
+    r"How small can the greatest value of $|\varphi(g(x)) - x|$ on $[1/4, 3/4]$ be made?",
+    {
+        "close": "As small as we like, but not exactly $0$.",
+        "exact": "Exactly $0$, with a $g$ that is increasing.",
+        "turning": "Exactly $0$, but only with a $g$ that is not monotone.",
+        "symmetric": r"Exactly $0$ for some such $\varphi$, but not for others.",
+        "smooth": r"As small as we like, but only if $\varphi$ is differentiable.",
+        "floor": r"No smaller than some positive number that depends on $\varphi$.",
+        "quarter": "As small as $1/4$, but no smaller.",
+        "eighth": "As small as $1/8$, but no smaller.",
+    },
+    "close",
+    wrong={"same_proof": "exact", "strictness": "floor"},
+)
 
 problem = Problem(
     "Targets between 0 and 1",
@@ -169,6 +185,7 @@ problem = Problem(
         Part("recall", "Recall: a flat stretch", [flat], minutes=4),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=4, instead_of="recall")],
     public=["activations", "network", "targets", "bounds", "certify", "levels"],
     withheld=["corollaries", "staircases", "steps", "theorem"],
     min_variants=500,

@@ -138,6 +138,21 @@ recall = Choice(
     "same",
     wrong={"deeper": "deeper", "widest": "free"},
 )
+exam_recall = Choice(
+    "x2_exam_recall",
+    "Must their errors also tend to $0$ in the max-norm and in the 1-norm?",
+    {
+        "both": "Yes in both, whatever the stacks are.",
+        "max": "Yes in the max-norm, but not in the 1-norm.",
+        "one": "Yes in the 1-norm, but not in the max-norm.",
+        "neither": "Not in either of them.",
+        "deeper": "Yes in both, but only if the stacks get deeper.",
+        "signs": "Yes in both, but only if all the $e_j$ have one sign.",
+        "apart": "Yes in both, but only if the outputs are worst at different points.",
+        "smooth": "Yes in both, but only for smooth targets.",
+    },
+    "both",
+)
 
 problem = Problem(
     "Targets with several outputs",
@@ -150,6 +165,7 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=2, instead_of="recall")],
     public=["activations", "network", "targets", "bounds", "certify"],
     withheld=["corollaries", "staircases", "theorem"],
     min_variants=500,

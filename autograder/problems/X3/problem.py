@@ -236,6 +236,22 @@ recall = Choice(
     "steps",
     wrong={"width_bound": "formula"},
 )
+exam_recall = Choice(
+    "x3_exam_recall",
+    r"From these facts alone, what can you work out from $\varepsilon$ before you start?",
+    {
+        "steps": "A bound on the number of steps, but none on the neurons.",
+        "neurons": "A bound on the number of neurons, but none on the steps.",
+        "both": "A bound on the number of steps, and one on the neurons.",
+        "neither": "No bound on the number of steps, and none on the neurons.",
+        "exact": "The exact number of steps that you will need.",
+        "smallest": "The least number of neurons with which any network succeeds.",
+        "training": "A bound on the time that gradient descent would need.",
+        "zero": "A number of steps after which the error is exactly $0$.",
+    },
+    "steps",
+    wrong={"width_bound": "both"},
+)
 
 problem = Problem(
     "Four theorems compared",
@@ -260,5 +276,6 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=2, instead_of="recall")],
     min_variants=500,
 )

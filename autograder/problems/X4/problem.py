@@ -193,6 +193,22 @@ recall = Choice(
     "cap",
     wrong={"blames_sharpening": "sharpen", "lemma_two_layers": "point"},
 )
+exam_recall = Choice(
+    "x4_exam_recall",
+    "How many hidden layers does this construction give the finished network?",
+    {
+        "five": "$5$",
+        "gates": "$3$",
+        "uncapped": "$4$",
+        "sum": "$6$",
+        "sums": "$7$",
+        "one_a_round": "$14$",
+        "rounds_added": "$15$",
+        "chained": "$50$",
+    },
+    "five",
+    wrong={"no_cap": "uncapped"},
+)
 
 problem = Problem(
     "The layer budget",
@@ -206,6 +222,7 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=2, instead_of="recall")],
     public=["activations", "network", "targets", "bounds", "certify"],
     withheld=["lemmas", "separators"],
     min_variants=500,

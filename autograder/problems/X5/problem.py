@@ -140,6 +140,21 @@ recall = Choice(
     retired=list(STORIES),
     wrong={"blames_size": size_blamed},
 )
+exam_recall = Choice(
+    "x5_exam_recall",
+    "Which finding, on its own, would prove that there is an optimisation gap?",
+    {
+        "weights": "Other weights for $20$ neurons give a far lower loss on the same samples.",
+        "wider": "Some weights for $200$ neurons give a far lower loss on the same samples.",
+        "fewer": "Other weights for $20$ neurons give a far lower loss on half of the samples.",
+        "new": "The same weights give a far higher loss on new samples.",
+        "easier": "The same weights give a far lower loss on new samples.",
+        "restarts": "Ten more runs with $20$ neurons, from other starts, all stop at the same loss.",
+        "continuous": "The samples come from a continuous target on a closed interval.",
+        "between": "The network is further from the target between the samples than at them.",
+    },
+    "weights",
+)
 
 problem = Problem(
     "Three gaps between theory and practice",
@@ -164,6 +179,7 @@ problem = Problem(
         Part("recall", "Recall", [recall], minutes=2),
     ],
     mistakes,
+    exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=2, instead_of="recall")],
     public=["activations", "network", "targets", "bounds", "certify"],
     withheld=["staircases", "training"],
     min_variants=500,
