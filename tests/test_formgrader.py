@@ -13,6 +13,8 @@ from kit import SCRIPTS, CourseFixture
 
 from autograder.gradebook.database import EnrolledStudent
 
+pytestmark = pytest.mark.slow
+
 TAG = "<img src=x onerror=window.ran=1><script>window.ran=1</script>"
 TRICKS = [
     TAG,

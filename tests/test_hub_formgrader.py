@@ -20,6 +20,8 @@ from autograder.gradebook.database import EnrolledStudent
 from autograder.gradebook.nbgrader_tables import register_cells
 from autograder.render.notebook import PYTHON
 
+pytestmark = pytest.mark.slow
+
 ESSAY = rf"""Since \(s' = w\,\sigma(1 - \sigma)\),
 \begin{{align}}
 4s' &= w - w(2\sigma - 1)^2 \\

@@ -19,6 +19,8 @@ from autograder.report import flags
 from autograder.report import page as report_page
 from autograder.report.class_results import ClassResults
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = SMALL.replace('["A"]', '["T"]\ndue = "2027-02-01 23:59"') + "[late]\npercent_per_day = 10\n"
 LATE = [f"late{number}" for number in range(9)]
 AWKWARD = "a-long-id-" + "w" * 50 + " #1"

@@ -105,6 +105,7 @@ def test_a_port_that_is_taken_gets_a_sentence(t_course, server):
 def test_no_draw_that_is_shown_can_be_issued(t_course):
     t_course.edit(PROBLEM, "    ),\n    Part(\n", "        paper=False,\n    ),\n    Part(\n")
     t_course.edit(PROBLEM, '"two")],\n', '"two")],\n        paper=False,\n')
+    t_course.edit(PROBLEM, '[Essay("t_why")]', '[Essay("t_why")], paper=False')
     shown = set()
     for draw in range(1, 9):
         views = preview_views(t_course.root / "problems", "T", draw)

@@ -15,6 +15,8 @@ from damage import add
 from kit import ROOT, SCRIPTS
 from namespaces import with_private_mounts
 
+pytestmark = pytest.mark.slow
+
 CLASS = 30
 
 
@@ -72,7 +74,6 @@ def is_gone(process):
         return True
 
 
-@pytest.mark.slow
 def test_twenty_interruptions(handed_in, undisturbed, tmp_path):
     course, rng = handed_in.copy(tmp_path / "course"), Random(0)
     interrupted = 0
@@ -224,7 +225,6 @@ def cluster(tmp_path):
         process.wait()
 
 
-@pytest.mark.slow
 def test_a_dask_cluster_that_loses_a_worker(handed_in, undisturbed, tmp_path, cluster):
     course = handed_in.copy(tmp_path / "course")
     first = cluster()

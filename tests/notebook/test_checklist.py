@@ -14,6 +14,8 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.records import Records
 from autograder.render.notebook import answered, right_answers
 
+pytestmark = pytest.mark.slow
+
 READY = "✓ Everything is answered."
 QUIZ = '\n[exams.quiz]\nquestions = [{ problem = "T", points = 5 }]\n'
 

@@ -5,6 +5,8 @@ import shutil
 import pytest
 from ordinary_course import LATE, SITE, numbers
 
+pytestmark = pytest.mark.slow
+
 # It stands in for a notebook that a busy machine slows down.
 ALONE = """
 import os, time

@@ -18,6 +18,8 @@ from autograder.render.cells import notebook_cells
 from autograder.render.notebook import display, notebook_text
 from autograder.render.play import FIGURES, figures_of
 
+pytestmark = pytest.mark.slow
+
 TEXT = "problems/T/text.md"
 LESSONS = """<< play("bump") >>
 The lesson goes on.

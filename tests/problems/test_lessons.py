@@ -59,6 +59,7 @@ def references(text, own_id):
 
 
 @pytest.mark.parametrize("id", PROBLEMS)
+@pytest.mark.slow
 def test_each_problem_has_a_described_figure(id):
     for text in (alone(id), together()[id]):
         descriptions = FIGURE.findall(text)

@@ -13,6 +13,8 @@ from serving import Visitor, eventually, hand_in, serving, words
 
 from autograder.grading.limits import UPLOAD_BYTES
 
+pytestmark = pytest.mark.slow
+
 TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 

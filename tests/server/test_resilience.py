@@ -18,6 +18,8 @@ from autograder.grading.jobs import our_fault
 from autograder.grading.workers import standby
 from autograder.server import running
 
+pytestmark = pytest.mark.slow
+
 LOOPS = "def twice(x):\n    while True:\n        pass"
 
 
@@ -56,7 +58,6 @@ def test_kill_loses_nothing_and_grading_resumes(course):
     assert not (course.root / "attempts").exists()
 
 
-@pytest.mark.slow
 def test_notebooks_that_never_end_hold_up_nobody(course):
     with (
         mock.patch.multiple(standby, QUICK_SECONDS=2, SPARE=0, SLOW_FOR_EACH_CORE=2),
@@ -75,7 +76,6 @@ def test_notebooks_that_never_end_hold_up_nobody(course):
     assert "error" not in {row["state"] for row in course.status().values()}
 
 
-@pytest.mark.slow
 def test_slow_work_that_finds_no_room_is_run_again_and_gets_its_marks(course):
     with mock.patch.multiple(standby, QUICK_SECONDS=0.001, SLOW_FOR_EACH_CORE=1), serving(course) as served:
         ids = [course.new_student() for _ in range(3)]
@@ -90,7 +90,6 @@ def test_slow_work_that_finds_no_room_is_run_again_and_gets_its_marks(course):
     assert len({row["auto_score"] for row in statuses}) == 1
 
 
-@pytest.mark.slow
 def test_a_file_that_is_slow_to_read_holds_up_nobody(course):
     slow, other = course.new_student(), course.new_student()
     inspect, is_over = standby.Worker.inspect, threading.Event()

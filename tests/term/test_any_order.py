@@ -13,6 +13,8 @@ from small_term import DUE
 from term_by_hand import DAY, ESSAY_MARKS, Attempt, ProblemSet, Term
 from term_staff import Staff, after_due
 
+pytestmark = pytest.mark.slow
+
 SECTIONS = {"sim1": "A", "sim2": "B", "sim3": "B"}
 GROUPINGS = [[], [("sim1", "sim2")], [("sim3", "sim1")], [("sim2", "sim3", "sim1")]]
 
