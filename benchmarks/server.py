@@ -1,4 +1,4 @@
-"""`python benchmarks/server.py [rush] [pages]`: a deadline rush, and the pages of two sizes of class.
+"""`python benchmarks/server.py [rush] [surge] [pages]`: a deadline rush, and the pages of two sizes of class.
 
 The simulated students and markers run on the same machine as the server, so they use some of its CPU.
 """
@@ -118,9 +118,14 @@ def percentile_95(times):
     return statistics.quantiles(times, n=20)[-1]
 
 
-def rush(folder):
-    """Uploads come faster and faster, so that the last minute has over a third. The first one loops."""
-    root, rng = new_class(folder / "rush", STUDENTS), random.Random(int(os.environ.get("SEED", 1)))
+def surge(folder):
+    """Uploads come faster and faster, and end at twice the rate of the rush."""
+    rush(folder, skew=0.5)
+
+
+def rush(folder, skew=1):
+    """Uploads come at random times. In the first, every function loops."""
+    root, rng = new_class(folder / f"rush{skew}", STUDENTS), random.Random(int(os.environ.get("SEED", 1)))
     handout = built_handout(Course(root), "scenarios")
     looping = {code.name: LOOP.format(code.name) for each in handout.problems for code in each.code_blanks}
     first, *others = ids(STUDENTS)
@@ -128,7 +133,7 @@ def rush(folder):
     notebooks |= {id: simulated_notebook(handout, id, rng.choice(KINDS)) for id in others}
     uploads = {id: notebook_text(notebook).encode() for id, notebook in notebooks.items()}
     lone = statistics.median(lone_grade(root, id, uploads[id]) for id in others[:5])
-    times = sorted(SECONDS * rng.random() ** 0.5 for _ in uploads)
+    times = sorted(SECONDS * rng.random() ** skew for _ in uploads)
     receipts, results, marks, is_over = [], [], [], threading.Event()
 
     def student(id, visitor, at):
@@ -138,9 +143,11 @@ def rush(folder):
         sent = time.perf_counter()
         (receipt := hand_in(visitor, uploads[id], "scenarios")).raise_for_status()
         receipts.append(time.perf_counter() - sent)
-        while id != first and visitor.get(receipt.url, headers=JSON).json()["state"].startswith("True"):
-            time.sleep(0.2)
         if id != first:
+            pause = 0.25  # as in the page's own script
+            while visitor.get(receipt.url, headers=JSON).json()["state"] != "done":
+                time.sleep(pause)
+                pause = min(1.15 * pause, 15)
             if "Try 1 of 3" in (page := visitor.get(receipt.url).text):
                 visitor.get(f"{receipt.url}/results").raise_for_status()
             else:
@@ -231,5 +238,5 @@ def pages(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for section in sys.argv[1:] or ["rush", "pages"]:
-            {"rush": rush, "pages": pages}[section](Path(scratch))
+        for section in sys.argv[1:] or ["rush", "surge", "pages"]:
+            {"rush": rush, "surge": surge, "pages": pages}[section](Path(scratch))

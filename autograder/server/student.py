@@ -102,13 +102,20 @@ def hand_in(name: str) -> ResponseReturnValue:
 @routes.get("/<name>/receipts/<id>")
 @for_students
 def receipt(name: str, id: str) -> ResponseReturnValue:
+    if request.accept_mimetypes.best == "application/json":
+        require_built(name)
+        # A page asks often, and just when the server is busiest, so no status is worked out for it.
+        own = [each for each in Arrivals(live.course).of(name, [person().id]) if each.id == id]
+        return {"state": _state(own[0] if own else _arrival(_listed_work(name), id))}
     work = _listed_work(name)
     arrival = _arrival(work, id)
-    is_waiting = not arrival.is_done
-    state = f"{is_waiting} {arrival.is_filed} {bool(arrival.inspection)}"
-    if request.accept_mimetypes.best == "application/json":
-        return {"state": state}
-    return page("student/receipt.html", work=work, arrival=arrival, is_waiting=is_waiting, state=state)
+    return page(
+        "student/receipt.html",
+        work=work,
+        arrival=arrival,
+        is_waiting=not arrival.is_done,
+        state=_state(arrival),
+    )
 
 
 @routes.get("/<name>/receipts/<id>/results")
@@ -183,6 +190,19 @@ def _returned_work(name: str) -> OwnWork:
 
 def _arrival(work: OwnWork, id: str) -> Arrival:
     return next((each for each in work.arrivals if each.id == id), None) or abort(404)
+
+
+def _state(arrival: Arrival) -> str:
+    """The receipt has more to show when this changes."""
+    return (
+        "done"
+        if arrival.is_done
+        else "filed"
+        if arrival.is_filed
+        else "read"
+        if arrival.inspection
+        else "new"
+    )
 
 
 def _feedback_pages(work: OwnWork) -> dict[str, Path]:

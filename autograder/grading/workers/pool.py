@@ -9,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, suppress
 from itertools import islice
 from multiprocessing import Pipe
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from autograder.bank.results import Result
@@ -18,6 +19,7 @@ from autograder.grading.jobs import GradingSpec, Job, NoSandbox, our_fault
 from autograder.grading.notebook.submission import Submission
 
 Tag = TypeVar("Tag")
+LOW_PRIORITY = 10
 
 
 class Worker:
@@ -49,8 +51,10 @@ class Worker:
 
     def lower_priority(self) -> None:
         if process := self._process:
-            with suppress(OSError):  # it has just ended
-                os.setpriority(os.PRIO_PGRP, process.pid, 10)
+            with suppress(OSError):  # it has just ended, or the kernel has no autogroups
+                os.setpriority(os.PRIO_PGRP, process.pid, LOW_PRIORITY)
+                # With autogroups, a process's own priority counts only within its session.
+                Path(f"/proc/{process.pid}/autogroup").write_text(str(LOW_PRIORITY))
 
     def _ask(self, action: Literal["grade", "inspect"], spec: GradingSpec, job: Job) -> Any:
         reply: Any = None

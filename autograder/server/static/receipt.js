@@ -8,7 +8,7 @@ async function look(pause) {
   } catch {
     // The server may be restarting. It takes the work up again when it is back.
   }
-  setTimeout(look, pause, Math.min(1.4 * pause, 15000));
+  setTimeout(look, pause, Math.min(1.15 * pause, 15000));
 }
 
-if (waiting) setTimeout(look, 300, 300);
+if (waiting) setTimeout(look, 250, 250);
