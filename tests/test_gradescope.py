@@ -19,6 +19,8 @@ from autograder.integrations.gradescope.results import outcome_of
 from autograder.render.notebook import answered, notebook_text, right_answers
 from autograder.simulation.students import KINDS, simulated_notebook
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = """
 [course]
 pool_size = 20

@@ -12,6 +12,8 @@ from PIL import Image
 from autograder.render.pages import _environment
 from uatkit.sketch import Sketch
 
+pytestmark = pytest.mark.slow
+
 SUM = " + ".join(rf"{n}.25\,\sigma({n}x - 1)" for n in range(1, 14)) + " + 777"
 MATRIX = rf"\begin{{pmatrix}} {' & '.join(str(1000 + n) for n in range(24))} & 888 \end{{pmatrix}}"
 WORDS = r"\text{" + "for every continuous function " * 6 + "999}"

@@ -23,6 +23,8 @@ from autograder.report.scores import distribution, part_scores
 from autograder.simulation.code_variation import renamed
 from autograder.simulation.students import Habits, simulated_answers, simulated_notebook
 
+pytestmark = pytest.mark.slow
+
 PLANTED = """
 [course]
 pool_size = 300
@@ -103,7 +105,6 @@ def planted(tmp_path_factory):
     return planted_class(tmp_path_factory.mktemp("planted") / "course")
 
 
-@pytest.mark.slow
 def test_it_finds_what_was_planted_in_a_class_of_400(planted, page):
     marks = planted.sql("SELECT * FROM grade")
     planted.uat("report", "hw")
@@ -135,7 +136,6 @@ def test_it_finds_what_was_planted_in_a_class_of_400(planted, page):
     assert alarms <= 2
 
 
-@pytest.mark.slow
 def test_one_long_passage_is_enough(planted):
     """Two students share a single function, under other names."""
     class_results, problems = results_of(planted), planted.handout().problems

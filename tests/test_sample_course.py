@@ -20,6 +20,8 @@ from autograder.course.scaffold import STARTER
 from autograder.render.cells import personal_text
 from autograder.render.notebook import answered, notebook_text
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["scenarios", "challenges", "extensions"]
 PACKED = re.compile(r'b64decode\(\\?"([^"\\]+)\\?"\)')
 

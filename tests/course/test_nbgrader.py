@@ -17,6 +17,8 @@ from autograder.integrations.nbgrader.ordinary import ConfinedExecute
 from autograder.render.notebook import notebook_text
 from autograder.simulation.students import KINDS, simulated_notebook
 
+pytestmark = pytest.mark.slow
+
 FLAGGED = """
 SELECT student_id FROM submitted_assignment s JOIN submitted_notebook n ON n.assignment_id = s.id
 WHERE flagged"""

@@ -9,6 +9,8 @@ from nbgrader.api import Gradebook
 
 from autograder.gradebook.database import EnrolledStudent
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def graded_once(built_with_t, tmp_path_factory):

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from autograder.bank.finding import Bank
 from autograder.bank.reading import number_from_text
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = """
 [exams.final]
 title = "Final <b>"

@@ -14,6 +14,8 @@ from autograder.gradebook.records import Records
 from autograder.gradebook.status import ClassStatus
 from autograder.render.feedback import feedback_page
 
+pytestmark = pytest.mark.slow
+
 COMMENT = "Neat: a*b*c is <b>, at $5 or $6, and $x^2$.\n- one\n- two\n```\n" + "long_" * 40 + "\n```"
 
 

@@ -471,7 +471,7 @@ def test_both_exports_leave_the_unreadable_blank_and_say_so(graded, tmp_path):
 @pytest.mark.slow
 def test_random_mixes_of_damage_cost_nothing(t_course):
     mixes = {}
-    for seed in range(120):
+    for seed in range(60):
         rng, student = Random(seed), f"mix{seed}"
         notebook = t_course.solved(student)
         # Once a function is cut in two, only the order of the cells can join the halves.

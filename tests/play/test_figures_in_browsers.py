@@ -2,10 +2,13 @@
 
 from functools import cache
 
+import pytest
 from browsers import PHONE, accessibility_faults, overflow
 
 from autograder.render.play import FIGURES, figure_named
 from autograder.render.play.browser import figure_html
+
+pytestmark = pytest.mark.slow
 
 JUPYTERLAB_DARK = "background: #111; color: #fff"
 SMALLEST_LABEL = "texts => Math.min(...texts.map(text => text.getBoundingClientRect().height))"
