@@ -15,16 +15,15 @@ from autograder.bank.finding import Bank
 pytestmark = pytest.mark.slow
 
 BANK = Bank()
-CHANGES = 2  # of each function
 SECRETS = int(os.environ.get("UAT_SECRETS", 2))
 
 
 @pytest.mark.parametrize("id", BANK.paths)
 def test_a_sample_of_changed_solutions_has_no_survivor(id):
     assert all(check.cases for check in BANK[id].folder.checks)
-    found = check_deeply(BANK[id], "sample", jobs=1, most_changes=CHANGES)
+    found = check_deeply(BANK[id], "sample", jobs=1, most_changes=3)
     assert found.faults == []
-    assert found.fates.total() == CHANGES * len(BANK[id].code_blanks) and found.fates["caught"]
+    assert found.fates.total() == 3 * len(BANK[id].code_blanks) and found.fates["caught"]
 
 
 @pytest.mark.parametrize("id", BANK.paths)
