@@ -74,10 +74,10 @@ def is_gone(process):
         return True
 
 
-def test_ten_interruptions(handed_in, undisturbed, tmp_path):
+def test_twenty_interruptions(handed_in, undisturbed, tmp_path):
     course, rng = handed_in.copy(tmp_path / "course"), Random(0)
     interrupted = 0
-    for attempt in range(10):
+    for attempt in range(20):
         written = course.root.joinpath("gradebook.db").stat().st_mtime_ns
         run = start(course, "grade", "hw", "--jobs", "1", *["--force"] * (attempt % 4 == 3))
         if attempt % 5:  # most strike while marks are being written, and the rest during start-up
@@ -93,7 +93,7 @@ def test_ten_interruptions(handed_in, undisturbed, tmp_path):
         run.communicate()
         interrupted += run.returncode != 0
         wait_until(lambda helpers=helpers: all(map(is_gone, helpers)))
-    assert interrupted >= 4
+    assert interrupted >= 10
     course.uat("grade", "hw")
     assert outcome(course) == undisturbed
 
