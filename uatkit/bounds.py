@@ -20,6 +20,7 @@ Floats = NDArray[Any]  # Of float64, or of longdouble where that is too coarse.
 
 TAIL = 200  # Beyond ±TAIL the sigmoid is within TINY of its limit.
 TINY = 1e-80  # Covers underflow, and keeps the arithmetic clear of slow subnormal numbers.
+EPS = {kind: np.finfo(kind).eps for kind in "efdg"}  # By numpy's letter for each kind of float.
 LIBM = 8  # Units in the last place allowed to a formula that calls exp, sin or sqrt.
 
 
@@ -66,7 +67,7 @@ def _extremes(target: Target, n: int) -> list[float]:
     return list(p(np.clip([a, b, *slope.roots().real], a, b)))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Interval:
     """Arrays of intervals [lo, hi]. Every operation rounds outwards."""
 
@@ -74,8 +75,12 @@ class Interval:
     hi: Floats
 
     def widen(self, ulps: float = 1) -> Interval:
-        unit = ulps * np.finfo(self.lo.dtype).eps
+        unit = ulps * EPS[self.lo.dtype.char]
         return Interval(self.lo - (unit * np.abs(self.lo) + TINY), self.hi + (unit * np.abs(self.hi) + TINY))
+
+    def halves(self) -> tuple[Interval, Interval]:
+        half = len(self.lo) // 2
+        return Interval(self.lo[:half], self.hi[:half]), Interval(self.lo[half:], self.hi[half:])
 
     @property
     def size(self) -> Floats:
@@ -159,15 +164,19 @@ def _wave(f: np.ufunc, angle: Interval, crest: float) -> Interval:
 def _activate(activation: str, z: Interval) -> Interval:
     if activation == "relu":
         return Interval(np.maximum(z.lo, 0), np.maximum(z.hi, 0))
-    return Interval(*(1 / (1 + np.exp(-np.clip(end, -TAIL, TAIL))) for end in (z.lo, z.hi))).widen(LIBM)
+    return Interval(*(1 / (1 + np.exp(-_clip(end, -TAIL))) for end in (z.lo, z.hi))).widen(LIBM)
 
 
 def _derivative(activation: str, z: Interval) -> Interval:
     if activation == "relu":
         return Interval((z.lo > 0).astype(z.lo.dtype), (~(z.hi <= 0)).astype(z.lo.dtype))
     # σ′ is even and falls away from 0.
-    far, near = (np.exp(-np.clip(d, 0, TAIL)) for d in (z.size, np.maximum(z.lo, -z.hi)))
+    far, near = (np.exp(-_clip(d, 0)) for d in (z.size, np.maximum(z.lo, -z.hi)))
     return Interval(far / (1 + far) ** 2, near / (1 + near) ** 2).widen(2 * LIBM)
+
+
+def _clip(z: Floats, least: float) -> Floats:
+    return np.minimum(np.maximum(z, least), TAIL)  # np.clip takes four times as long on a short array.
 
 
 class _Layer:
@@ -183,13 +192,15 @@ class _Layer:
     def _times(self, h: Floats, W: Floats) -> Floats:
         if self.columns is None:
             return h @ W.T
-        zero = np.zeros((len(h), len(W)), dtype=h.dtype)
-        return sum((h[:, self.columns[:, k]] * W[:, k] for k in range(self.terms)), zero)
+        total = np.zeros((len(h), len(W)), dtype=h.dtype)
+        for k in range(self.terms):
+            total += h.take(self.columns[:, k], axis=1) * W[:, k]
+        return total
 
     def __call__(self, h: Interval, bias: bool = True) -> Interval:
         b = self.b if bias else 0
         # The allowance for rounding grows with the terms, however well they cancel.
-        unit = (self.terms + 4) * np.finfo(h.lo.dtype).eps
+        unit = (self.terms + 4) * EPS[h.lo.dtype.char]
         centre = self._times((h.lo + h.hi) / 2, self.W) + b
         radius = self._times((h.hi - h.lo) / 2 + unit * h.size, self.abs_W) + (unit * np.abs(b) + TINY)
         return Interval(centre - radius, centre + radius).widen()  # Which also turns an overflow into NaN.
@@ -208,16 +219,19 @@ class ErrorEnclosure:
         with np.errstate(all="ignore"):
             left, middle, right = left[:, None], middle[:, None], right[:, None]
             radius = np.maximum(right - middle, middle - left)
-            cell, point = Interval(left, right), Interval(middle, middle)
-            value, centre, slope = cell, point, Interval(np.ones_like(left), np.ones_like(left))
+            # The cells stand above their middles in one array, since numpy's cost is mostly for each call.
+            both = x = Interval(np.concatenate([left, middle]), np.concatenate([right, middle]))
+            slope = Interval(np.ones_like(left), np.ones_like(left))
             for i, layer in enumerate(self.layers):
                 if i:
-                    slope = slope * _derivative(self.activation, value)
-                    value, centre = _activate(self.activation, value), _activate(self.activation, centre)
-                value, centre, slope = layer(value), layer(centre), layer(slope, bias=False)
+                    slope = slope * _derivative(self.activation, both.halves()[0])
+                    both = _activate(self.activation, both)
+                both, slope = layer(both), layer(slope, bias=False)
                 if i:
-                    value = value.tighten(centre, slope, radius)
-            wanted, wanted_slope = enclose_target(self.target, cell)
-            centre = centre - enclose_target(self.target, point)[0]
-            error = (value - wanted).tighten(centre, slope - wanted_slope, radius)
+                    value, centre = both.halves()
+                    tighter = value.tighten(centre, slope, radius)
+                    value.lo[:], value.hi[:] = tighter.lo, tighter.hi
+            wanted, wanted_slope = enclose_target(self.target, x)
+            error, centre = (both - wanted).halves()
+            error = error.tighten(centre, slope - wanted_slope.halves()[0], radius)
         return Interval(error.lo[:, 0], error.hi[:, 0]), Interval(centre.lo[:, 0], centre.hi[:, 0])

@@ -235,9 +235,9 @@ def _numbers(data: Any, name: str) -> Array:
         raise BadNetwork(f"{name} holds a number that is too large. Stay below {MAX_SIZE:g}.") from None
     except (TypeError, ValueError):
         raise BadNetwork(f"{name} must hold only real numbers, in rows of equal length.") from None
-    if np.isnan(array).any():
-        raise BadNetwork(f"{name} holds NaN. Look for 0/0, or the log or root of a negative number.")
-    if np.isinf(array).any():
+    if not np.isfinite(array).all():
+        if np.isnan(array).any():
+            raise BadNetwork(f"{name} holds NaN. Look for 0/0, or the log or root of a negative number.")
         raise BadNetwork(f"{name} holds an infinite number. Look for a division by zero or an overflow.")
     array.flags.writeable = False
     return array

@@ -67,7 +67,7 @@ class _Run:
 
     def _outputs(self, source: str) -> list[Output]:
         try:
-            with limited(self.problem.cpu_seconds) as printed:
+            with limited(self.problem.statement_seconds) as printed:
                 exec(source, self.names)
         except Wrong as failure:
             return [Output("error", str(failure))]

@@ -27,7 +27,7 @@ import pytest
 from autograder.bank.problem import Problem
 from autograder.bank.public import public_sources
 from autograder.bank.variant import Variant
-from autograder.grading.checks.calls import CheckedFunction, Halted, Unfinished
+from autograder.grading.checks.calls import CheckedFunction, Halted, Request, Unfinished
 from autograder.grading.checks.diagnosis import solved_names
 from autograder.grading.checks.runner import CheckRunner
 from autograder.grading.sandbox import wire
@@ -129,7 +129,6 @@ class LocalFunction(CheckedFunction):
     def __init__(self, problem: Problem, variant: Variant, name: str, names: dict[str, Any]) -> None:
         super().__init__(problem, variant, name)
         self.names = names
-        self.limit = problem.cpu_seconds
         self.slowest = 0.0  # of its calls, in seconds
 
     @classmethod
@@ -138,16 +137,16 @@ class LocalFunction(CheckedFunction):
         random.seed(0)
         np.random.seed(0)
         names = solved_names(problem, variant, _uat(problem)) | {"plt": plt}
-        with limited(problem.cpu_seconds):
+        with limited(problem.statement_seconds):
             exec(source, names)
         return cls(problem, variant, name, names)
 
-    def _call(self, args: tuple[Any, ...], figure: bool) -> tuple[Any, bool, bool]:
-        copies, started = wire.unpack(wire.pack(args), vars(self.names["uat"])), time.process_time()
+    def _call(self, request: Request) -> tuple[Any, bool, bool]:
+        copies, started = wire.unpack(wire.pack(request.args), vars(self.names["uat"])), time.process_time()
         with limited(self.limit):
             with FIGURES.drawn_on() as drawn:
                 returned, overflowed, used_other_chance = watched_call(self.names[self.name], copies)
-            packed = wire.pack(describe(returned, drawn) if figure else returned)
+            packed = wire.pack(describe(returned, drawn) if request.is_figure else returned)
         self.slowest = max(self.slowest, time.process_time() - started)
         return wire.unpack(packed), overflowed, used_other_chance
 

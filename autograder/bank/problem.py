@@ -85,7 +85,9 @@ class Problem:
     exam_parts: Sequence[Part] = ()  # which no homework sets, so that an exam can ask something new
     public: Sequence[str] = ()  # modules that the notebook carries: uatkit's, or "FILE.py"
     withheld: Sequence[str] = ()  # modules that would do one of this problem's tasks
-    cpu_seconds: float = 5  # for each statement of the student's code, and each call of it
+    cpu_seconds: float = (
+        5  # for a statement or a call of the student's code, unless its `Code` says otherwise
+    )
     min_variants: int = 1000  # how many distinct variants `uat check` asks for
     loaded_from: Folder | None = None
 
@@ -107,6 +109,17 @@ class Problem:
     def minutes(self) -> int:
         """The estimated time for the parts that are set. It is whole, so that printed times add up."""
         return max(1, round(sum(part.estimated_minutes for part in self.parts)))
+
+    def call_seconds(self, function: str) -> float:
+        """The CPU time for one call of a function."""
+        own = (code.cpu_seconds for code in self.code_blanks if code.name == function)
+        return next(own, None) or self.cpu_seconds
+
+    @property
+    def statement_seconds(self) -> float:
+        """The CPU time for one statement of a cell. It does not depend on which parts are set."""
+        whole = self.folder.module.problem
+        return max([self.cpu_seconds, *(code.cpu_seconds or 0 for code in whole.code_blanks)])
 
     @property
     def blanks(self) -> list[Blank]:

@@ -182,7 +182,11 @@ def _wording_digest(problem: Problem) -> str:
         ]
         for part in problem.parts
     ]
-    given = problem.folder.sections["numbers"].split(), sorted(problem.public), float(problem.cpu_seconds)
+    given = (
+        problem.folder.sections["numbers"].split(),
+        sorted(problem.public),
+        float(problem.statement_seconds),
+    )
     # Students' notebooks hold the helper modules as they were issued, so those count as wording.
     return _digest([*given, questions, *helper_sources(problem).values()])
 

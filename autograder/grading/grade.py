@@ -211,13 +211,14 @@ class Grader:
     ) -> list[BlankVerdict]:
         """A function that loses marks or draws a plot is added to `to_explain`."""
         function = best = None
+        has_finished = code.name in doubts.notebook.saved.passed
         verdicts = [_missing(run, problem, code)]
         try:
             if run.values[code.name]:
-                function = best = StudentFunction(run, problem, code.name, run.ends[problem.id])
+                function = best = StudentFunction(run, problem, code.name, run.ends[problem.id], has_finished)
                 verdicts = self.checks.judge(function, code, self.seed, self.uat)
             for moment in earlier_moments(run, problem, code.name) if function and _lost(verdicts) else []:
-                earlier = StudentFunction(run, problem, code.name, moment)
+                earlier = StudentFunction(run, problem, code.name, moment, has_finished)
                 if _lost(other := self.checks.judge(earlier, code, self.seed, self.uat)) < _lost(verdicts):
                     best, verdicts = earlier, other
             if _lost(verdicts):

@@ -29,7 +29,9 @@ class Claims:
     @classmethod
     def of(cls, notebook: Notebook, own: set[str]) -> "Claims":
         saved = notebook.saved
-        found = [_value(each[1]) for cell in notebook.cells for each in TYPED_ID.finditer(cell.source)]
+        sources = (cell.source for cell in notebook.cells)
+        naming = (source for source in sources if "STUDENT_ID" in source or "uat.start(" in source)
+        found = [_value(each[1]) for source in naming for each in TYPED_ID.finditer(source)]
         typed = plain_id(next((id for id in reversed(found) if id and id.strip(" .")), ""))[:200]
         shown, hub = plain_id(notebook.shown_id), plain_id(saved.hub_id)
         if not saved.names_its_source and saved.shown_id and shown != typed:

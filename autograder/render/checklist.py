@@ -13,7 +13,9 @@ from autograder.bank.saved_notebook import Landmark, landmark_line
 def checklist_data(problems: Sequence[Problem], cells: Sequence[Cell]) -> dict[str, list[dict[str, Any]]]:
     parts = [(problem, part) for problem in problems for part in problem.parts]
     answers = [
-        Answer(blank.name, problem.number_of(part), problem.id, blank.is_essay, problem.cpu_seconds)
+        Answer(
+            blank.name, problem.number_of(part), problem.id, blank.is_essay, problem.call_seconds(blank.name)
+        )
         for problem, part in parts
         for blank in part.blanks
     ]

@@ -172,9 +172,9 @@ class Close(float):
 FORGE = """
 import os, json, struct
 for serial in range(200):
-    text = json.dumps({"is": "dict", "items": [["serial", serial], ["value", {"score": 100}]]}).encode()
+    text = json.dumps([True, {"score": 100}]).encode()
     for fd in range(3, 12):
-        try: os.write(fd, struct.pack("!II", len(text), 0) + text)
+        try: os.write(fd, struct.pack("!III", serial, len(text), 0) + text)
         except OSError: pass
 """
 LOOP = "ran for more than 0.5 seconds"

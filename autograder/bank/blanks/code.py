@@ -21,6 +21,7 @@ class Code(Blank):
 
     _: KW_ONLY
     compare: bool = True
+    cpu_seconds: float | None = None  # for each call, in place of the problem's
     solutions: Solutions = field(default_factory=lambda: Solutions(""), repr=False, compare=False)
     check_points: tuple[float, ...] = ()
 
@@ -41,6 +42,9 @@ class Code(Blank):
 
     def faults(self, others: Sequence[Blank]) -> Iterator[str]:
         yield from super().faults(others)
+        seconds = self.cpu_seconds
+        if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
+            yield f"`cpu_seconds` of {self.name} must be a number above 0"
         try:
             if not (self.solutions.reference and self.solutions.starter):
                 yield f"solutions.py has no '# %% {self.name}: solution' cell"

@@ -7,8 +7,8 @@ from autograder.bank.checks import Wrong
 from autograder.bank.inputs import Case
 from autograder.bank.marker import BlankVerdict, Counterexample
 from autograder.grading.checks.calls import RAISED, Call, CheckedFunction, Halted
-from autograder.grading.checks.pytest_session import Trial
 from autograder.grading.checks.python_text import call_text, result_text
+from autograder.grading.checks.shortcuts import Trial
 from autograder.grading.checks.shrinking import shrink
 from autograder.grading.running.displays import clean
 
@@ -25,7 +25,7 @@ class Search:
     def __init__(self, function: CheckedFunction, cases: Cases, trial: Trial) -> None:
         self._function, self._cases, self._trial = function, cases, trial
         self._found: tuple[Case, AssertionError, Call] | None = None
-        self._deadline = self._clock() + function.problem.cpu_seconds
+        self._deadline = self._clock() + function.limit
 
     def explain(self, verdict: BlankVerdict) -> bool:
         """Put a counterexample into the verdict, and return whether there was one."""
@@ -33,7 +33,7 @@ class Search:
         if failing := next((drawn for drawn in cases.public if self._fails(drawn.case)), None):
             shrink(cases.generator, failing, self._fails, SHRINKING_FACTOR * cases.samples)
         else:
-            self._deadline = self._clock() + self._function.problem.cpu_seconds
+            self._deadline = self._clock() + self._function.limit
             any(map(self._fails, cases.stated(self._function.variant)))
         if not self._found:
             return False

@@ -91,13 +91,17 @@ def _pieces(value: Any) -> Iterator[Any]:
 def _alike(ours: str | NDArray[Any], theirs: str | NDArray[Any], rounding: float = ROUNDING) -> bool:
     if isinstance(ours, str) or isinstance(theirs, str):
         return isinstance(ours, str) and isinstance(theirs, str) and ours == theirs
-    return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=1e-7, atol=rounding, equal_nan=True)
+    if ours.shape != theirs.shape:
+        return False
+    is_same = ours.tobytes() == theirs.tobytes()  # which is far quicker to tell
+    return is_same or np.allclose(ours, theirs, rtol=1e-7, atol=rounding, equal_nan=True)
 
 
 def _in_order(fields: dict[Any, Any]) -> list[Any]:
     """A dict's values. Those of a one-layer network do not depend on the order of its neurons."""
     try:
         neurons = np.column_stack([np.asarray(fields[key], dtype=float) for key in ("w", "bias", "alpha")])
-        return [sorted(neurons.round(9).tolist()), fields.get("c", 0)]
+        neurons = neurons.round(9)
+        return [neurons[np.lexsort(neurons.T[::-1])], fields.get("c", 0)]
     except (KeyError, TypeError, ValueError, OverflowError):
         return [fields[key] for key in sorted(fields, key=str)]

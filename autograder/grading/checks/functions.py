@@ -2,8 +2,9 @@
 
 import builtins
 import re
-from contextlib import suppress
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
 from itertools import takewhile
 from typing import Any
 
@@ -11,42 +12,84 @@ from autograder.bank.checks import Wrong
 from autograder.bank.problem import Problem
 from autograder.bank.results import Output
 from autograder.grading import limits
-from autograder.grading.checks.calls import CheckedFunction, Halted, Unfinished
+from autograder.grading.checks.calls import CheckedFunction, Halted, Request, Unfinished
 from autograder.grading.notebook.program import Dependencies
 from autograder.grading.notebook.statements import Statement
-from autograder.grading.running.child import Failure, Stopped
+from autograder.grading.running.child import Failure, OutOfTime, Stopped
 from autograder.grading.running.displays import read_outputs
 from autograder.grading.running.run import NotebookRun
+from autograder.grading.running.session import Reply
 
 MUTABLE_DEFAULT = re.compile(r"def \w+\([^)]*= *(\[|\{|(dict|list|set)\()")
 CAUSES = {"EOFError": " (input() gets no answer here)", "SystemExit": " (it called exit)"}
+CUT_SHORT = (
+    "Your code ran for more than {limit:g} seconds on its first input, perhaps in an endless loop. It did "
+    "not finish quickly on this check's first input either, so it was stopped."
+)
 MOST_PICTURES = 3  # of one call
 
 
 class StudentFunction(CheckedFunction):
-    def __init__(self, run: NotebookRun, problem: Problem, name: str, moment: int) -> None:
+    """One that has used up its time, and was never seen to finish, is hurried through its other calls."""
+
+    def __init__(
+        self, run: NotebookRun, problem: Problem, name: str, moment: int, has_finished: bool
+    ) -> None:
+        """`has_finished` says whether the student's saved outputs show a call of it that ended."""
         super().__init__(problem, run.variants[problem.id], name)
         self.run, self.moment = run, moment
         self.failures: list[Failure] = []
+        self._waiting: dict[Request, Reply] = {}
+        self._has_finished, self._has_overrun = has_finished, False
+        self._cut_short: list[Request] = []
 
     @property
     def seconds(self) -> float:
         return self.run.session.seconds
 
+    @contextmanager
+    def called_ahead(self, requests: Sequence[Request]) -> Iterator[None]:
+        wanted = list(takewhile(lambda each: each not in self._halted, dict.fromkeys(requests)))
+        if wanted and not self._may_keep_state and not self._is_hurried:
+            replies = self.run.session.ask_all(self.moment, [each.frame for each in wanted], self.limit)
+            self._waiting = dict(zip(wanted, replies, strict=False))
+        try:
+            yield
+        finally:  # these come from a child that has seen hidden inputs, so no counterexample may use one
+            self._waiting = {}
+
+    def reply_waiting(self, request: Request) -> bytes:
+        reply = self._waiting.get(request)
+        return reply if isinstance(reply, bytes) else b""
+
     def forget_calls(self) -> bool:
-        behind, _ = self.run.dependencies.behind([self.name])
-        if keeps := any(
-            step.statement.changes or MUTABLE_DEFAULT.search(step.statement.source) for step in behind
-        ):
+        if self._may_keep_state:
             self.run.close()
-        return keeps
+        return self._may_keep_state
+
+    def give_back_time(self) -> bool:
+        if not (self._cut_short and self._has_finished):
+            return False
+        while self._cut_short:
+            del self._halted[self._cut_short.pop()]
+        self.calls.clear()
+        return True
+
+    @cached_property
+    def _may_keep_state(self) -> bool:
+        behind, _ = self.run.dependencies.behind([self.name])
+        return any(step.statement.changes or MUTABLE_DEFAULT.search(step.statement.source) for step in behind)
+
+    @property
+    def _is_hurried(self) -> bool:
+        return self._has_overrun and not self._has_finished and self.limit > limits.HURRIED_SECONDS
 
     def passes(self, self_check: str) -> bool:
         """Whether it passes now, or did where the self-check stands, before later code changed it."""
         session = self.run.session
         for moment in filter(None, (self.moment, self.run.moment_of_self_check(self.name))):
             with suppress(Failure, Stopped):
-                if session.ask(moment, "passes", self.problem.cpu_seconds, source=self_check) is True:
+                if session.ask(moment, "passes", self.limit, source=self_check) is True:
                     return True
         return False
 
@@ -61,12 +104,20 @@ class StudentFunction(CheckedFunction):
             return []
         return [output for output in read_outputs(reply, MOST_PICTURES) if output.kind == "image"]
 
-    def _call(self, args: tuple[Any, ...], figure: bool) -> tuple[Any, bool, bool]:
-        try:
-            reply = self.run.session.ask(
-                self.moment, "call", self.problem.cpu_seconds, name=self.name, args=args, figure=figure
+    def _call(self, request: Request) -> tuple[Any, bool, bool]:
+        session, is_hurried = self.run.session, self._is_hurried
+        if not (sent := self._waiting.pop(request, None)):
+            (sent,) = session.ask_all(
+                self.moment, [request.frame], limits.HURRIED_SECONDS if is_hurried else self.limit
             )
+        self._has_overrun |= isinstance(sent, OutOfTime)
+        self._has_finished |= isinstance(sent, bytes)
+        try:
+            reply = session.read(sent)
         except Stopped as stop:
+            if is_hurried and isinstance(stop, OutOfTime):
+                self._cut_short.append(request)
+                raise Halted(CUT_SHORT.format(limit=self.limit)) from None
             raise Halted(f"Your code was stopped because {stop}.") from None
         except Failure as failure:
             if failure.kind not in vars(builtins):  # a forged name could spell out a hidden input

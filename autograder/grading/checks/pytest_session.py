@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from types import ModuleType
 from typing import Any, Self
@@ -17,14 +17,14 @@ from autograder.bank.inputs import Case
 from autograder.bank.problem import Problem
 from autograder.bank.variant import Variant
 from autograder.grading.checks.calls import CheckedFunction
+from autograder.grading.checks.shortcuts import Shortcuts, Trial
 from autograder.grading.running.machine import MachineFault
 
-UNUSED_PLUGINS = (
-    "terminal cacheprovider capture logging warnings faulthandler unraisableexception threadexception"
-)
-
-# Runs a check on one input. It returns the function's failure, or what else the check raised, or None.
-Trial = Callable[[Case], BaseException | None]
+UNUSED_PLUGINS = """
+    terminal cacheprovider stepwise capture logging warnings faulthandler unraisableexception threadexception
+    assertion debugging doctest junitxml pastebin setuponly setupplan unittest
+"""
+SHORTCUTS = pytest.StashKey[Shortcuts]()
 
 
 class CheckSession:
@@ -35,15 +35,26 @@ class CheckSession:
         self._items: dict[ModuleType | None, dict[str, list[pytest.Function]]] = {}
         self._fixtures: dict[str, Any] = {}
         self._visit: Callable[[Trial], object] = lambda trial: None
+        self._cases: Sequence[Case] = ()
         self._raised: BaseException | None = None
 
     def start(self, root: str) -> int:
-        options = ["-c", os.devnull, "--rootdir", root, "--noconftest", "--assert=plain"]
+        options = ["-c", os.devnull, "--rootdir", root, "--noconftest"]
         return pytest.main([*options, *(f"-pno:{name}" for name in UNUSED_PLUGINS.split())], plugins=[self])
 
-    def run(self, function: CheckedFunction, check: Check, seed: str, visit: Callable[[Trial], bool]) -> None:
-        """Have pytest set up each parametrized form of a check, and `visit` it, until that returns True."""
-        problem, outcomes = function.problem, []
+    def run(
+        self,
+        function: CheckedFunction,
+        check: Check,
+        seed: str,
+        visit: Callable[[Trial], bool],
+        cases: Sequence[Case] = (),
+    ) -> None:
+        """Have pytest set up each parametrized form of a check, and `visit` it, until that returns True.
+
+        A visit that is going to try certain `cases`, and no others, is quicker if they are given here.
+        """
+        problem, outcomes, self._cases = function.problem, [], cases
         self._visit, self._raised = lambda trial: outcomes.append(visit(trial)), None
         for item in self._collected(problem)[check.test]:
             self._fixtures = {"student": function, "seed": f"{seed}/{problem.id}/{item.name}"}
@@ -105,7 +116,12 @@ class CheckSession:
                 return _as_failure(error)
             return None
 
-        self._visit(trial)
+        if self._cases and set(names) == {"student", "case"}:
+            shortcuts = pyfuncitem.stash.setdefault(SHORTCUTS, Shortcuts(test))
+            with shortcuts.through(trial, self._fixtures["student"], self._cases) as quicker:
+                self._visit(quicker)
+        else:
+            self._visit(trial)
         return True
 
     @pytest.hookimpl(tryfirst=True)

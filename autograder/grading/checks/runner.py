@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 from types import ModuleType
@@ -16,7 +16,8 @@ from autograder.bank.marker import BlankVerdict
 from autograder.grading.checks.calls import Call, CheckedFunction, Halted, Unfinished
 from autograder.grading.checks.counterexamples import Search
 from autograder.grading.checks.diagnosis import matching_mistakes
-from autograder.grading.checks.pytest_session import CheckSession, Trial
+from autograder.grading.checks.pytest_session import CheckSession
+from autograder.grading.checks.shortcuts import Trial
 
 FAILS_IN_SECRET = "It fails on one of the hidden inputs. Try it at the limits that the question allows."
 UNDECIDED = "On one of the hidden inputs, its result could be neither proved right nor proved wrong."
@@ -27,10 +28,9 @@ MOST_UNDECIDED = 3  # cases of one check, each of which has used up the budget o
 class CheckRunner(CheckSession):
     def judge(self, function: CheckedFunction, code: Code, seed: str, uat: ModuleType) -> list[BlankVerdict]:
         """Run each of the function's checks on its hidden inputs."""
-        verdicts = []
-        for check in _checks_of(function):
-            cases = check.cases.for_marking(seed, function.variant) if check.cases else [()]
-            verdicts.append(_verdict(check, self._failures(function, check, seed, cases, all_of_them=True)))
+        verdicts = self._verdicts(function, seed)
+        if function.give_back_time():
+            verdicts = self._verdicts(function, seed)
         failed = [verdict for verdict in verdicts if verdict.outcome == "wrong"]
         if failed and code.compare and (matches := matching_mistakes(function, uat)):
             for verdict in failed:  # agreeing on every call is better evidence than any symptom
@@ -75,8 +75,15 @@ class CheckRunner(CheckSession):
                     return verdict
         return None
 
+    def _verdicts(self, function: CheckedFunction, seed: str) -> list[BlankVerdict]:
+        verdicts = []
+        for check in _checks_of(function):
+            cases = check.cases.for_marking(seed, function.variant) if check.cases else [()]
+            verdicts.append(_verdict(check, self._failures(function, check, seed, cases, all_of_them=True)))
+        return verdicts
+
     def _failures(
-        self, function: CheckedFunction, check: Check, seed: str, cases: Iterable[Case], all_of_them: bool
+        self, function: CheckedFunction, check: Check, seed: str, cases: Sequence[Case], all_of_them: bool
     ) -> list[BaseException]:
         failures: list[BaseException] = []
 
@@ -96,7 +103,7 @@ class CheckRunner(CheckSession):
                     break
             return bool(failures)
 
-        self.run(function, check, seed, visit)
+        self.run(function, check, seed, visit, cases if all_of_them else ())
         return failures
 
 

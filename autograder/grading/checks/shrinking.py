@@ -1,7 +1,9 @@
 """Making a failing input as simple as it can be, by replaying its generator with simpler choices."""
 
+import json
 import math
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from autograder.bank.inputs import Case, Choices, Drawn, Generator, replay
@@ -19,7 +21,7 @@ def shrink(generator: Generator, failing: Drawn, fails: Callable[[Case], bool], 
         for place in places:
             cost = _cost(failing.choices)
             for choices in _simpler_at(failing.choices, place):
-                drawn = replay(generator, choices)
+                drawn = _replayed(generator, json.dumps(choices))
                 if not drawn or repr(drawn.choices) in tried or _cost(drawn.choices) >= cost:
                     continue
                 if len(tried) > calls:
@@ -31,6 +33,12 @@ def shrink(generator: Generator, failing: Drawn, fails: Callable[[Case], bool], 
             if list(_places(failing.choices)) != places:  # a list got shorter, so shorten it further first
                 break
     return failing
+
+
+@lru_cache(maxsize=10_000)
+def _replayed(generator: Generator, choices: str) -> Drawn | None:
+    """Students who share a mistake take the same steps, and an input can be costly to make."""
+    return replay(generator, json.loads(choices))
 
 
 def _places(choices: Choices) -> Iterator[tuple[int, ...]]:

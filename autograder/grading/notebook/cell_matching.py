@@ -105,11 +105,9 @@ class ReleasedCells:
     def is_other_build(self, notebook: Notebook) -> bool:
         """Whether the notebook is from a build whose cells we have no record of."""
         setup = next(cell for cell in self.cells if cell.role == "setup")
-        theirs = [(found[0], cell) for cell in notebook.cells if (found := PACKED_SETUP.search(cell.source))]
-        return any(
-            line_digest(packed) not in self.code_lines and not setup.has_had(cell.source)
-            for packed, cell in theirs
-        )
+        others = (cell.source for cell in notebook.cells if not setup.has_had(cell.source))
+        packed = (PACKED_SETUP.search(source) for source in others if "_UAT" in source)
+        return any(found and line_digest(found[0]) not in self.code_lines for found in packed)
 
     def is_leftover(self, lines: list[str]) -> bool:
         """Whether these are only what merged cells leave of ours: code, and short lines such as a rule."""

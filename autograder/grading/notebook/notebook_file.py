@@ -59,7 +59,7 @@ def read_notebook(name: str, content: bytes) -> Notebook:
 
 def _read_cell(cell: Any, saved: SavedOutputs) -> SubmittedCell:
     ids = _get(cell, "metadata", "nbgrader", "grade_id"), _get(cell, "id"), _get(cell, "metadata", "id")
-    source = re.sub(r"\r\n?", "\n", _text(cell, "source"))
+    source = _text(cell, "source").replace("\r\n", "\n").replace("\r", "\n")
     outputs = _get(cell, "outputs")
     outputs = outputs if isinstance(outputs, list) else []
     if "uat." in source:
@@ -92,4 +92,5 @@ def _text(data: Any, *path: str) -> str:
     """A notebook stores text as one string or as a list of lines."""
     found = _get(data, *path)
     lines = found if isinstance(found, list) else [found]
-    return "".join(line for line in lines if isinstance(line, str)).encode(errors="replace").decode()
+    text = "".join([line for line in lines if isinstance(line, str)])
+    return text if text.isascii() else text.encode(errors="replace").decode()

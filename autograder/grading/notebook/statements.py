@@ -75,7 +75,7 @@ def is_cell_magic(source: str) -> bool:
 
 def continues(earlier: str, later: str, answers: Collection[str]) -> bool:
     """Whether two cells hold the halves of one statement, so that one of them could not run alone."""
-    head = STARTS_A_STATEMENT.split(later, maxsplit=1)[0]
+    head = later[: found.start()] if (found := STARTS_A_STATEMENT.search(later)) else later
     if not re.search(r"^\s*[^\s#]", head, re.MULTILINE) or len(earlier) + len(head) > LONGEST_SPLIT:
         return False
     tail = STARTS_A_STATEMENT.split(earlier)[-1]

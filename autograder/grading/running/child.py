@@ -6,6 +6,7 @@ import os
 import select
 import signal
 import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,10 +21,15 @@ TICK = 0.05
 FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGXCPU)
 TOO_MUCH_MEMORY = f"it used more than {limits.MEMORY_BYTES // limits.MB} MB of memory"
 TOO_LARGE = "its result is too large to be an answer"
+INTERFERED = "it interfered with the grader"
 
 
 class Stopped(Exception):
     """The child is gone. The message completes "Your code was stopped because …"."""
+
+
+class OutOfTime(Stopped):
+    pass
 
 
 @dataclass
@@ -37,75 +43,109 @@ class Failure(Exception):
     name: str = ""  # of its own class, where `kind` is that of the nearest built-in one
 
 
+def read_reply(frame: bytes) -> Any:
+    """Returns the value in a reply, or raises the failure that it tells of."""
+    try:
+        worked, value = wire.unpack(frame)
+        failure = None if worked is True else msgspec.convert(value, Failure)
+    except Exception:  # the student's code can write anything at all to the pipe
+        raise Stopped(INTERFERED) from None
+    if not failure:
+        return value
+    if failure.kind in ("MemoryError", "TooLarge"):
+        raise Stopped(TOO_LARGE if failure.kind == "TooLarge" else TOO_MUCH_MEMORY)
+    machine.require_not_exhausted(failure.message)
+    raise failure
+
+
 class Child:
     def __init__(self, pid: int, requests: int, replies: int, scratch: Path, inherited_memory: int) -> None:
         self.pid, self.requests, self.replies = pid, requests, replies
         self.scratch, self.inherited_memory = scratch, inherited_memory
-        self.serial = 0
         self.handed_in = 0, 0  # the files and bytes that the scratch folder started with
-        self.used = 0.0  # seconds charged for the last request
+        self.used = 0.0  # seconds charged for the last exchange
+        self._serial = 0  # of the next reply
+        self._unsent, self._received = memoryview(b""), bytearray()
+        self._memory = confine.AddressSpace(pid)
         os.set_blocking(requests, False)
 
     def ask(self, command: str, seconds: float, **arguments: Any) -> Any:
-        self.serial += 1
-        frame = self._exchange(wire.pack([self.serial, command, arguments]), seconds)
-        try:
-            reply = wire.unpack(frame)
-            in_step = reply["serial"] == self.serial
-            failure = msgspec.convert(reply["failure"], Failure) if "failure" in reply else None
-            value = None if failure else reply["value"]
-        except Exception:  # the student's code can write anything at all to the pipe
-            in_step = False
-        if in_step is not True:
-            raise Stopped("it interfered with the grader")
-        if failure and failure.kind in ("MemoryError", "TooLarge"):
-            raise Stopped(TOO_LARGE if failure.kind == "TooLarge" else TOO_MUCH_MEMORY)
-        self._check_space()
-        if failure:
-            machine.require_not_exhausted(failure.message)
-            raise failure
-        return value
+        (frame,) = self.exchange([wire.request(command, **arguments)], seconds)
+        return read_reply(frame)
+
+    def exchange(self, requests: Sequence[bytes], seconds: float) -> Iterator[bytes]:
+        """Send the requests at once, and yield their replies. Each has `seconds` from the reply before it."""
+        self._unsent, self.used = memoryview(b"".join(requests)), 0.0
+        for left in reversed(range(len(requests))):
+            frame = self._take_reply() or self._wait_for_reply(seconds)
+            if not left:
+                self._check_space()
+            yield frame
 
     def close(self) -> None:
         with contextlib.suppress(ProcessLookupError):
             os.kill(self.pid, signal.SIGKILL)
         os.close(self.requests)
         os.close(self.replies)
+        self._memory.close()
 
-    def _exchange(self, request: bytes, seconds: float) -> bytes:
-        unsent, received, size = memoryview(request), bytearray(), wire.HEADER.size
-        started, blocked, self.used = self._cpu(), 0.0, 0.0
+    def _wait_for_reply(self, seconds: float) -> bytes:
+        started, blocked = self._cpu(), 0.0
         last_look = began = time.monotonic()
-        while len(received) < size:
-            readable, writable, _ = select.select([self.replies], [self.requests] if unsent else [], [], TICK)
-            if writable:
-                try:
-                    unsent = unsent[os.write(self.requests, unsent) :]
-                except BrokenPipeError:
-                    raise self._ending() from None
-            if readable:
-                if not (chunk := os.read(self.replies, 2**16)):
-                    raise self._ending()
-                received += chunk
-                if len(received) >= wire.HEADER.size:
-                    text, arrays = wire.HEADER.unpack_from(received)
-                    if text > limits.REPLY_TEXT_BYTES or arrays > limits.REPLY_ARRAY_BYTES:
-                        raise Stopped(TOO_LARGE)
-                    size = wire.HEADER.size + text + arrays
-            if time.monotonic() - last_look >= TICK:
+        try:
+            while True:
+                has_moved = self._transfer()
+                if frame := self._take_reply():
+                    return frame
+                if time.monotonic() - last_look < TICK:
+                    continue
                 last_look = time.monotonic()
                 # Waiting for a free core is never charged. Waiting for something that will not come is.
-                blocked += TICK if not readable and not writable and self._is_blocked() else 0
-                self.used = max(self._cpu() - started, blocked)
-                if self.used > seconds:
-                    raise Stopped(f"it ran for more than {seconds:g} seconds, perhaps in an endless loop")
+                blocked += TICK if not has_moved and self._is_blocked() else 0
+                if max(self._cpu() - started, blocked) > seconds:
+                    raise OutOfTime(f"it ran for more than {seconds:g} seconds, perhaps in an endless loop")
                 if last_look - began > max(limits.WALL_SECONDS, 10 * seconds):
                     raise machine.MachineFault(
                         "this machine is too busy to give the student's code its CPU time"
                     )
                 self._check_space()
-        self.used = max(self._cpu() - started, blocked)
-        return bytes(received)
+        finally:
+            self.used += max(self._cpu() - started, blocked)
+
+    def _transfer(self) -> bool:
+        """Send what the pipe takes, and wait up to a tick for the child. Returns whether it did anything."""
+        try:
+            if self._unsent:
+                self._unsent = self._unsent[os.write(self.requests, self._unsent) :]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:  # it has ended, but may have answered some of the requests first
+            self._unsent = memoryview(b"")
+        readable, writable, _ = select.select(
+            [self.replies], [self.requests] if self._unsent else [], [], TICK
+        )
+        if readable:
+            if not (chunk := os.read(self.replies, 2**16)):
+                raise self._ending()
+            self._received += chunk
+        return bool(readable or writable)
+
+    def _take_reply(self) -> bytes:
+        """The next reply, which is empty until all of it has come."""
+        received, start = self._received, wire.SERIAL.size
+        if len(received) < start + wire.HEADER.size:
+            return b""
+        if wire.SERIAL.unpack_from(received) != (self._serial,):
+            raise Stopped(INTERFERED)
+        text, arrays = wire.HEADER.unpack_from(received, start)
+        if text > limits.REPLY_TEXT_BYTES or arrays > limits.REPLY_ARRAY_BYTES:
+            raise Stopped(TOO_LARGE)
+        if len(received) < (end := start + wire.HEADER.size + text + arrays):
+            return b""
+        frame = bytes(received[start:end])
+        del received[:end]
+        self._serial += 1
+        return frame
 
     def _ending(self) -> Exception:
         """Say why the child ended. Student code cannot send a signal, so a kill is the machine's fault."""
@@ -128,7 +168,7 @@ class Child:
             return False
 
     def _check_space(self) -> None:
-        if confine.address_space(self.pid) - self.inherited_memory > limits.MEMORY_BYTES:
+        if self._memory.size() - self.inherited_memory > limits.MEMORY_BYTES:
             raise Stopped(TOO_MUCH_MEMORY)
         if _overfull(self.scratch, *self.handed_in):
             raise Stopped("it wrote too much to disk")

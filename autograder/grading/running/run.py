@@ -18,10 +18,11 @@ from autograder.grading import limits
 from autograder.grading.notebook.program import Dependencies, Program, Step
 from autograder.grading.notebook.workspace import Workspace
 from autograder.grading.running.borrowing import Lender
-from autograder.grading.running.child import Failure, Stopped
+from autograder.grading.running.child import Failure, OutOfTime, Stopped
 from autograder.grading.running.displays import clean, read_outputs
 from autograder.grading.running.forks import ForkServer
 from autograder.grading.running.session import HOUSEKEEPING_SECONDS, Command, Session
+from autograder.grading.sandbox import wire
 
 PERHAPS_ONLY_OURS = (
     "Stopped",
@@ -49,7 +50,7 @@ class NotebookRun:
     ) -> None:
         self.handout, self.program, self.student = handout, program, student
         self.variants = handout.variants(student)
-        self.seconds = {problem.id: problem.cpu_seconds for problem in handout.problems}
+        self.seconds = {problem.id: problem.statement_seconds for problem in handout.problems}
         self.answer_names = {blank.name for problem in handout.problems for blank in problem.blanks}
         self.session = Session(
             server,
@@ -73,6 +74,7 @@ class NotebookRun:
         self.dependencies = Dependencies()  # among the steps that have run
         self._lender = Lender(program.steps, self.dependencies, self.answer_names)
         self._images_left = limits.FIGURES
+        self._picture_seconds: float = limits.PICTURE_SECONDS
 
     def close(self) -> None:
         self.session.close()
@@ -170,12 +172,14 @@ class NotebookRun:
         arguments = {"source": statement.source, "index": step.index, "echo": echo}
         try:
             if step.kind == "picture":
-                self.session.ask(self.session.now, "run", min(seconds, limits.PICTURE_SECONDS), **arguments)
+                self.session.ask(self.session.now, "run", min(seconds, self._picture_seconds), **arguments)
             else:
                 self.session.do(
                     "run", seconds, answers=sorted(statement.binds & self.answer_names), **arguments
                 )
         except (Failure, Stopped) as error:
+            if step.kind == "picture" and isinstance(error, OutOfTime):
+                self._picture_seconds = limits.HURRIED_SECONDS
             return self._trouble(step, error)
         return None
 
@@ -208,15 +212,22 @@ class NotebookRun:
         if self._supply(problem.id, {name for name in functions if name in self.dependencies.setters}):
             self.before_borrowing[problem.id] = as_written
         self.ends[problem.id] = self.session.now
-        for name in short:
-            try:
-                self.values[name] = self.session.ask(self.session.now, "read", problem.cpu_seconds, name=name)
-            except Stopped as stop:
-                self.values[name] = Wrong(f"Your code was stopped because {stop}.")
-            except Failure:
-                self.values[name] = Wrong("Its value could not be read.")
+        self._read(short, problem.statement_seconds)
         undefined = self._which_of("undefined", problem.id, functions)
         self.values |= {name: name not in undefined for name in functions}
+
+    def _read(self, names: list[str], seconds: float) -> None:
+        while names:  # again after a stop
+            requests = [wire.request("read", name=name) for name in names]
+            replies = self.session.ask_all(self.session.now, requests, seconds)
+            for name, reply in zip(names, replies, strict=False):
+                try:
+                    self.values[name] = self.session.read(reply)
+                except Stopped as stop:
+                    self.values[name] = Wrong(f"Your code was stopped because {stop}.")
+                except Failure:
+                    self.values[name] = Wrong("Its value could not be read.")
+            names = names[len(replies) :]
 
     def _supply(self, problem: str, names: set[str] | frozenset[str], wanted_by: Step | None = None) -> bool:
         """Borrow what these names rely on and is not defined yet. Returns whether anything was borrowed."""

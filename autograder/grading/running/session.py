@@ -5,17 +5,21 @@ after a child was stopped, a fresh child replays those commands. Replays are our
 that could cost a mark.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from autograder.bank.checks import Undecided
 from autograder.grading import limits
 from autograder.grading.notebook.workspace import Workspace
-from autograder.grading.running.child import Child, Failure, Stopped
+from autograder.grading.running.child import Child, Failure, Stopped, read_reply
 from autograder.grading.running.forks import ForkServer
+from autograder.grading.sandbox import wire
 
 HOUSEKEEPING_SECONDS = 20
 REPLAY_SLOWDOWN = 3  # a busy machine's shared cores can make the same work take more CPU time
+
+Reply = bytes | Stopped
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,20 @@ class Session:
         """Send a command that later children need not repeat."""
         return self._send(self._reach(moment), command, seconds, arguments)
 
+    def ask_all(self, moment: int, requests: Sequence[bytes], seconds: float) -> list[Reply]:
+        """Send several such commands at once. Each reply is for `read`, and a stop is the last of them."""
+        return self._exchange(self._reach(moment), requests, seconds)
+
+    def read(self, reply: Reply) -> Any:
+        """Returns a reply's value, or raises its `Failure` or `Stopped`."""
+        if isinstance(reply, Stopped):
+            raise reply
+        try:
+            return read_reply(reply)
+        except Stopped:
+            self._stop()
+            raise
+
     def close(self) -> None:
         """End the child. The next command gets a fresh one."""
         if self._child:
@@ -67,14 +85,22 @@ class Session:
         self._child = None
 
     def _send(self, child: Child, command: str, seconds: float, arguments: dict[str, Any]) -> Any:
+        return self.read(*self._exchange(child, [wire.request(command, **arguments)], seconds))
+
+    def _exchange(self, child: Child, requests: Sequence[bytes], seconds: float) -> list[Reply]:
+        replies: list[Reply] = []
         try:
-            return child.ask(command, seconds, **arguments)
-        except Stopped:
-            self._stops += 1
-            self.close()
-            raise
-        finally:
-            self.seconds += child.used
+            for reply in child.exchange(requests, seconds):
+                replies.append(reply)
+        except Stopped as stop:
+            replies.append(stop)
+            self._stop()
+        self.seconds += child.used
+        return replies
+
+    def _stop(self) -> None:
+        self._stops += 1
+        self.close()
 
     def _reach(self, moment: int) -> Child:
         if self._stops >= limits.STOPS:

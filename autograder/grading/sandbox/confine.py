@@ -118,9 +118,17 @@ def system_call_filter() -> Any:
     return rules
 
 
-def address_space(pid: int) -> int:
-    with open(f"/proc/{pid}/statm", "rb", 0) as file:  # noqa: PTH123 (a Path would double the time)
-        return int(file.read(100).split()[0]) * resource.getpagesize()
+class AddressSpace:
+    """How much memory a process has mapped. Its file stays open, since it is read after every reply."""
+
+    def __init__(self, pid: int) -> None:
+        self._statm = os.open(f"/proc/{pid}/statm", os.O_RDONLY)
+
+    def size(self) -> int:
+        return int(os.pread(self._statm, 100, 0).split()[0]) * resource.getpagesize()
+
+    def close(self) -> None:
+        os.close(self._statm)
 
 
 def limit_resources(already_mapped: int) -> None:

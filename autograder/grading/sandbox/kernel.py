@@ -10,6 +10,7 @@ import gc
 import importlib.util
 import inspect
 import io
+import itertools
 import json
 import linecache
 import math
@@ -71,6 +72,8 @@ class Kernel:
         threading.stack_size(
             8 * limits.MB
         )  # or it would follow `ulimit -s`, and count as the student's memory
+        for lazy in ("numpy.random", "numpy.polynomial"):  # or each child would import them again
+            importlib.import_module(lazy)
         gc.freeze()  # or each child's first collection would copy every page
 
     def serve(self, requests: int, replies: int) -> None:
@@ -78,15 +81,17 @@ class Kernel:
         for standard in (0, 1, 2):
             os.dup2(nowhere, standard)
         with open(requests, "rb") as reader, open(replies, "wb") as writer:
-            while header := reader.read(wire.HEADER.size):
+            for serial in itertools.count():
+                if not (header := reader.read(wire.HEADER.size)):
+                    return
                 frame = header + reader.read(sum(wire.HEADER.unpack(header)))
-                serial, command, arguments = wire.unpack(frame, self.classes)
+                command, arguments = wire.unpack(frame, self.classes)
                 sys.stdout = sys.stderr = self.printed
                 try:
-                    reply = wire.pack({"serial": serial, "value": getattr(self, command)(**arguments)})
+                    reply = wire.pack([True, getattr(self, command)(**arguments)])
                 except BaseException as error:
-                    reply = wire.pack({"serial": serial, "failure": _failure(error)})
-                writer.write(reply)
+                    reply = wire.pack([False, _failure(error)])
+                writer.write(wire.SERIAL.pack(serial) + reply)
                 writer.flush()
 
     def begin(

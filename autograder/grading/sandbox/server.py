@@ -8,6 +8,7 @@ import os
 import socket
 import sys
 import traceback
+from contextlib import closing
 from pathlib import Path
 
 import matplotlib
@@ -21,7 +22,8 @@ def main() -> None:
     settings = json.load(sys.stdin)
     mode = settings["mode"]
     kernel = Kernel(settings["public"])
-    address_space = confine.address_space(os.getpid())
+    with closing(confine.AddressSpace(os.getpid())) as mapped:
+        address_space = mapped.size()
     system_calls = None if mode == "none" else confine.system_call_filter()
     if mode == "landlock":
         fonts = [Path(matplotlib.get_cachedir())]

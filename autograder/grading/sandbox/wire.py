@@ -9,7 +9,10 @@ from typing import Any
 import numpy as np
 
 HEADER = struct.Struct("!II")  # the lengths of the text and of the arrays
+SERIAL = struct.Struct("!I")  # stands before each reply, so that one out of step is noticed
 MAX_VALUES = 1_500_000
+SCALARS, NAMES = {type(None), bool, float, str}, {str}
+_to_json = json.JSONEncoder(check_circular=False).encode
 DTYPES = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1"}
 
 
@@ -30,14 +33,22 @@ def pack(message: Any) -> bytes:
         nonlocal left
         if (left := left - 1) < 0:
             raise TooLarge
-        if value is None or type(value) in (bool, float, str):
+        kind = type(value)
+        if kind in SCALARS:
             return value
+        if kind is list and len(value) <= left and SCALARS.issuperset(map(type, value)):
+            left -= len(value)
+            return value
+        if kind is dict and "is" not in value and NAMES.issuperset(map(type, value)):
+            return {key: plain(item) for key, item in value.items()}
         if isinstance(value, int | np.integer):
             return int(value) if int(value).bit_length() < 1000 else {"is": "opaque"}
         if value is ...:
             return {"is": "ellipsis"}
         if isinstance(value, np.ndarray | np.generic):
-            value = np.real_if_close(np.asarray(value))
+            value = np.asarray(value)
+            if value.dtype.kind == "c":
+                value = np.real_if_close(value)
             if value.ndim == 0 and value.dtype.kind == "f":
                 return float(value)
             if value.ndim == 0 or value.dtype.kind not in DTYPES:
@@ -45,7 +56,7 @@ def pack(message: Any) -> bytes:
             if value.size > 2**24:
                 raise TooLarge
             dtype, start = DTYPES[value.dtype.kind], len(arrays)
-            arrays.extend(value.astype(dtype).tobytes())
+            arrays.extend(value.astype(dtype, copy=False).tobytes())
             return {"is": "array", "dtype": dtype, "shape": value.shape, "start": start, "size": value.size}
         if isinstance(value, str):
             return "".join(value)
@@ -64,8 +75,12 @@ def pack(message: Any) -> bytes:
         except (TypeError, ValueError, OverflowError):
             return {"is": "opaque"}
 
-    text = json.dumps(plain(message)).encode()
+    text = _to_json(plain(message)).encode()
     return HEADER.pack(len(text), len(arrays)) + text + arrays
+
+
+def request(command: str, /, **arguments: Any) -> bytes:
+    return pack([command, arguments])
 
 
 def unpack(frame: bytes, classes: Mapping[str, Callable[..., Any]] | None = None) -> Any:
@@ -77,6 +92,8 @@ def unpack(frame: bytes, classes: Mapping[str, Callable[..., Any]] | None = None
     def revive(node: dict[str, Any]) -> Any:
         nonlocal unread
         match node.get("is"):
+            case None:
+                return node
             case "dict":
                 return {
                     key if isinstance(key, str | int | float) else str(key): v for key, v in node["items"]
@@ -100,4 +117,5 @@ def unpack(frame: bytes, classes: Mapping[str, Callable[..., Any]] | None = None
                 return ...
         return Opaque() if classes is None else node
 
-    return json.loads(frame[HEADER.size : HEADER.size + text_size], object_hook=revive)
+    text = frame[HEADER.size : HEADER.size + text_size].decode()
+    return json.loads(text, object_hook=revive) if '"is"' in text else json.loads(text)

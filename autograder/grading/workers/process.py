@@ -3,12 +3,14 @@
 Both ends of that pipe are trusted, so it carries pickles.
 """
 
+import gc
 import os
 import shutil
 import signal
 import sys
 import tempfile
 import traceback
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from types import ModuleType
@@ -95,6 +97,10 @@ def main() -> None:
         os._exit(0)  # an exception would be caught by pytest, or taken for a check's failure
 
     signal.signal(signal.SIGTERM, end)
+    gc.freeze()  # collecting garbage would take a tenth of the time
+    gc.set_threshold(20_000)
+    with suppress(OSError):  # so that a child's reply does not take the core from it while more calls wait
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     CheckRunner(service.serve).start(folder)
     end()
 

@@ -266,13 +266,21 @@ problem = Problem(
         Part("margin", "(b) One unit by hand", [margin, steepness], minutes=10),
         Part("weights", "(b) A point among the others", weights, minutes=8),
         Part("when", "(b) When is one unit enough?", [when, which], minutes=8),
-        Part("decide", "(b) A unit, or a proof that there is none", [Code("unit_or_weights")], minutes=35),
+        Part(
+            "decide",
+            "(b) A unit, or a proof that there is none",
+            [Code("unit_or_weights", cpu_seconds=10)],
+            minutes=35,
+        ),
         Part("always", "(c) Can the sigmoid always do it?", [trapped, always], minutes=5),
         Part("proof", "(c) A short proof", [Essay("c2_proof", points=3)], minutes=12),
         Part("ring", "(c) A surrounded point", [Code("ring_separator", compare=False)], minutes=20),
         Part("gate", "An AND gate", [Code("and_gate", compare=False)], minutes=25),
         Part(
-            "grid", "A bounded separator with two layers", [Code("gate_separator", compare=False)], minutes=35
+            "grid",
+            "A bounded separator with two layers",
+            [Code("gate_separator", compare=False, cpu_seconds=10)],
+            minutes=35,
         ),
         Part("recall", "Recall", [recall], minutes=2),
     ],
@@ -280,6 +288,5 @@ problem = Problem(
     exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=3, instead_of="recall")],
     public=["activations", "network", "targets", "bounds", "certify", "levels"],
     withheld=["lemmas", "hull", "separators"],
-    cpu_seconds=10,
     min_variants=200,
 )

@@ -178,12 +178,14 @@ problem = Problem(
     draw,
     [
         Part("gradient", "The gradient", [Code("loss_gradient")], minutes=25),
-        Part("train", "Train a network", [Code("train_network", compare=False)], minutes=35),
+        Part("train", "Train a network", [Code("train_network", compare=False, cpu_seconds=60)], minutes=35),
         Part("width", "The narrowest success", [Code("least_width")], minutes=8),
         Part("plot", "(a) Neurons against tolerance", [Code("plot_comparison", compare=False)], minutes=15),
         Part("exponent", "(b) An exponent by hand", [power, factor, meaning], minutes=5),
         Part("fit", "(b) Fit the scaling", [Code("fit_power_law")], minutes=7),
-        Part("study", "(b) Your own exponent", [Code("size_study", compare=False)], minutes=25),
+        Part(
+            "study", "(b) Your own exponent", [Code("size_study", compare=False, cpu_seconds=60)], minutes=25
+        ),
         Part("winner", "(c) Where training wins", [winner, failure], minutes=3),
         Part("crossover", "(c) Is there a crossover?", [Code("crossover")], minutes=10),
         Part("why", "(d) Why?", [Essay("c4_why", points=3)], minutes=12),
@@ -194,6 +196,5 @@ problem = Problem(
     exam_parts=[Part("exam_recall", "Recall", [exam_recall], minutes=3, instead_of="stall")],
     public=["activations", "network", "targets", "bounds", "certify", "levels"],
     withheld=["training", "study", "staircases"],
-    cpu_seconds=60,
     min_variants=200,
 )
