@@ -101,18 +101,23 @@ class Gradebook:
 
     def register(self, handout: Handout, notebook: dict[str, Any]) -> None:
         """Enter an assignment's cells and points, unless they are there already."""
-        stored = self.sql(
-            "SELECT c.name, p.max_score FROM assignment a JOIN notebook n ON n.assignment_id = a.id "
-            "JOIN base_cell c ON c.notebook_id = n.id LEFT JOIN grade_cells p ON p.id = c.id "
-            "WHERE a.name = ?",
-            handout.name,
-        )
         wanted = {(cell.id, cell.points) for cell in handout.cells if cell.points is not None}
-        if set(map(tuple, stored)) == wanted | {(cell.id, None) for cell in handout.cells if cell.commented}:
+        wanted_comments = {(cell.id, None) for cell in handout.cells if cell.commented}
+        if set(self.registered_cells(handout.name)) == wanted | wanted_comments:
             return
         from autograder.gradebook.nbgrader_tables import register_cells
 
         register_cells(self.course, handout.name, notebook)
+
+    def registered_cells(self, name: str) -> list[tuple[str, float | None]]:
+        """Each grade cell's id with its points, and each comment box's id with None."""
+        rows = self.sql(
+            "SELECT c.name, p.max_score FROM assignment a JOIN notebook n ON n.assignment_id = a.id "
+            "JOIN base_cell c ON c.notebook_id = n.id LEFT JOIN grade_cells p ON p.id = c.id "
+            "WHERE a.name = ? ORDER BY 1, 2",
+            name,
+        )
+        return [(id, points) for id, points in rows]
 
     def is_registered(self, name: str) -> bool:
         return bool(self.sql(ASSIGNMENT_IDS, name))
