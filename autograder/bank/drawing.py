@@ -64,8 +64,8 @@ def variants(problem: Problem, seed: str, use: Use | None = None) -> Iterator[Va
         except Exception as error:
             draw = "in draw()" if variant is None else f"on the draw {identity(variant)}"
             raise UatError(f"Problem {problem.id} fails {draw}. {type(error).__name__}: {error}") from error
-        if identity(variant) not in seen:
-            seen.add(identity(variant))
+        if (numbers := identity(variant)) not in seen:
+            seen.add(numbers)
             found, fruitless = found + 1, 0
             yield variant
     if not found:

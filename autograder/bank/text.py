@@ -59,18 +59,26 @@ _JINJA = jinja2.Environment(
 )
 _JINJA.filters.update(signed=signed, bracketed=bracketed, digits=digits, matrix=matrix)
 _JINJA.globals.update(zip=zip)
-_compiled = cache(_JINJA.from_string)
 
 
 def fill(template: str, context: dict[str, Any]) -> str:
     """A template with the context's values in it."""
-    if not re.search("<[<%#]", template):  # compiling is slow, and most labels are plain text
-        return template.strip()
+    compiled = _compiled(template)
+    return (compiled.render(context) if compiled else template).strip()
+
+
+@cache
+def _compiled(template: str) -> jinja2.Template | None:
+    """None for plain text, which most labels are, since compiling is slow."""
+    if not re.search("<[<%#]", template):
+        return None
     try:
-        return _compiled(template).render(context).strip()
+        compiled = _JINJA.from_string(template)
     except jinja2.TemplateSyntaxError as error:
         line = template.split("\n")[error.lineno - 1]
         raise ValueError(f"{error.message} in the line: {line[:200]}") from error
+    compiled.globals = dict(compiled.globals)  # each rendering copies them, and a ChainMap is slow to copy
+    return compiled
 
 
 def read_sections(text: str) -> dict[str, str]:

@@ -21,9 +21,8 @@ from autograder.bank.variant import Variant
 from autograder.files.writing import digest
 from autograder.grading.notebook.pictures import without_picture_data
 from autograder.render.checklist import checklist_data
-from autograder.render.lessons import Lessons, lesson_cells
+from autograder.render.lessons import WrittenLessons, lesson_cells, write_lessons
 from autograder.render.pages import template_text
-from autograder.render.play import figures_of
 
 SETUP = """\
 #@title Setup: run this cell first
@@ -51,14 +50,18 @@ ESSAY = """\
 
 
 def notebook_cells(
-    title: str, problems: Sequence[Problem], pools: Mapping[str, Sequence[Variant]], issued_to: str = ""
+    title: str,
+    problems: Sequence[Problem],
+    pools: Mapping[str, Sequence[Variant]],
+    issued_to: str = "",
+    lessons: WrittenLessons | None = None,
 ) -> list[Cell]:
     """Text that is the same for the whole pool is printed in place. The rest is packed into the setup cell.
 
     A notebook `issued_to` one student is an exam, so it has no lessons and asks for no id.
     """
-    lessons = None if issued_to else Lessons(problems)
-    body = list(lessons.opening()) if lessons else []
+    lessons = WrittenLessons() if issued_to else lessons or write_lessons(problems)
+    body = list(lessons.opening)
     packed = {}
     for problem in problems:
         texts = [personal_text(problem, variant) for variant in pools[problem.id]]
@@ -76,7 +79,7 @@ def notebook_cells(
         Cell("uat-farewell", "markdown", "text", fill(template_text("farewell.md"), context)),
         Cell("uat-checklist", "code", "checklist", "uat.checklist()"),
     ]
-    setup = Cell("uat-setup", "code", "setup", _setup(problems, packed, issued_to, after_setup))
+    setup = Cell("uat-setup", "code", "setup", _setup(problems, packed, issued_to, after_setup, lessons))
     return [welcome, setup, *after_setup]
 
 
@@ -121,9 +124,9 @@ def _question(question: QuestionText) -> str:
     return "\n".join(lines).strip()
 
 
-def _problem_cells(problem: Problem, fixed: dict[str, str], lessons: Lessons | None) -> Iterator[Cell]:
+def _problem_cells(problem: Problem, fixed: dict[str, str], lessons: WrittenLessons) -> Iterator[Cell]:
     id = problem.id
-    lesson = lessons.introduction(problem) if lessons else ""
+    lesson = lessons.introductions.get(id, "")
     size = f"{in_points(problem.points)}, about {in_minutes(problem.minutes)}"
     heading = f"---\n\n## Problem {id}: {problem.title} ({size})"
     introduction = f"{heading}\n\n{lesson}\n\n{fixed.get(id, '')}".strip()
@@ -131,14 +134,12 @@ def _problem_cells(problem: Problem, fixed: dict[str, str], lessons: Lessons | N
     yield Cell(f"{id}--numbers", "code", "numbers", f'{numbers_name(id)} = uat.numbers("{id}")', id)
     for part in problem.parts:
         row, number = problem.row_of(part), problem.number_of(part)
-        if lessons:
-            yield from lessons.before(problem, part)
+        yield from lessons.before.get(row, ())
         if number in fixed:
             yield Cell(f"{row}-ask", "markdown", "question", fixed[number], id, part.name)
         else:
             yield Cell(f"{row}-ask", "code", "question", f'uat.ask("{number}")', id, part.name)
-        if lessons:
-            yield from lessons.hint(problem, part)
+        yield from lessons.hints.get(row, ())
         if part.is_essay:
             starter = ESSAY.format(number=number)
             yield Cell(row, "markdown", "essay", starter, id, part.name, part.points, commented=True)
@@ -175,7 +176,13 @@ def _code(problem: Problem, section: str) -> str:
     return re.sub(r"^```.*\n?", "", text, flags=re.MULTILINE).strip()
 
 
-def _setup(problems: Sequence[Problem], pools: dict[str, Any], issued_to: str, cells: Sequence[Cell]) -> str:
+def _setup(
+    problems: Sequence[Problem],
+    pools: dict[str, Any],
+    issued_to: str,
+    cells: Sequence[Cell],
+    lessons: WrittenLessons,
+) -> str:
     contents = {
         "unpack": inspect.getsource(unpack),
         "code": public_sources(problems),
@@ -185,7 +192,7 @@ def _setup(problems: Sequence[Problem], pools: dict[str, Any], issued_to: str, c
             "pools": pools,
             "blanks": answer_forms(problems),
             "issued_to": issued_to,
-            "figures": figures_of(cells),
+            "figures": lessons.figures,
             "checklist": checklist_data(problems, cells),
         },
     }

@@ -4,6 +4,7 @@ import base64
 import io
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -11,7 +12,7 @@ from autograder.bank.handout import Cell
 from autograder.bank.problem import Part, Problem
 from autograder.bank.questions import tools
 from autograder.bank.text import fill
-from autograder.render.play import figure_named, play_cell
+from autograder.render.play import figure_named, figures_of, play_cell
 
 OPENING_ID = "uat-opening"
 PLAY = re.compile(r"<!-- play (.*?) -->")
@@ -74,6 +75,32 @@ class Lessons:
         return is_new
 
 
+@dataclass
+class WrittenLessons:
+    """All the lessons of a notebook. They depend on no student's numbers."""
+
+    opening: list[Cell] = field(default_factory=list)
+    introductions: dict[str, str] = field(default_factory=dict)  # by problem
+    before: dict[str, list[Cell]] = field(default_factory=dict)  # by the part's row
+    hints: dict[str, list[Cell]] = field(default_factory=dict)  # by the part's row
+    figures: dict[str, str] = field(default_factory=dict)  # the HTML of each interactive one, by its name
+
+
+def write_lessons(problems: Sequence[Problem]) -> WrittenLessons:
+    lessons = Lessons(problems)
+    written = WrittenLessons(list(lessons.opening()))
+    written.figures |= figures_of(written.opening)
+    for problem in problems:
+        written.introductions[problem.id] = introduction = lessons.introduction(problem)
+        written.figures |= figures_of(lesson_cells(problem.id, introduction))
+        for part in problem.parts:
+            row = problem.row_of(part)
+            written.before[row] = list(lessons.before(problem, part))
+            written.hints[row] = list(lessons.hint(problem, part))
+            written.figures |= figures_of(written.before[row])
+    return written
+
+
 def lesson_cells(id: str, text: str, problem: str = "", part: str = "") -> Iterator[Cell]:
     """Markdown cells, with a code cell wherever the text has an interactive figure."""
     for index, piece in enumerate(PLAY.split(text)):
@@ -95,9 +122,12 @@ def _play(name: str) -> str:
 
 def _inline_figure(figure: Any, description: str) -> str:
     # Colab shows data addresses but not attachments. A palette makes the picture half the size.
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
-    full, small = io.BytesIO(), io.BytesIO()
-    figure.savefig(full, format="png", dpi=100)
-    Image.open(full).convert("RGB").quantize(256).save(small, format="png")
+    figure = figure.figure  # a Figure gives itself, and a wrapper such as a seaborn grid gives its Figure
+    figure.set_dpi(100)
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # savefig would draw it twice
+    small = io.BytesIO()
+    Image.frombytes("RGBA", size, pixels).convert("RGB").quantize(256).save(small, format="png")
     return f"![{description}](data:image/png;base64,{base64.b64encode(small.getvalue()).decode()})"
