@@ -14,6 +14,7 @@ from unittest import mock
 from click.testing import CliRunner
 from nbgrader_process import run_nbgrader
 
+from autograder.assignments import building
 from autograder.assignments.lookup import Handouts
 from autograder.cli import main
 from autograder.course.folder import Course
@@ -59,12 +60,8 @@ def grade_without_starting_up(tasks, jobs):
     return ((tag, shared_worker().grade(spec, job)) for tag, spec, job in tasks)
 
 
-@cache
-def ask_alembic_once():
-    """For each new gradebook, nbgrader would spend two seconds on asking `alembic` for the same version."""
-    from nbgrader import api
-
-    api.get_alembic_version = cache(api.get_alembic_version)
+# Many tests build the same problems, whose figures take most of a small build's time.
+building.lessons_of = cache(building.lessons_of)
 
 
 class CourseFixture:
@@ -75,7 +72,6 @@ class CourseFixture:
 
     @classmethod
     def new(cls, root, settings=SMALL):
-        ask_alembic_once()
         new_course(root)
         (root / "course.toml").write_text(settings)
         (root / ".uat/secret").write_text("a fixed secret, so that tests repeat")
@@ -99,8 +95,9 @@ class CourseFixture:
             mock.patch("autograder.assignments.class_grading.grade_all", grade_without_starting_up),
             mock.patch("autograder.authoring.validate.grade_all", grade_without_starting_up),
         ):
+            one_job = {command: {"jobs": 1} for command in ("build", "grade")}
             result = CliRunner().invoke(
-                main, list(map(str, words)), catch_exceptions=False, default_map={"grade": {"jobs": 1}}
+                main, list(map(str, words)), catch_exceptions=False, default_map=one_job
             )
         assert (result.exit_code == 0) == ok, result.output
         return result.stdout if "--json" in words else result.output

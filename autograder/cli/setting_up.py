@@ -78,19 +78,23 @@ def init(folder: Path, old: Path | None) -> None:
 @click.command()
 @click.argument("name", metavar="[ASSIGNMENT]", required=False)
 @click.option("--redraw", is_flag=True, help="Draw the numbers again. Refused once students have them.")
-def build(name: str | None, redraw: bool) -> None:
+@click.option("--force", is_flag=True, help="Build even what is up to date.")
+@options.jobs
+def build(name: str | None, redraw: bool, force: bool, jobs: int) -> None:
     """Make the notebooks, worked solutions and gradebook."""
-    from autograder.assignments.building import build as build_assignment
+    from autograder.assignments.building import build_all
     from autograder.bank.questions import in_minutes
 
     course = options.course()
-    for each in [course.name(name)] if name else course.settings.assignments:
-        handout, notes = build_assignment(course, each, redraw)
-        points = sum(problem.points for problem in handout.problems)
-        problems = options.count(len(handout.problems), "problem")
-        time = in_minutes(sum(problem.minutes for problem in handout.problems))
-        click.echo(f"Built release/{each}/{each}.ipynb: {problems}, {points:g} points, about {time}.")
-        options.warn(notes)
+    names = [course.name(name)] if name else list(course.settings.assignments)
+    for built in build_all(course, names, jobs, options.TERMINAL, redraw=redraw, force=force):
+        points = sum(problem.points for problem in built.problems)
+        problems = options.count(len(built.problems), "problem")
+        time = in_minutes(sum(problem.minutes for problem in built.problems))
+        path = f"release/{built.name}/{built.name}.ipynb"
+        outcome = f"{path} is up to date" if built.was_up_to_date else f"Built {path}"
+        click.echo(f"{outcome}: {problems}, {points:g} points, about {time}.")
+        options.warn(built.notes)
 
 
 @click.command()

@@ -81,7 +81,8 @@ class AssignmentExporter(CourseExporter, NotebookExporter):
         try:
             handout = built_handout(self.course, name)
         except UatError:  # a fresh clone of a course has source/ but has never been built
-            handout, _ = build(self.course, name)
+            build(self.course, name)
+            handout = built_handout(self.course, name)
         if not self.parent.no_database:
             with Gradebook(self.course) as gradebook:
                 gradebook.register(handout, source_notebook(handout))
