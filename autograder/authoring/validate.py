@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
+from pathlib import Path
 from textwrap import indent
 
+from autograder.assignments.working_ahead import Call, working_ahead
 from autograder.authoring.generators import check_generators
 from autograder.authoring.guessing import guessing_advice
 from autograder.bank.drawing import draw_pool, identity
@@ -30,6 +32,7 @@ from autograder.unpack import unpack
 
 FEWEST_SOLUTIONS = 3
 GUESSING_SAMPLE = 200
+SECONDS_PER_PROBLEM = 5
 SOLUTION = "the solution"
 WHERE_TO_LOOK = "Look at its lesson, self-checks and pictures in text.md."
 BROKEN_LATEX = re.compile(r'<code class="latex">(.*?)</code>', re.DOTALL)
@@ -93,10 +96,21 @@ def problems_with(bank: Bank, ids: Sequence[str], functions: Sequence[str]) -> l
     return [id for id, names in asked.items() if set(names) & set(functions)]
 
 
-def check_problem(bank: Bank, id: str, draws: int, jobs: int, seed: str) -> Findings:
+def check_problems(own: Path, ids: Sequence[str], draws: int, jobs: int, seed: str) -> Iterator[Findings]:
+    """The findings of each problem, in order. `own` is a course's problems/ folder.
+
+    Problems are checked side by side, since much of a check runs on one core.
+    """
+    jobs_each = max(1, jobs // len(ids))
+    calls = [Call(_check_problem, (own, id, draws, jobs_each, seed), SECONDS_PER_PROBLEM) for id in ids]
+    with working_ahead(calls, jobs) as results:
+        yield from map(results.of, calls)
+
+
+def _check_problem(own: Path, id: str, draws: int, jobs: int, seed: str) -> Findings:
     try:
         with rendering(f"problem {id}", WHERE_TO_LOOK):
-            return _findings(bank[id].with_exam_parts(), draws, jobs, seed)
+            return _findings(Bank(own)[id].with_exam_parts(), draws, jobs, seed)
     except UatError as error:
         return Findings(faults=[str(error)])
 

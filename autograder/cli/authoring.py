@@ -34,14 +34,18 @@ def check(
     jobs: int,
 ) -> None:
     """Test problems: their draws, solutions and mistakes."""
-    from autograder.authoring.validate import check_problem, problems_with
+    from autograder.authoring.validate import check_problems, problems_with
 
     bank = _bank()
     if (functions or changes) and not deep:
         raise click.UsageError("--function and --changes need --deep.")
     failed, left_out = [], ""
-    for id in problems_with(bank, problems or list(bank.paths), functions):
-        found = check_problem(bank, id, draws, jobs, seed)
+    ids = problems_with(bank, problems or list(bank.paths), functions)
+    batches = [[id] for id in ids] if deep else [ids]  # a deep check uses every core by itself
+    findings = (
+        each for batch in batches for each in check_problems(_own_problems(), batch, draws, jobs, seed)
+    )
+    for id, found in zip(ids, findings, strict=True):
         _report(id, found.summary, found.faults, found.advice)
         left_out, faults = found.left_out or left_out, found.faults
         if deep and not faults and bank[id].code_blanks:

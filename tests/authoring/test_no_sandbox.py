@@ -14,7 +14,8 @@ from autograder.grading.workers import pool
 pool.sys = types.SimpleNamespace(platform="win32")
 for name in ("py_landlock", "pyseccomp", "resource", "autograder.grading.sandbox.confine"):
     sys.modules[name] = None
-main()
+if __name__ == "__main__":
+    main()
 """
 SLIPS = {
     "Unequal": (
@@ -47,11 +48,13 @@ def author(course):
     return course
 
 
-def test_on_another_system_the_authors_code_is_still_marked(author):
+def test_on_another_system_the_authors_code_is_still_marked(author, tmp_path):
     for id, (file, old, new, _) in SLIPS.items():
         author.uat("new-problem", id, "--from", "Rectangle")
         author.edit(f"problems/{id}/{file}", old, new)
-    command = [sys.executable, "-c", NOT_LINUX, "check", "Rectangle", "A", *SLIPS, "--draws", "1"]
+    script = tmp_path / "not_linux.py"  # a file, so that the processes which it starts read it too
+    script.write_text(NOT_LINUX)
+    command = [sys.executable, script, "check", "Rectangle", "A", *SLIPS, "--draws", "1", "--jobs", "2"]
     done = subprocess.run(command, cwd=author.root, capture_output=True, text=True)
     assert f"above in {', '.join(SLIPS)}." in done.stderr, done.stdout + done.stderr
     assert done.stderr.count("Not tested: the limits on time and memory") == 1
