@@ -42,7 +42,7 @@ def build_all(
     course: Course, names: Sequence[str], jobs: int, progress: Progress, *, redraw: bool, force: bool
 ) -> Iterator[Built]:
     """Build in turn each assignment that is not up to date, while other processes draw for all of them."""
-    builds = [_Build(course, name, redraw, force or redraw) for name in names]
+    builds = [_Build(course, name, redraw, force) for name in names]
     calls: list[Call] = []
     with suppress(UatError):  # it is raised again in its assignment's turn
         for each in builds:
@@ -53,8 +53,11 @@ def build_all(
 
 
 def build(course: Course, name: str) -> Built:
-    """Build one assignment, in this process alone."""
-    return _Build(course, name, redraw=False, force=True).run(Results(), SILENT)
+    """Build one assignment, in this process alone.
+
+    The build is not remembered, since a server may still be running the code from before an upgrade.
+    """
+    return _Build(course, name, redraw=False, force=True, is_remembered=False).run(Results(), SILENT)
 
 
 def lessons_of(*problems: ProblemAddress) -> WrittenLessons:
@@ -67,30 +70,34 @@ class _Build:
     name: str
     redraw: bool
     force: bool
+    is_remembered: bool = True
 
     def foreseen_calls(self) -> list[Call]:
         """The calls that `run` will make, unless a colleague builds before it has the lock."""
         problems = self._checked_problems()
-        if not self.force and LastBuild(self.course, self.name, problems).recall() is not None:
+        last = LastBuild(self.course, self.name, problems, self.force)
+        if not self.redraw and last.recall() is not None:
             return []
-        return self._calls(problems, self._kept_pools())
+        return self._calls(problems, self._kept_pools(), last.recall_lessons())
 
     def run(self, results: Results, progress: Progress) -> Built:
         course, name, problems = self.course, self.name, self._checked_problems()
-        last = LastBuild(course, name, problems)
+        last = LastBuild(course, name, problems, self.force)
         with course.lock(name), Gradebook(course, create=True) as gradebook:
             issued = gradebook.is_released(name) or bool(course.submitters(name))
-            if not self.force and (changed := last.recall()) is not None:
+            if not self.redraw and (changed := last.recall()) is not None:
                 return Built(name, problems, self._notes(issued, changed, edited=False), was_up_to_date=True)
             if issued:
                 self._require_same_numbers()
-            kept = self._kept_pools()
-            calls = self._calls(problems, kept)
+            kept, lessons = self._kept_pools(), last.recall_lessons()
+            calls = self._calls(problems, kept, lessons)
             with rendering(name):
-                *drawn, lessons = map(results.of, progress.track(calls, len(calls), f"Building {name}"))
+                drawn = list(map(results.of, progress.track(calls, len(calls), f"Building {name}")))
+            lessons = lessons or drawn.pop()
             pools, changed = merged_pools(course, problems, kept, drawn)
             edited = self._write(gradebook, problems, pools, lessons, changed)
-            last.remember(changed)
+            if self.is_remembered:
+                last.remember(changed, lessons)
         return Built(name, problems, self._notes(issued, changed, issued and edited), was_up_to_date=False)
 
     def _checked_problems(self) -> list[Problem]:
@@ -118,12 +125,13 @@ class _Build:
     def _kept_pools(self) -> Pools:
         return {} if self.redraw else stored_pools(self.course, self.name)
 
-    def _calls(self, problems: list[Problem], kept: Pools) -> list[Call]:
-        """A call for each pool, then one for all the lessons, since each depends on those before it."""
-        lessons = Call(
-            lessons_of, tuple(map(ProblemAddress.of, problems)), SECONDS_PER_LESSON * len(problems)
-        )
-        return [*pool_draws(self.course, self.name, problems, kept), lessons]
+    def _calls(self, problems: list[Problem], kept: Pools, lessons: WrittenLessons | None) -> list[Call]:
+        """A call for each pool. Any lessons are one last call, since each depends on those before it."""
+        calls = pool_draws(self.course, self.name, problems, kept)
+        if not lessons:
+            addresses = tuple(map(ProblemAddress.of, problems))
+            calls.append(Call(lessons_of, addresses, SECONDS_PER_LESSON * len(problems)))
+        return calls
 
     def _write(
         self,

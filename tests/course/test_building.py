@@ -5,6 +5,7 @@ import os
 import shutil
 from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime
+from unittest import mock
 
 import pytest
 from kit import ROOT, SMALL, CourseFixture
@@ -15,7 +16,7 @@ from autograder.bank.address import ProblemAddress
 from autograder.course.hooks import find_scripts
 from autograder.errors import UatError
 
-BUILT, SKIPPED = "Built release/hw/hw.ipynb: 1 problem", "release/hw/hw.ipynb is up to date: 1 problem"
+BUILT, SKIPPED = "Built release/hw/hw.ipynb: ", "release/hw/hw.ipynb is up to date: "
 OUTPUTS = [*(f"{step}/hw/hw.ipynb" for step in ("source", "release", "solutions")), ".uat/pools/hw.json"]
 
 
@@ -145,6 +146,26 @@ def test_a_skipped_build_still_says_that_a_problem_draws_other_numbers(course):
     assert SKIPPED in said and note in said and "--redraw" in said
     course.uat("build", "--redraw")
     assert note not in course.uat("build")
+
+
+def test_lessons_are_written_again_only_when_they_may_differ(course):
+    def writes_lessons(*options):
+        with mock.patch.object(building, "lessons_of", wraps=building.lessons_of) as lessons_of:
+            assert BUILT in course.uat("build", *options)
+        return lessons_of.called
+
+    course.edit("course.toml", '["T"]', '["T", "A"]')
+    assert writes_lessons()
+    append(course, "course.toml", "points.T.pick = 7\n")
+    assert not writes_lessons()
+    written = outputs(course)
+    assert writes_lessons("--force") and outputs(course) == written
+    course.edit(".uat/built/hw.lessons", "Addition joins", "Damage joins")
+    assert writes_lessons("--redraw")
+    append(course, "course.toml", 'parts.T = ["pick"]\n')
+    assert writes_lessons()
+    course.edit("problems/T/text.md", "Addition joins", "Adding joins")
+    assert writes_lessons() and b"Adding joins" in outputs(course)[0]
 
 
 def test_a_build_that_failed_is_not_skipped(course):
