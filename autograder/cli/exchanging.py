@@ -131,7 +131,7 @@ def hand_back(name: str, out: Path | None, solutions: bool) -> None:
         for system in returned.by_zip:
             click.echo(f"  {WHERE_TO_UPLOAD[system]}")
     options.warn(warnings)
-    if not returned.statuses:
+    if not returned.statuses and not returned.kept_back:
         raise UatError(f"Nobody has feedback for {name} yet. `uat status {name}` shows what is left to do.")
 
 

@@ -1,11 +1,14 @@
 """Whose feedback staff have returned. Until then, neither the server nor an LMS shows a student's marks."""
 
 import json
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 from autograder.bank.reading import plain_id
+from autograder.errors import some
 from autograder.gradebook.database import Gradebook
+from autograder.gradebook.dates import shown_time
 from autograder.gradebook.deadlines import Deadlines
 from autograder.gradebook.opening import AnyRecords
 from autograder.gradebook.status import Status
@@ -31,6 +34,15 @@ class Returns:
         """
         first = self._first_deadline
         return first is not None and first < datetime.now(UTC) and has_time_left(status.decision.deadline.due)
+
+    def why_kept_back(self, statuses: Sequence[Status]) -> str:
+        """What staff are told of the students who `must_wait`, and so were left out of a return."""
+        ids = [each.student.id for each in statuses]
+        last = max(due for each in statuses if (due := each.decision.deadline.due))
+        return (
+            f"Nothing yet, since their own deadline is still to come, for {some(ids, 30)}. "
+            f"Return {self.name} again after {shown_time(self.records.course, last)}."
+        )
 
     def note(self, status: Status, with_solution: bool = False) -> None:
         """Return the marks of all that the student has handed in so far. A solution stays returned."""

@@ -12,7 +12,9 @@ from serving import eventually, serving, words
 from staffed_class import finished, form_on, listed, send
 
 from autograder.gradebook import returns
+from autograder.gradebook.arrivals import SERVER
 from autograder.gradebook.database import EnrolledStudent
+from autograder.gradebook.receipts import Receipt, write_receipt
 from autograder.server.staff import tallies, views
 
 WEEK, ESSAY = "/staff/assignments/week1/", "/staff/assignments/essay/"
@@ -177,9 +179,13 @@ def test_return_says_who_waits_and_offers_the_zip(term, staff, monkeypatch):
     assert "Hand marks are still to come for 1 student" in counted(staff, ESSAY + "return")
     assert staff.get("/staff/returns/week1.zip").status_code == 404
     done = words(finished(staff, staff.post(WEEK + "return", data={"solutions": "on"})))
-    assert "returned to 2 students" in done and "held for a decision, for sim3" in done
+    assert "returned to 1 student" in done and "held for a decision, for sim3" in done
+    assert "still to come, for sim1" in done
     names = zipfile.ZipFile(io.BytesIO(staff.get("/staff/returns/week1.zip").content)).namelist()
-    assert {"sim1/week1-feedback.html", "sim2/week1-solution.ipynb"} <= set(names)
+    assert sorted(names) == ["sim2/week1-feedback.html", "sim2/week1-solution.ipynb"]
+    assert listed(staff, WEEK, show="unreturned") == ["sim1"]
+    write_receipt(term.root / "submitted/sim1/week1", Receipt(SERVER))
+    finished(staff, staff.post(WEEK + "return"))
     assert listed(staff, WEEK, show="returned") == ["sim2"]
     assert listed(staff, WEEK, show="postponed") == ["sim1"]
     for module in (returns, tallies):  # the deadline passes, and nothing is written

@@ -1,9 +1,12 @@
 """Sections, extra days, extensions, slip days and the last day for late work."""
 
+import zipfile
+
 import pytest
 
 from autograder.course.settings import LateSettings
 from autograder.gradebook.policy import Policy
+from autograder.integrations.nbgrader.app import use_exchange
 
 
 def test_sections_extra_days_and_extensions_add_up_in_any_order(term):
@@ -106,3 +109,35 @@ def test_a_hubs_spelling_of_an_id_is_the_same_student_to_every_command(term):
     term.uat("export", "essay", "--into", "lms.csv", "--out", "out.csv")
     assert (term.root / "out.csv").read_text().split()[1] == "sim1,8"
     assert list(term.status("week1")) == ["sim1", "sim2", "sim3"]
+
+
+def test_feedback_waits_for_a_later_deadline_by_every_route(term):
+    def with_feedback():
+        pages = [path.read_text() for path in term.root.glob("exchange/uat/feedback/*.html")]
+        return [id for id in ("sim1", "sim2") if any(id in page for page in pages)]
+
+    def in_zip():
+        term.uat("return", "week1", "--zip", "all.zip", "--solutions")
+        with zipfile.ZipFile(term.root / "all.zip") as packed:
+            return sorted({name.partition("/")[0] for name in packed.namelist()})
+
+    term.edit("course.toml", "2027-02-01", "2020-02-01")
+    term.uat("release", "week1")
+    for id in ("sim1", "sim2", "sim3"):
+        term.submit(id, term.notebook("week1", id), "week1", sent="2020-01-01 10:00:00.0 UTC")
+    for id in ("sim1", "sim2"):
+        (term.root / f"submitted/{id}/week1/submission_secret.txt").write_text(id)
+    for id in ("sim2", "sim3"):
+        term.uat("extend", "week1", id, "--until", "2998-01-01")
+    term.uat("grade", "week1")
+
+    said = term.uat("return", "week1")
+    assert "still to come, for sim2, sim3. Return week1 again after 2998-01-01 23:59 UTC." in said
+    assert not (term.root / "returns/week1.zip").exists()
+    assert "still to come, for sim2, sim3." in use_exchange(term.loaded, "ReleaseFeedback", "week1").notes[0]
+    assert with_feedback() == in_zip() == ["sim1"]
+
+    for id in ("sim2", "sim3"):
+        term.uat("extend", "week1", id, "--until", "2020-02-03")
+    assert "still to come" not in term.uat("return", "week1")
+    assert (with_feedback(), in_zip()) == (["sim1", "sim2"], ["sim1", "sim2", "sim3"])

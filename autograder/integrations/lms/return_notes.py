@@ -31,4 +31,5 @@ def return_warnings(returned: FeedbackReturn, solutions: bool) -> list[str]:
         "Feedback shows hand marks still to come for": returned.unfinished,
         **{f"Nothing, since {WHY_NOTHING[state]}, for": ids for state, ids in returned.nothing.items()},
     }
-    return [f"{note} {some(ids, 30)}." for note, ids in notes.items() if ids]
+    warnings = [f"{note} {some(ids, 30)}." for note, ids in notes.items() if ids]
+    return warnings + ([returned.returns.why_kept_back(returned.kept_back)] if returned.kept_back else [])

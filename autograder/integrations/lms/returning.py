@@ -35,6 +35,7 @@ class FeedbackReturn:
         self.by_zip: dict[str, set[str]] = defaultdict(set)  # by the system that the work came from
         self.nothing: dict[str, list[str]] = defaultdict(list)  # by state
         self.unfinished: list[str] = []
+        self.kept_back: list[Status] = []  # from the exchange and the zip, which cannot wait by themselves
         self.statuses: list[Status] = []  # of everyone who gets feedback
 
     def prepare(self, solutions: bool, progress: Progress) -> None:
@@ -57,6 +58,8 @@ class FeedbackReturn:
             status = class_status.refresh(id)
             if status.state != "graded":
                 self.nothing[status.state].append(id)
+            elif self._must_be_kept_back(status):
+                self.kept_back.append(status)
             elif cause := converters.generate_feedback(id):
                 progress.warn([f"nbgrader could not write the feedback of {id}: {cause}"])
                 self.nothing["error"].append(id)
@@ -76,6 +79,9 @@ class FeedbackReturn:
             if status.state != "graded" or not status.record:
                 self.nothing[status.state].append(id)
                 continue
+            if self._must_be_kept_back(status):
+                self.kept_back.append(status)
+                continue
             self._add_feedback(status, {"feedback.html": output_path(self.records, "feedback", id)})
             if self.by_server[-1:] == [id]:  # the server writes a solution when it is asked for
                 continue
@@ -94,13 +100,22 @@ class FeedbackReturn:
         self.statuses.append(status)
         if status.marks.waiting:
             self.unfinished.append(id)
-        if not self._all_in_zip and can_fetch(self.records, id):
+        if self._can_fetch(id):
             self.by_exchange.append(id)
         elif self._came_through_server(status):
             self.by_server.append(id)
         else:
             for name, page in pages.items():
                 self._pack(id, name, page.read_bytes())
+
+    def _must_be_kept_back(self, status: Status) -> bool:
+        """The server holds feedback until the student's deadline. Any other way would hand it over now."""
+        if not self.returns.must_wait(status):
+            return False
+        return self._can_fetch(status.student.id) or not self._came_through_server(status)
+
+    def _can_fetch(self, id: str) -> bool:
+        return not self._all_in_zip and can_fetch(self.records, id)
 
     def _came_through_server(self, status: Status) -> bool:
         counted = status.decision.counted

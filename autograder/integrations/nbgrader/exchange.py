@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -24,8 +24,8 @@ from autograder.gradebook.ordinary.layout import right_names
 from autograder.gradebook.ordinary.records import OrdinaryRecords
 from autograder.gradebook.ordinary.status import statuses
 from autograder.gradebook.receipts import RECEIPTS
-from autograder.gradebook.records import Records
 from autograder.gradebook.returns import Returns
+from autograder.gradebook.status import ClassStatus, Status
 from autograder.integrations.nbgrader.tracking import is_tracked
 
 
@@ -92,24 +92,37 @@ class Release(StaffStep, default.ExchangeReleaseAssignment):
 
 class Return(StaffStep, default.ExchangeReleaseFeedback):
     def copy_files(self) -> None:
-        name, wanted = self.coursedir.assignment_id, self.coursedir.student_id or "*"
-        if name in self.course.names:
-            with self.course.lock(name), Gradebook(self.course) as gradebook:
-                batch = Batch(Records(gradebook, name))
-                for status in map(batch.refresh, batch.class_status.ids):
-                    if status.state not in ("graded", "missing", "excused") and fnmatchcase(
-                        status.student.id, wanted
-                    ):
-                        self.log.warning("%s is %s, so has no feedback.", status.student.id, status.state)
-        served = [student for student, page in self._pages() if self._release(student, page)]
+        name = self.coursedir.assignment_id
+        if name not in self.course.names and not is_tracked(self.course, self.coursedir, name):
+            self._release_all(self._pages())
+            return
+        with self.course.lock(name), Gradebook(self.course) as gradebook:
+            class_status = statuses(records_of(gradebook, name))
+            known = self._refreshed(class_status) if isinstance(class_status, ClassStatus) else {}
+            pages, returns = list(self._pages()), Returns(class_status.records)
+            of = {student: known.get(student) or class_status.of(student) for student, _ in pages}
+            if waiting := {student: each for student, each in of.items() if returns.must_wait(each)}:
+                self.note(returns.why_kept_back(list(waiting.values())))
+            served = self._release_all((student, page) for student, page in pages if student not in waiting)
+            with gradebook.transaction():
+                for student in served:
+                    returns.note(of[student])
+
+    def _refreshed(self, class_status: ClassStatus) -> dict[str, Status]:
+        """Bring the feedback of those who are asked for up to date, and return their statuses."""
+        batch, pattern = Batch(class_status.records, class_status=class_status), self.coursedir.student_id
+        refreshed = {id: batch.refresh(id) for id in class_status.ids if fnmatchcase(id, pattern or "*")}
+        for id, status in refreshed.items():
+            if status.state not in ("graded", "missing", "excused"):
+                self.log.warning("%s is %s, so has no feedback.", id, status.state)
+        return refreshed
+
+    def _release_all(self, pages: Iterable[tuple[str, Path]]) -> set[str]:
+        """Returns the students who got a page."""
+        served = {student for student, page in pages if self._release(student, page)}
         if not served:
-            self.fail(f"Nobody got feedback for {name} through the exchange.")
-        if name in self.course.names or is_tracked(self.course, self.coursedir, name):
-            with Gradebook(self.course) as gradebook, gradebook.transaction():
-                class_status = statuses(records_of(gradebook, name))
-                returns = Returns(class_status.records)
-                for student in set(served):
-                    returns.note(class_status.of(student))
+            self.fail(f"Nobody got feedback for {self.coursedir.assignment_id} through the exchange.")
+        return served
 
     def _pages(self) -> Iterator[tuple[str, Path]]:
         """Each student and feedback page. nbgrader would take signs in the course's path for wildcards."""

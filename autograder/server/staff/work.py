@@ -69,7 +69,7 @@ def grade(name: str, jobs: int, gradebook: Gradebook, progress: Progress) -> Out
 def hand_back(name: str, solutions: bool, gradebook: Gradebook, progress: Progress) -> Outcome:
     returned = return_feedback(records_of(gradebook, name), solutions, None, progress)
     progress.warn(return_warnings(returned, solutions))
-    if not returned.statuses:
+    if not returned.statuses and not returned.kept_back:
         raise UatError("Nobody has feedback yet, so nothing was returned.")
     outcome = Outcome([f"Feedback has been returned to {counted(len(returned.statuses), 'student')}."])
     if returned.by_exchange:

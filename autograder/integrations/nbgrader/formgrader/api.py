@@ -15,10 +15,13 @@ from autograder.bank.reading import plain_id
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.export import in_utc
 from autograder.gradebook.marks import Marks
+from autograder.gradebook.opening import records_of
+from autograder.gradebook.ordinary.status import statuses
 from autograder.gradebook.receipts import RECEIPTS
 from autograder.gradebook.records import Records
-from autograder.gradebook.status import ClassStatus
+from autograder.gradebook.returns import Returns
 from autograder.integrations.nbgrader.converters import grade_one
+from autograder.integrations.nbgrader.tracking import is_tracked
 
 Row = dict[str, Any]
 SCORES = ("score", "code_score", "written_score", "task_score")
@@ -31,7 +34,9 @@ class CourseAPI(NbGraderAPI):
         super().__init__(*arguments, **options)
         self.course, self._gradebook = gradebook.course, gradebook
         self.ours = gradebook.registered_names()
-        self.class_status = cache(lambda name: ClassStatus(Records(gradebook, name)))
+        self.class_status = cache(lambda name: statuses(records_of(gradebook, name)))
+        self._returns = cache(lambda name: Returns(self.class_status(name).records))
+        self._is_tracked = cache(lambda name: is_tracked(self.course, self.coursedir, name))
 
     def get_submitted_timestamp(self, assignment_id: str, student_id: str) -> datetime | None:
         if assignment_id not in self.ours:
@@ -137,12 +142,20 @@ class CourseAPI(NbGraderAPI):
             class_status = self.class_status(name)
             if reason := class_status.of(student).why_no_feedback:
                 return reason
+            if reason := self._why_kept_back(name, student):
+                return reason
             is_served = can_fetch(class_status.records, student)
             return "" if is_served else f"{unreachable} `uat return {name}` puts it in a zip."
         folder = Path(self.coursedir.format_path(self.coursedir.feedback_directory, student, name))
         if not any(folder.glob("*.html")):
             return f"{student} has no feedback yet. Generate it first."
-        return "" if all((folder / each).exists() for each in RECEIPTS) else unreachable
+        if not all((folder / each).exists() for each in RECEIPTS):
+            return unreachable
+        return self._why_kept_back(name, student) if self._is_tracked(name) else ""
+
+    def _why_kept_back(self, name: str, student: str) -> str:
+        status, returns = self.class_status(name).of(student), self._returns(name)
+        return returns.why_kept_back([status]) if returns.must_wait(status) else ""
 
     def _with_state(self, name: str, row: Row) -> Row:
         if name not in self.ours:
