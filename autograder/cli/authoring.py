@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options
-from autograder.errors import UatError
+from autograder.errors import UatError, counted
 
 if TYPE_CHECKING:
     from autograder.bank.finding import Bank
@@ -61,7 +61,7 @@ def _report(
     id: str, summary: str, faults: list[str], advice: Sequence[str] = (), most: int | None = MOST_FAULTS_SHOWN
 ) -> None:
     if faults:
-        click.secho(f"✗ {id}: {options.count(len(faults), 'fault')}", fg="red")
+        click.secho(f"✗ {id}: {counted(len(faults), 'fault')}", fg="red")
     else:
         click.echo(f"✓ {id}: {summary}")
     for line in (*faults[:most], *advice):

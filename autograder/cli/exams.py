@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from autograder.cli import options
-from autograder.errors import UatError
+from autograder.errors import UatError, counted
 
 FORMATS = ("pdf", "notebook", "moodle", "canvas", "html")
 ORDERS = ("surname", "id", "section", "room")
@@ -52,7 +52,7 @@ def build(name: str, **choices: Any) -> None:
     folder = os.path.relpath(built.exam.folder)
     file = os.path.relpath(built.file) if built.file else ""
     if chosen.format == "pdf":
-        papers = options.count(len(built.copies), "paper")
+        papers = counted(len(built.copies), "paper")
         click.echo(f"Wrote {papers} of {sum(built.exam.rows.values()):g} points to {folder}/.")
         click.echo(
             "Print all-papers.pdf, on one side or both, and sign-in.pdf. keys/ and keys.csv are for staff."
@@ -61,7 +61,7 @@ def build(name: str, **choices: Any) -> None:
         if file:
             click.echo(f"Without a scanner, fill in the answer sheet and run `uat exam mark {name} {file}`.")
     elif chosen.format == "notebook":
-        notebooks = options.count(len(built.copies), "notebook")
+        notebooks = counted(len(built.copies), "notebook")
         click.echo(f"Wrote {notebooks} to {folder}/notebooks/ and notebooks.zip.")
         click.echo(f"Send each student only their own. Then `uat collect {name}` and `uat grade {name}`.")
     else:
@@ -110,7 +110,7 @@ def _mark_scans(name: str, paths: tuple[Path, ...], jobs: int) -> None:
 
             intake = take_in(exam, store, paths, jobs, options.TERMINAL)
             known = f", and passed over {intake.known} that had been read before" if intake.known else ""
-            click.echo(f"Read {options.count(intake.states.total(), 'page')}{known}.")
+            click.echo(f"Read {counted(intake.states.total(), 'page')}{known}.")
             faults = intake.faults
         mark_scans(records, options.TERMINAL, everyone=True)
         account = Account(exam, store)
@@ -139,11 +139,11 @@ def _mark_sheet(name: str, file: Path, decimal_comma: bool, reassign: bool) -> N
         marking = mark_answer_sheet(records, SheetOptions(file, decimal_comma, reassign), options.TERMINAL)
     summary = options.tally(marking.states) or "nothing marked"
     if marking.sheet.empty_rows:
-        summary += f", {options.count(marking.sheet.empty_rows, 'empty row')} passed over"
+        summary += f", {counted(marking.sheet.empty_rows, 'empty row')} passed over"
     click.echo(f"{name}: {summary}.")
     if faults := sorted(marking.sheet.faults, key=lambda fault: fault[0]):
         options.warn(text for _, text in faults[:MOST_LISTED])
-        rows = options.count(len({row for row, _ in faults}), "row")
+        rows = counted(len({row for row, _ in faults}), "row")
         more = f" Only the first {MOST_LISTED} faults are listed." if len(faults) > MOST_LISTED else ""
         raise UatError(f"{rows} of {file.name} got no score. Mend the sheet and mark it again.{more}")
     click.echo(f"Next: `uat status {name}`. Feedback is in feedback/.")

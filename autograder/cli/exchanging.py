@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from autograder.cli import options
-from autograder.errors import UatError, some
+from autograder.errors import UatError, counted, some
 
 if TYPE_CHECKING:
     from autograder.integrations.lms.collecting import Collection
@@ -32,7 +32,7 @@ def roster(file: Path, id_column: str) -> None:
     found = import_roster(options.course(), file, id_column)
     ids = [*found.added, *found.updated, *found.unchanged]
     click.echo(
-        f"{options.count(len(ids), 'student')}: {len(found.added)} new, {len(found.updated)} updated, "
+        f"{counted(len(ids), 'student')}: {len(found.added)} new, {len(found.updated)} updated, "
         f"{len(found.unchanged)} unchanged. Their ids: {some(ids, 4)}."
     )
     if found.absent:
@@ -83,14 +83,14 @@ def collect(name: str, source: Path | None, student: str | None, sent: str | Non
         from autograder.integrations.nbgrader.app import use_exchange
 
         use_exchange(course, "Collect", name, update=True)
-    submissions = options.count(len(course.submitters(name)), "submission")
+    submissions = counted(len(course.submitters(name)), "submission")
     click.echo(f"submitted/ has {submissions}. Next: `uat grade {name}`.")
 
 
 def _report_collection(collection: "Collection") -> None:
     files = Counter(outcome for _, outcome, _ in collection.files)
     click.echo(
-        f"{collection.download.system or 'Plain'} download of {options.count(files.total(), 'file')}: "
+        f"{collection.download.system or 'Plain'} download of {counted(files.total(), 'file')}: "
         f"{files['collected']} collected, {files['ignored']} ignored, {files['listed']} listed for a person. "
         f"{collection.log} has each one."
     )
@@ -118,15 +118,13 @@ def hand_back(name: str, out: Path | None, solutions: bool) -> None:
         warnings = return_warnings(returned, solutions)
     name = records.name
     if returned.by_exchange:
-        served = options.count(len(returned.by_exchange), "student")
+        served = counted(len(returned.by_exchange), "student")
         click.echo(f"The exchange has feedback for {served}. They run `nbgrader fetch_feedback {name}`.")
     if returned.by_server:
-        click.echo(
-            f"The server now shows the feedback of {options.count(len(returned.by_server), 'student')}."
-        )
+        click.echo(f"The server now shows the feedback of {counted(len(returned.by_server), 'student')}.")
     if returned.by_zip:
         path = out or returned.zip_path.relative_to(records.course.root)
-        packed = options.count(sum(map(len, returned.by_zip.values())), "student")
+        packed = counted(sum(map(len, returned.by_zip.values())), "student")
         click.echo(f"Wrote {path} for {packed}{', with worked solutions' if solutions else ''}.")
         for system in returned.by_zip:
             click.echo(f"  {WHERE_TO_UPLOAD[system]}")
@@ -174,7 +172,7 @@ def _report_table(rows: list[dict[str, Any]], out: Path) -> None:
     from autograder.gradebook.export import why_blank
 
     blank = [row for row in rows if row["score"] is None]
-    written = options.count(len(rows) - len(blank), "grade")
+    written = counted(len(rows) - len(blank), "grade")
     click.echo(f"Wrote {written} to {out}, and left {len(blank)} blank.")
     options.warn(why_blank(rows))
 
@@ -184,7 +182,7 @@ def _report_columns(results: "dict[str, ColumnGrades | None]", out: Path) -> Non
         if not result:
             click.echo(f"{name} has no column of that name or title. Export it alone, with --column.")
             continue
-        written = options.count(len(result.grades), "grade")
+        written = counted(len(result.grades), "grade")
         click.echo(options.printable(f"Wrote {written} for {name} under '{result.column.heading}' in {out}."))
         options.warn(result.notes)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from autograder.cli import options
-from autograder.errors import UatError, some
+from autograder.errors import UatError, counted, some
 
 if TYPE_CHECKING:
     from autograder.assignments.class_grading import GradingOptions, GradingSummary
@@ -69,7 +69,7 @@ def show_summary(name: str, summary: "GradingSummary", is_ordinary: bool = False
     feedback = f"`uat return {name}` writes the feedback." if is_ordinary else "Feedback is in feedback/."
     click.echo(f"Next: `uat status {name}`. {feedback}")
     if errors := summary.states["error"]:
-        submissions = options.count(errors, "submission")
+        submissions = counted(errors, "submission")
         if is_ordinary:
             raise UatError(
                 f"{submissions} failed in nbgrader and got no score. "
@@ -173,12 +173,12 @@ def gradescope(name: str, out: Path, show: str, domain: str, minutes: int, packa
         packer = Packer(records, domain, packages, options.TERMINAL)
     write_file(out, packer.zip(show, minutes))
     click.echo(
-        f"Wrote {out} for {options.count(len(packer.members), 'student')}. It holds the checks and "
+        f"Wrote {out} for {counted(len(packer.members), 'student')}. It holds the checks and "
         "solutions, so upload it to Gradescope and nowhere else.\n"
         f"There, set the autograder's points to {records.auto_max:g} and its memory to 2 GB or more."
     )
     for reason, ids in packer.left_out.items():
-        students = options.count(len(ids), "student")
+        students = counted(len(ids), "student")
         options.warn([f"{students} will not be graded there, having {reason}: {some(ids, MOST_LISTED)}"])
 
 

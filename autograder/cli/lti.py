@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options
+from autograder.errors import counted
 
 if TYPE_CHECKING:
     from autograder.integrations.lti.store import Shortlist
@@ -113,9 +114,7 @@ def _show(course: "LiveCourse") -> bool:
     if not connected:
         _show_set_up(course)
         return False
-    click.echo(
-        f"{options.printable(connected.title)}: {options.count(roster.matched, 'student')} can sign in."
-    )
+    click.echo(f"{options.printable(connected.title)}: {counted(roster.matched, 'student')} can sign in.")
     options.warn([f"The roster could not be read. {roster.retry.error}"] if roster.retry.error else [])
     options.warn([*_lines(roster.doubts, "User "), *_lines(roster.absent), *_lines(roster.dropped)])
     options.warn(note for _, note in roster.moves)

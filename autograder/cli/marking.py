@@ -7,6 +7,7 @@ import click
 
 from autograder.cli import options
 from autograder.cli.grading import show_summary
+from autograder.errors import counted
 
 if TYPE_CHECKING:
     from autograder.assignments.correcting import Correction, Standing
@@ -96,7 +97,7 @@ def _show_moves(correction: "Correction", verb: str) -> None:
         click.echo(options.printable(f"  {student}: {_standing(before)} → {_standing(after)}"))
     shares = [(before.share, after.share) for before, after in correction.moves.values()]
     changes = [100 * (after - before) for before, after in shares if before is not None and after is not None]
-    summary = f"Marks {verb} for {len(correction.moves)} of {options.count(correction.students, 'student')}."
+    summary = f"Marks {verb} for {len(correction.moves)} of {counted(correction.students, 'student')}."
     if changes:
         up, down = sum(change > 1e-9 for change in changes), sum(change < -1e-9 for change in changes)
         summary += f" As a percentage, {up} up and {down} down, by {fmean(changes):+.1f} on average."

@@ -29,10 +29,6 @@ jobs = click.option(
 )
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def tally(states: Counter[str]) -> str:
     """The states with their counts, as in: 28 graded, 2 held."""
     return ", ".join(f"{number} {state}" for state, number in states.most_common())

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options
+from autograder.errors import counted
 
 
 @click.command()
@@ -23,7 +24,7 @@ def formgrader(name: str | None, port: int, no_browser: bool) -> None:
     serve(options.course(), name, port, not no_browser, _announce)
     # The course is read again, since course.toml may have been edited meanwhile.
     for each, pages in refresh_feedback(options.course(), options.TERMINAL).items():
-        click.echo(f"{each}: the feedback of {options.count(pages, 'student')} has the new marks.")
+        click.echo(f"{each}: the feedback of {counted(pages, 'student')} has the new marks.")
 
 
 def _announce(address: str) -> None:
@@ -39,7 +40,7 @@ def report(name: str, out: Path | None) -> None:
 
     with options.open_records(name) as records:
         path, graded = write_report(records, out, options.TERMINAL)
-    click.echo(f"The report on {options.count(graded, 'graded student')} is {path}")
+    click.echo(f"The report on {counted(graded, 'graded student')} is {path}")
 
 
 COMMANDS = [formgrader, report]

@@ -8,7 +8,7 @@ import click
 
 from autograder.cli import options
 from autograder.cli.lti import lti
-from autograder.errors import UatError
+from autograder.errors import UatError, counted
 
 
 @click.command()
@@ -49,7 +49,7 @@ def link(name: str | None, staff: bool, revoke: bool, everyone: bool, out: Path 
     with Gradebook(options.course()) as gradebook:
         links = Links(gradebook)
         if out:
-            written = options.count(write_class_links(gradebook, out), "link")
+            written = counted(write_class_links(gradebook, out), "link")
             click.echo(
                 f"Wrote {written} to {out}. Send each student only their own, and keep the file private."
             )

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options
+from autograder.errors import counted
 
 
 @click.command()
@@ -21,7 +22,7 @@ def demo(context: click.Context, folder: Path, students: int) -> None:
         context.find_root().command.main(words, "uat", standalone_mode=False)
 
     def handed_in(name: str) -> None:
-        click.echo(f"\n{options.count(students, 'simulated student')} fetched {name} and submitted it.")
+        click.echo(f"\n{counted(students, 'simulated student')} fetched {name} and submitted it.")
 
     shown = Demo(folder, students)
     shown.run(uat, handed_in, options.TERMINAL)
@@ -87,7 +88,7 @@ def build(name: str | None, redraw: bool) -> None:
     for each in [course.name(name)] if name else course.settings.assignments:
         handout, notes = build_assignment(course, each, redraw)
         points = sum(problem.points for problem in handout.problems)
-        problems = options.count(len(handout.problems), "problem")
+        problems = counted(len(handout.problems), "problem")
         time = in_minutes(sum(problem.minutes for problem in handout.problems))
         click.echo(f"Built release/{each}/{each}.ipynb: {problems}, {points:g} points, about {time}.")
         options.warn(notes)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options
+from autograder.errors import counted
 
 
 @click.command()
@@ -74,7 +75,7 @@ def group(name: str, students: tuple[str, ...], source: Path | None, undo: bool)
         together = "work together" if len(members) > 1 else "works alone"
         click.echo(options.printable(f"  {' and '.join(members)} {together}."))
     next_step = f" Next: `uat grade {records.name}`." if has_work and (source or students) else ""
-    click.echo(f"{records.name} has {options.count(len(groups), 'group')}.{next_step}")
+    click.echo(f"{records.name} has {counted(len(groups), 'group')}.{next_step}")
 
 
 @click.command()
