@@ -96,7 +96,7 @@ def test_it_leads_with_who_needs_a_person_and_why_and_what_next(troubled, page):
         "Work or settings that are not counted": ["submitted/stray/HW"],
         "A hand mark may be out of date": ["changed: T.5 was given 1 by hand", "uat mark hw changed T.5"],
         "The score may be wrong": ["package: ", "not_here", "uat formgrader hw"],
-        "The time of handing in is unknown": ["clock: timestamp.txt is unreadable"],
+        "The time of handing in is in doubt": ["clock: timestamp.txt is unreadable"],
         "The notebook holds no answers": ["empty: ", "Ask whether"],
         "Unusually similar work": ["borrower, late0: 1 pair has"],
         "Essays to mark": ["16 students: T.5 waits for a mark.", "uat formgrader hw"],
@@ -133,7 +133,7 @@ def test_a_task_goes_once_its_next_step_is_taken(troubled, page, tmp_path):
         "Held for using another id",
         "Held until a part is marked by hand",
         "A hand mark may be out of date",
-        "The time of handing in is unknown",
+        "The time of handing in is in doubt",
     }
     assert "undecided" not in tasks(page)["The score may be wrong"]
 

@@ -125,7 +125,7 @@ class Attempts:
         files = read_within_limits(found.files)
         if not found.has_notebook:
             raise UatError(f"{source} holds no notebook to collect. Name an .ipynb file, or its folder.")
-        receipt = found.receipt if found.receipt.saved else Receipt(saved=datetime.now().timestamp())
+        receipt = replace(found.receipt, saved=found.receipt.saved or datetime.now().timestamp())
         if not receipt.system:  # feedback still goes back the way that the earlier attempt came
             before = read_receipt(self.current)
             receipt = replace(

@@ -107,6 +107,8 @@ def _why_it_counts(decision: Decision, policy: Policy) -> str:
         return "it earns the most" if decision.counted.is_settled else "it can earn the most"
     if decision.counted is decision.candidates[-1]:
         return "it is the latest"
+    if any(each.attempt.is_empty for each in decision.passed_over):
+        return "it is the latest that holds answers"
     if decision.passed_over:
         return "the later work was set aside when it was collected"
     return "it is the latest that can count"

@@ -85,7 +85,7 @@ class Lateness:
     sentence: str = ""  # for the student
     slip_days: int = 0  # that it uses
     is_too_late: bool = False
-    doubt: str = ""  # for staff: why the time is not known
+    doubt: str = ""  # for staff: why the time is not known, or may be false
 
     @property
     def flag(self) -> str:

@@ -27,6 +27,7 @@ class Receipt:
     saved: float = 0  # when its newest file was written
     digest: str = ""
     time: str = ""  # of submission, as the system wrote it; staff may have set another since
+    changed: float = 0  # when it last changed in the exchange, if that was well after the time that it states
     chosen: float = 0  # when staff made this the attempt that counts
     chosen_over: Recency = (0, 0, 0)  # that of the latest attempt that the student's partners had then
     void: str = ""  # why it cannot count, such as "it is a draft"
@@ -39,7 +40,7 @@ def recency(sent: datetime | None, receipt: Receipt) -> Recency:
 
 
 def read_receipt(folder: Path) -> Receipt:
-    """The receipt is empty if the work did not come from a download."""
+    """The receipt is empty if collecting had nothing to note, as with most work from the exchange."""
     path = folder / RECEIPT
     if path.is_symlink() or not path.is_file():
         return Receipt()

@@ -187,6 +187,8 @@ class AssignmentStatus(ABC):
         for each in decision.passed_over:
             if each.attempt.is_unreadable:
                 yield f"A later attempt{self._when(each)} cannot be read, so it does not count."
+            elif each.attempt.is_empty and not decision.is_chosen:
+                yield f"A later attempt{self._when(each)} holds no answers, so it does not count."
         if (
             status.record
             and status.marks.waiting
@@ -242,6 +244,8 @@ class ClassStatus(AssignmentStatus):
         result = record.result
         status.record, status.state = record, result.state
         status.flags += result.flags
+        if result.parts and record.medium == "paper":  # an essay shares its question's row with other parts
+            status.auto_max = round(sum(part.points for part in result.parts if not part.essay), 4)
         if result.state == "held" and result.other_id:
             status.flags.append(f"Decide with `uat decide {name} {id} --accept` or `--refuse`.")
         if result.state != "graded":

@@ -33,6 +33,7 @@ class HandedIn:
     sent: datetime | None = None
     doubt: str = ""  # why its time is not known
     record: Record | None = None  # None until it is graded as it now stands
+    is_empty: bool = False  # whether grading found no answer in it
     is_open: bool = False  # whether it is the one in nbgrader's rows
     marks: dict[str, Mark] = field(default_factory=dict)
     flags: list[str] = field(default_factory=list)
@@ -139,6 +140,7 @@ class Submissions:
         if not record:
             attempt.marks = {row: Mark(points=each) for row, each in points.items()}
             return
+        attempt.is_empty = record.result.state == "graded" and record.result.has_no_answers
         marks = self.history.marks(record, hand_marks) if hand_marks or not attempt.is_open else {}
         if attempt.is_open:
             in_rows = self.records.marks(attempt.owner)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache, partial
 
 from autograder.bank.reading import plain_id
+from autograder.gradebook.dates import shown_time
 from autograder.gradebook.deadlines import Deadline, Deadlines
 from autograder.gradebook.marks import Mark
 from autograder.gradebook.opening import AnyRecords, built_names, records_of
@@ -76,6 +77,21 @@ class Assignment:
         )
         self.excused = records.gradebook.excused(records.name)
 
+    def backdating(self, attempt: HandedIn, due: datetime | None) -> str:
+        """A note for staff, if the attempt would have more late days by the exchange's own clock."""
+        if not attempt.receipt.changed or not due:
+            return ""
+        records, days_late = self.deadlines.records, self.deadlines.policy.days_late
+        changed = datetime.fromtimestamp(attempt.receipt.changed, UTC)
+        if days_late(changed, due) <= days_late(attempt.sent or due, due):
+            return ""
+        shown = partial(shown_time, records.course)
+        stated = f"It is dated {shown(attempt.sent)}" if attempt.sent else "It has no date"
+        return (
+            f"{stated}, but it last changed in the exchange at {shown(changed)}. That has cost it nothing. "
+            f'Give the time with `uat collect {records.name} --student {attempt.owner} --sent "DATE TIME"`.'
+        )
+
 
 class Term:
     def __init__(self, records: AnyRecords) -> None:
@@ -94,10 +110,11 @@ class Term:
         policy, deadline = assignment.deadlines.policy, assignment.deadlines.of(student)
         members = assignment.deadlines.groups.members(student)
         slip_days = cache(partial(self._slip_days, name, student, spent))
-        candidates = [
-            Candidate(each, replace(policy.lateness(each.sent, deadline.due, slip_days), doubt=each.doubt))
-            for each in assignment.submissions.of(members)
-        ]
+        candidates = []
+        for each in assignment.submissions.of(members):
+            doubt = each.doubt or assignment.backdating(each, deadline.due)
+            lateness = policy.lateness(each.sent, deadline.due, slip_days)
+            candidates.append(Candidate(each, replace(lateness, doubt=doubt)))
         allowed = [each for each in candidates if each.attempt.may_count]
         if not allowed:
             return Decision(deadline, members, candidates, None)
@@ -156,10 +173,17 @@ def _overtakes(attempt: HandedIn, chosen: HandedIn) -> bool:
 
 
 def _latest(in_time: Sequence[Candidate]) -> Candidate:
-    """It is the one in submitted/, unless that is too late to earn anything, or a partner's is later."""
+    """It is the one in submitted/, unless that is too late to earn anything, or a partner's is later.
+
+    A notebook with no answers, such as a fresh download sent by mistake, does not take the place of work.
+    """
     has_current = {each.attempt.owner for each in in_time if each.attempt.is_current}
     standing = [each for each in in_time if each.attempt.is_current or each.attempt.owner not in has_current]
-    return max(reversed(standing), key=lambda each: each.attempt.files.has_notebook)
+    latest = max(reversed(standing), key=lambda each: each.attempt.files.has_notebook)
+    if not latest.attempt.is_empty:
+        return latest
+    work = (each for each in reversed(in_time) if not each.attempt.is_empty)
+    return next((each for each in work if each.most() >= latest.most()), latest)
 
 
 def _best(candidates: Sequence[Candidate]) -> Candidate:

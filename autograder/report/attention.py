@@ -39,7 +39,7 @@ class Topic(Enum):
     CHANGED = "A hand mark may be out of date"
     BETTER = "Another attempt is better"
     DOUBTFUL = "The score may be wrong"
-    UNKNOWN_TIME = "The time of handing in is unknown"
+    UNKNOWN_TIME = "The time of handing in is in doubt"
     UNFAIR = "Some variants were harder"
     EMPTY = "The notebook holds no answers"
     SIMILAR = "Unusually similar work"

@@ -29,6 +29,7 @@ ROUTINE = (
     "was not in a code cell of problem",
     "Its marks stand",
     "came too late to count",
+    "holds no answers, so it does not count",
 )
 
 

@@ -41,6 +41,16 @@ def test_through_the_exchange(fresh):
     assert "x = 2" in (folder / "p2.ipynb").read_text()
 
 
+def test_work_that_cannot_be_read_points_to_the_attempt_that_it_replaced(fresh):
+    fresh.run("nbgrader", "release_assignment", "ps1")
+    upload(fresh, "ann", ON_TIME, "p2.ipynb")
+    for student in ("ann", "bob"):
+        upload(fresh, student, LATE, "notes.txt")
+    fresh.uat("collect", "ps1")
+    ann, bob = (" ".join(fresh.status("ps1")[id]["flags"]) for id in ("ann", "bob"))
+    assert "`uat collect ps1 attempts/ann/ps1/1 --student ann`" in ann and "another attempt" not in bob
+
+
 def test_a_download_is_laid_out_as_nbgrader_needs(fresh):
     fresh.enrol(
         *(EnrolledStudent(id, other_ids={"canvas": f"1{n}"}) for n, id in enumerate(("ann", "bob", "cy")))

@@ -2,7 +2,10 @@
 
 import re
 import shlex
+import time
+from datetime import UTC, datetime, timedelta
 
+import pytest
 from damage import write
 
 from autograder.render.notebook import notebook_text
@@ -89,14 +92,62 @@ def test_attempts_that_differ_only_in_a_data_file_have_their_own_results(term):
     assert "0 run now" in term.uat("grade", "week1")
 
 
+def upload(term, student, time, notebook):
+    """Put work for week1 in the exchange, as `nbgrader submit` would at that time."""
+    (folder := term.root / f"exchange/uat/inbound/{student}+week1+{time} UTC+x").mkdir()
+    (folder / "week1.ipynb").write_text(notebook if isinstance(notebook, str) else notebook_text(notebook))
+    (folder / "timestamp.txt").write_text(f"{time} UTC")
+    return folder
+
+
+def test_good_work_does_not_silently_become_a_zero_or_lose_its_score(term):
+    term.uat("release", "week1")
+    empty = (term.root / "release/week1/week1.ipynb").read_text()
+    for student, later in (("sim1", empty), ("sim2", '{"cells": [')):
+        upload(term, student, "2027-02-01 10:00:00", term.notebook("week1", student))
+        upload(term, student, "2027-02-01 11:00:00", later)
+    upload(term, "sim3", "2027-02-01 11:00:00", empty)
+    term.uat("collect", "week1")
+    assert "`uat collect week1 attempts/sim2/week1/1 --student sim2`" in term.uat("grade", "week1")
+    assert term.scores("week1", grade=False) == {"sim1": 10, "sim2": None, "sim3": 0}
+    assert "A later attempt (2027-02-01 11:00 UTC) holds no answers" in term.flags("week1", "sim1")
+    assert "the latest that holds answers" in term.uat("status", "week1", "--student", "sim1")
+    term.uat("collect", "week1", "submitted/sim1/week1", "--student", "sim1")
+    assert term.scores("week1", grade=False)["sim1"] == 0
+
+
+@pytest.mark.parametrize("count", ["latest", "best"])
+def test_a_backdated_upload_is_flagged_and_loses_nothing_until_staff_say_so(term, count):
+    now = datetime.now(UTC).replace(tzinfo=None)
+    due, claimed = (f"{now - timedelta(hours=hours):%Y-%m-%d %H:%M:00}" for hours in (12, 13))
+    term.edit("course.toml", "2027-02-01 23:59:00", due)
+    term.set_late(f'count = "{count}"')
+    term.uat("release", "week1")
+    notebooks = {id: term.notebook("week1", id) for id in ("sim1", "sim2", "sim3")}
+    upload(
+        term, "sim1", claimed, notebooks["sim1"]
+    )  # as if restored: nothing before it vouches for the clock
+    time.sleep(0.02)
+    upload(term, "sim2", datetime.now(UTC).replace(tzinfo=None), notebooks["sim2"])
+    upload(term, "sim3", claimed, notebooks["sim3"])
+    if count == "best":
+        upload(term, "sim3", now, term.notebook("week1", "sim3", right=False))
+    term.uat("collect", "week1")
+    assert term.scores("week1") == {"sim1": 10, "sim2": 9, "sim3": 10}
+    assert [id for id in notebooks if "last changed in the exchange" in term.flags("week1", id)] == ["sim3"]
+    term.uat("extend", "week1", "sim3", "--days", 1)
+    assert term.flags("week1", "sim3") == ""
+    term.uat("extend", "week1", "sim3", "--days", 0)
+    term.uat("collect", "week1", "--student", "sim3", "--sent", f"{now:%Y-%m-%d %H:%M}")
+    term.uat("collect", "week1")
+    assert term.scores("week1")["sim3"] == 9 and "last changed" not in term.flags("week1", "sim3")
+
+
 def test_every_upload_to_the_exchange_is_an_attempt(term):
     term.set_late("max_days = 1")
     term.uat("release", "week1")
-    for time, right in (("01 10:00", False), ("02 10:00", True), ("05 10:00", False)):
-        upload = term.root / f"exchange/uat/inbound/sim1+week1+2027-02-{time}:00.000000 UTC+x"
-        upload.mkdir()
-        (upload / "week1.ipynb").write_text(notebook_text(term.notebook("week1", "sim1", right)))
-        (upload / "timestamp.txt").write_text(upload.name.split("+")[2])
+    for sent, right in (("01 10:00", False), ("02 10:00", True), ("05 10:00", False)):
+        upload(term, "sim1", f"2027-02-{sent}:00.000000", term.notebook("week1", "sim1", right))
     for _ in range(2):
         term.uat("collect", "week1")
         assert term.scores("week1") == {"sim1": 9}

@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from autograder.bank.results import Result
 from autograder.errors import some
+from autograder.gradebook.attempts import Attempts
 from autograder.gradebook.marks import Mark
 from autograder.gradebook.ordinary.folders import work_in
 from autograder.gradebook.ordinary.records import OrdinaryRecords, Run
 from autograder.gradebook.ordinary.runs import Runs, still_outdated
+from autograder.gradebook.receipts import read_receipt
 from autograder.gradebook.stored_results import Record
 from autograder.gradebook.submissions import (
     CHANGED,
@@ -83,8 +85,18 @@ class OrdinarySubmission:
             attempt.doubt = "" if attempt.sent else attempt.doubt
             doubts = list(self._doubts())
             result = Result("held" if doubts else "graded", doubts or list(self._notes()))
+        if result.state == "unreadable":
+            result.flags += self._earlier_work()
         attempt.record = Record(result)
         return attempt
+
+    def _earlier_work(self) -> list[str]:
+        course, name = self.records.course, self.records.name
+        others = Attempts(course, self.student, name).others()
+        if not (usable := [each for each in others if not read_receipt(each).void]):
+            return []
+        command = shlex.join([name, str(usable[-1].relative_to(course.root)), "--student", self.student])
+        return [f"They have another attempt. To make it count, run `uat collect {command}`."]
 
     def _is_current(self, run: Run) -> bool:
         return self.is_archived or run.submission_digest == self.digest

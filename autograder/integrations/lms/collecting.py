@@ -26,7 +26,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.dates import read_deadline
 from autograder.gradebook.groups import Groups
 from autograder.gradebook.history import History
-from autograder.gradebook.receipts import read_receipt
+from autograder.gradebook.receipts import read_receipt, write_receipt
 from autograder.gradebook.records import Records
 from autograder.gradebook.term import Term
 from autograder.grading.notebook.notebook_file import Unreadable, read_notebook
@@ -98,10 +98,12 @@ def collect_by_hand(
         elif store.others() and name in gradebook.registered_names():
             # Status asks for the time of the attempt that counts, which need not be the latest.
             counted = Term(Records(gradebook, name)).decide(name, student).counted
-            if counted and counted.attempt.doubt and counted.attempt.owner == student:
+            if counted and counted.lateness.doubt and counted.attempt.owner == student:
                 folder = counted.attempt.folder or folder
         if moment:
             write_time(folder, moment)
+            if (receipt := read_receipt(folder)).changed:  # staff have now judged that
+                write_receipt(folder, replace(receipt, changed=0))
         return folder.relative_to(course.root), stored_attempt(folder).sent
 
 

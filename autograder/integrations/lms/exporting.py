@@ -151,8 +151,8 @@ def _doubts(status: Status, grade: float, before: str, maximum: float | None) ->
         yield f"{grade:g} replaces {before}."
     if maximum and grade > maximum:
         yield f"{grade:g} is over the column's maximum, so the LMS may skip it."
-    if status.lateness.flag and not status.lateness.sent:
-        yield status.lateness.flag
+    if status.lateness.doubt:
+        yield status.lateness.doubt
     if any(mark.needs_review and mark.manual is not None for mark in status.marks.rows.values()):
         yield "The grade includes a hand mark given to an earlier answer."
 

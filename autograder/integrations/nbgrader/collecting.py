@@ -6,6 +6,7 @@ import stat
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -22,10 +23,11 @@ from autograder.gradebook.attempts import Attempts
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.deadlines import Deadlines
 from autograder.gradebook.opening import records_of
-from autograder.gradebook.receipts import RECEIPT, read_receipt
+from autograder.gradebook.receipts import RECEIPT, Receipt, read_receipt, write_receipt
 from autograder.gradebook.spellings import Spellings
 from autograder.integrations.nbgrader.exchange import StaffStep
 from autograder.integrations.nbgrader.inbound import (
+    ExchangeClock,
     SenderRecord,
     Submitters,
     Upload,
@@ -51,6 +53,7 @@ class Collect(StaffStep, default.ExchangeCollect):
         for path in strays:
             if f"+{name}+" in path.name:
                 self.note(f"{str(path)!a} is not collected, since `nbgrader submit` would not have made it.")
+        self._clock = ExchangeClock([each for each in uploads if each.assignment == name])
         pattern = self.coursedir.student_id or "*"
         wanted = [each for each in uploads if each.assignment == name and fnmatchcase(each.student, pattern)]
         self.foreign = self._find_foreign(wanted, uploads) if self.check_owner else []
@@ -102,9 +105,11 @@ class Collect(StaffStep, default.ExchangeCollect):
         self._collect_latest(best, attempts, on_time)
         if attempts and attempts.current.is_dir():
             # An earlier upload may be the best, or the last that came in time.
-            stored = set(map(self._time_of, [attempts.current, *attempts.others()]))
+            folders = [attempts.current, *attempts.others()]
+            stored, retimed = set(map(self._time_of, folders)), {read_receipt(each).time for each in folders}
             for upload in uploads:
-                is_wanted = upload.sent < best.sent and upload.sent not in stored
+                is_stored = upload.sent in stored or str(upload.sent) in retimed
+                is_wanted = upload.sent < best.sent and not is_stored
                 if is_wanted and (draft := self._copy(upload)):
                     attempts.put_aside(draft)
 
@@ -115,14 +120,13 @@ class Collect(StaffStep, default.ExchangeCollect):
         student, forged = best.student, False
         current = self._destination(student)
         if current.is_dir():
-            sent, by_staff = self._time_of(current), (current / RECEIPT).exists()
+            sent, receipt = self._time_of(current), read_receipt(current)
+            by_staff = replace(receipt, time="", changed=0) != Receipt()
             forged = not by_staff and (student, sent) in [(each.student, each.sent) for each in self.foreign]
             is_better = rank(best.sent) > rank(sent) if sent else not by_staff
-            if (
-                attempts
-                and read_receipt(current).chosen
-                and best.sent in map(self._time_of, attempts.others())
-            ):
+            if receipt.time == str(best.sent):
+                is_better = False  # it is this upload, whatever time staff have given it
+            if attempts and receipt.chosen and best.sent in map(self._time_of, attempts.others()):
                 is_better = False  # staff chose another attempt over this one
             if not forged and not (is_better and (self.update or self.before_duedate)):
                 advice = "Use --update to take it" if is_better else "No newer submission to collect"
@@ -165,6 +169,8 @@ class Collect(StaffStep, default.ExchangeCollect):
             return None
         for folder, _, _ in os.walk(draft):  # a read-only one could never be replaced
             Path(folder).chmod(0o700)
+        if self._is_known and (changed := self._clock.late_change(upload, self._time_of(draft))):
+            write_receipt(draft, Receipt(time=str(upload.sent), changed=changed))
         return draft
 
     @contextmanager

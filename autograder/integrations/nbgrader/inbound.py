@@ -3,11 +3,15 @@
 `nbgrader submit --student` takes any id, so the only evidence is the Unix account that owns the folder.
 """
 
+import math
+import os
 import stat
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
 from nbgrader.utils import parse_utc
@@ -18,6 +22,8 @@ from autograder.files.writing import is_usable_id, read_versioned, write_version
 
 FORMAT = 1
 HUB_ACCOUNT = "jovyan"  # nbgrader itself takes this one to be shared
+CLOCK_SLACK = 600  # seconds that a slow copy, or a clock that is a little out, may explain
+PROMPT = 10  # seconds within which an upload agrees with the file system's clock
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,41 @@ class Upload:
     sent: datetime  # in UTC with no zone, as nbgrader has it
     owner: int
     arrived: int  # by the file system's clock, which a student cannot set back
+
+    def last_change(self) -> float:
+        """When anything in it last changed, by the same clock. Its sender can still edit it."""
+        changes = [self.arrived / 1e9]
+        for parent, folders, files in os.walk(self.path):
+            for name in (*folders, *files):
+                with suppress(OSError):
+                    changes.append(Path(parent, name).lstat().st_ctime)
+        return max(changes)
+
+
+class ExchangeClock:
+    """The time on an upload comes from its sender. This compares it with the file system's.
+
+    Restoring or copying an exchange gives all of its files a new time. So the file system is believed
+    only from the first upload that it agrees with, which shows that nothing of the kind has happened since.
+    """
+
+    def __init__(self, uploads: list[Upload]) -> None:
+        self._uploads = uploads  # of one assignment, in order of arrival
+
+    def late_change(self, upload: Upload, stated: datetime | None) -> float:
+        """When the upload last changed, if that was well after the stated time. Otherwise 0."""
+        changed = upload.last_change()
+        is_later = stated is None or changed > _seconds(stated) + CLOCK_SLACK
+        return changed if is_later and changed >= self._believed_since else 0
+
+    @cached_property
+    def _believed_since(self) -> float:
+        times = ((each.last_change(), _seconds(each.sent)) for each in self._uploads)
+        return next((changed for changed, sent in times if abs(changed - sent) < PROMPT), math.inf)
+
+
+def _seconds(moment: datetime) -> float:
+    return moment.replace(tzinfo=UTC).timestamp()
 
 
 def read_inbound(inbound: Path) -> tuple[list[Upload], list[Path]]:
