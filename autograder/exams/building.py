@@ -70,7 +70,7 @@ def build_exam(course: Course, name: str, options: BuildOptions, progress: Progr
                 *("exams", name, "questions"),
             )
         require_readable_dates(course)
-        progress.warn(exam.notes())
+        progress.warn(exam.notes() + exam.rewording_notes())
         if options.format != "html":
             with course.setting(name, "questions"):
                 progress.warn(exam.require_parts(options.medium))

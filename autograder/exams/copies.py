@@ -122,6 +122,15 @@ class Exam:
                 )
         return notes
 
+    def rewording_notes(self) -> list[str]:
+        """An upgrade's new wording matters only to someone who is about to print the exam."""
+        if not (ids := [id for id, frozen in self.problems.items() if frozen.reworded]):
+            return []
+        return [
+            f"uatkit has revised {', '.join(ids)} since {self.name} was issued, and the exam keeps its own "
+            f"copies. If nobody has sat it, `uat exam build {self.name} --redraw` takes the changes."
+        ]
+
     def keep_only(self, copies: Sequence[Copy], *folders: str) -> None:
         """Remove the files of all other copies. They stay issued, and a build can write them again."""
         labels = {copy.label for copy in copies}

@@ -59,6 +59,7 @@ class FrozenProblem:
     path: Path  # of the exam's copy
     edited: bool = False  # whether staff have edited that copy
     outdated: bool = False  # whether the course's problem has changes that the exam does not take
+    reworded: bool = False  # whether a later uatkit has changed it instead, and left its keys alone
     mended_keys: Sequence[str] = ()  # the blanks whose keys differ from those of the exam's copy
 
     @classmethod
@@ -69,20 +70,23 @@ class FrozenProblem:
         own_files = folder_digest(path) if path.is_dir() else outline.files
         if current and current_files == own_files:
             return cls(current, outline, path)
+        is_ours = current is not None and current.folder.is_built_in  # so staff have not changed it
         if own_files != outline.files:
             own = _load_copy(outline, path)
             _try_keys(own, issued)
-            return cls(own, outline, path, edited=True, outdated=current_files != outline.files)
-        if current and _wording_digest(current) != outline.wording:
-            current = None
+            is_outdated = current_files != outline.files and not is_ours
+            return cls(own, outline, path, edited=True, outdated=is_outdated)
+        asks_the_same = current is not None and _wording_digest(current) == outline.wording
         try:
             own = _load_copy(outline, path)
         except UatError:  # it is lost, or it imports what a newer uatkit no longer has
-            if not current:
+            if not current or not asks_the_same:
                 raise
             return cls(current, outline, path)
-        if current and _can_replace(own, current, issued):
+        if current and asks_the_same and _can_replace(own, current, issued):
             return cls(current, outline, path, mended_keys=_changed_keys(own, current, issued))
+        if current and is_ours and _has_same_keys(own, current, issued[:DRAWS_COMPARED]):
+            return cls(own, outline, path, reworded=True)
         return cls(own, outline, path, outdated=True)
 
     @property
@@ -156,6 +160,13 @@ def _draw(problem: Problem, seed: int) -> Variant | None:
         return problem.draw(Random(seed))
     except Redraw:
         return None
+
+
+def _has_same_keys(own: Problem, current: Problem, issued: Sequence[Variant]) -> bool:
+    try:
+        return not _changed_keys(own, current, issued)
+    except Exception:  # the new keys may need numbers that the old draws lack
+        return False
 
 
 def _changed_keys(own: Problem, current: Problem, issued: Sequence[Variant]) -> list[str]:

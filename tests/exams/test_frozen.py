@@ -197,6 +197,21 @@ def test_a_deleted_problem_and_a_release_that_changes_a_built_in_one(slipped, tm
     assert "Wrote 4 papers" in course.uat("exam", "build", "quiz", "--jobs", 1)
 
 
+def test_a_release_that_only_rewords_a_built_in_problem_is_not_mentioned_in_marking(
+    course, tmp_path, monkeypatch
+):
+    release = CourseFixture(tmp_path / "release")
+    for id in ("A", "_shared"):
+        shutil.copytree(finding.BUILT_IN / id, release.root / id)
+    release.edit("A/text.md", "<!-- question forms -->", "<!-- question forms -->\nRead this with care.")
+    monkeypatch.setattr(finding, "BUILT_IN", release.root)
+    monkeypatch.setattr(folder, "BUILT_IN", release.root)
+    assert "has changed" not in mark(course) and scores(course) == [13, 13, 13]
+    assert "has revised A since" in course.uat("exam", "build", "quiz", "--jobs", 1)
+    release.edit("A/problem.py", "lambda v: bias_of(v.w, v.center)", "lambda v: bias_of(v.w, v.center) + 100")
+    assert "Problem A has changed" in mark(course) and scores(course) == [13, 13, 13]
+
+
 def test_a_mended_key_reaches_the_papers_and_outlasts_later_edits(course):
     assert "mended" not in mark(course)
     for change in (MEND, UNFOLLOW):
