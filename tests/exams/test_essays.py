@@ -64,6 +64,15 @@ def test_an_essay_has_the_points_typed_and_otherwise_waits(course, entry, expect
     assert score(course) == expected
 
 
+def test_an_essay_is_in_neither_the_autograded_score_nor_its_maximum(course):
+    mark(course, "2")
+    row = course.status("quiz")["sim1"]
+    assert [row[key] for key in ("auto_score", "auto_max", "score", "max_score")] == [7, 7, 9, 10]
+    course.uat("correct", "quiz", "D.proof", "--drop")
+    row = course.status("quiz")["sim1"]
+    assert [row[key] for key in ("auto_score", "auto_max", "score", "max_score")] == [7, 7, 7, 7]
+
+
 @pytest.mark.parametrize("entry", ["4", "-1", "2/3", "good"])
 def test_a_slip_in_an_essays_mark_is_named_and_gives_no_score(course, entry):
     assert f"({ESSAY}): '{entry}'" in mark(course, entry, ok=False)

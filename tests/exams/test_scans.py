@@ -240,6 +240,17 @@ def test_an_absent_students_paper_is_not_a_zero(quiz):
     assert quiz.score("sim1") == 0
 
 
+@pytest.mark.parametrize("confirmed", ["", "1"])
+def test_a_stray_mark_on_an_absent_students_paper_is_not_a_zero_until_a_person_says_so(quiz, confirmed):
+    blank = dict.fromkeys(quiz.right("sim1"), "")
+    quiz.mark(*quiz.pages("sim1", blank | {"Q1.1": "1"}))
+    quiz.review(written={quiz.codes["sim1"]: blank | {"Q1.1": confirmed}})
+    assert quiz.status("sim1")["state"] == "held" and "uat excuse quiz sim1" in quiz.flags("sim1")
+    with quiz.placing() as placing:
+        placing.name(quiz.codes["sim1"], "sim1", seen="sim1")
+    assert (quiz.score("sim1"), quiz.flags("sim1")) == (0, "")
+
+
 def test_a_person_places_a_page_without_codes_and_it_is_then_read(quiz):
     cover, second, third = quiz.pages("sim1")
     unread = scanned(

@@ -20,6 +20,11 @@ from autograder.render.paper import boxes
 
 NAME = "Say who sat each, under Scans in `uat serve`."
 WITHOUT_COPY = "They have no grade until you name the copy that they sat, or excuse them."
+UNUSED = (
+    "At most one box of copy {code} is filled in. If the student sat it, open it under Scans in `uat serve` "
+    "and save their name. If they were absent, run `uat excuse {name} {student}`."
+)
+BLANKS_BESIDE_A_STRAY_MARK = 4  # with fewer, one answer is a fair part of the paper
 SETTLE = "Scan what is missing, or settle it under Scans in `uat serve`."
 
 
@@ -97,11 +102,16 @@ class ScanMarking:
             marked = self.marker.mark(script.copy, student, self._entries(script))
             if marked.other_copy:
                 marked.result.flags.append(f"{marked.other_copy} They may be copied.")
-            if {each.outcome for part in marked.result.parts for each in part.verdicts} == {"blank"}:
-                marked.result.flags.append(
-                    "Every box is blank. If the student was absent, discard the pages."
-                )
-            self._save(student, Record(marked.result, "paper", code))
+            result = marked.result
+            if _looks_unused(result) and not self._is_known_to_be_sat(script):
+                result = Result("held", [UNUSED.format(code=code, name=self.store.name, student=student)])
+            self._save(student, Record(result, "paper", code))
+
+    def _is_known_to_be_sat(self, script: ScannedScript) -> bool:
+        """Whether a person has named its student, or typed some of it in. Confirming boxes shows neither."""
+        code = script.copy.code
+        is_named = code in self.scripts.owners or any(page.student for page in script.pages)
+        return is_named or bool(self.scripts.typed.of(code, script.student))
 
     def _entries(self, script: ScannedScript) -> dict[str, Entry]:
         typed, entries = self.scripts.typed.of(script.copy.code, script.student), {}
@@ -155,6 +165,14 @@ class ScanMarking:
             self.changed.add(student)
         else:
             self.unchanged.add(student)
+
+
+def _looks_unused(result: Result) -> bool:
+    """Whether every box is settled, and a single stray mark could explain all that they hold."""
+    outcomes = [each.outcome for part in result.parts for each in part.verdicts]
+    blanks = outcomes.count("blank")
+    allowed = 1 if blanks >= BLANKS_BESIDE_A_STRAY_MARK else 0
+    return blanks > 0 and "undecided" not in outcomes and len(outcomes) - blanks <= allowed
 
 
 def _answer(box: AnswerBox, entry: Entry) -> object:
