@@ -49,7 +49,10 @@ def back_up(course: Course, out: Path, progress: Progress) -> None:
         _require_restorable(course, gradebook, out)
         draft = folder / "backup.zip"
         draft.touch(0o600)
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        # Most of a course is pictures, which harder compression barely shrinks.
+        with zipfile.ZipFile(
+            draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as archive:
             archive.comment = SIGNATURE + FORMAT
             if gradebook:
                 archive.write(gradebook, gradebook.name)

@@ -1,6 +1,5 @@
 """A course folder: its settings, its problems, its secret, and where everything lives."""
 
-import glob
 import hmac
 import os
 import secrets
@@ -145,14 +144,18 @@ class Course:
         return self.root / step / student / name
 
     def submitters(self, name: str) -> list[str]:
-        submitted, pattern = self.root / "submitted", f"*/{glob.escape(name)}"
-        # A search passes over a folder that it cannot open, and that student would count as missing.
-        for folder in (submitted, *submitted.glob("*"), *submitted.glob(pattern)):
-            if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):  # noqa: PTH112
-                where = folder.relative_to(self.root)
-                raise UatError(f"You cannot read the work in {where}. {remedy(folder.stat().st_uid)}")
-        students = [folder.parent.name for folder in submitted.glob(pattern) if folder.is_dir()]
-        return sorted(id for id in students if id.isprintable())
+        submitted = f"{self.root}/submitted"  # a Path for each student would take most of the time
+        ids = os.listdir(submitted) if self._has_folder(submitted) else []  # noqa: PTH208
+        ids = [id for id in ids if self._has_folder(f"{submitted}/{id}")]
+        return sorted(id for id in ids if self._has_folder(f"{submitted}/{id}/{name}") and id.isprintable())
+
+    def _has_folder(self, path: str) -> bool:
+        """One that cannot be opened is refused, since its student would otherwise count as missing."""
+        is_folder = os.path.isdir(path)  # noqa: PTH112
+        if is_folder and not os.access(path, os.R_OK | os.X_OK):
+            where, owner = Path(path).relative_to(self.root), Path(path).stat().st_uid
+            raise UatError(f"You cannot read the work in {where}. {remedy(owner)}")
+        return is_folder
 
     def stray_folders(self, name: str) -> list[str]:
         """A sentence for each folder that was surely meant for this assignment, but is not graded."""

@@ -12,7 +12,7 @@ from autograder.gradebook.ordinary.status import statuses
 from autograder.gradebook.policy import Policy
 from autograder.gradebook.regrade_requests import Requests
 from autograder.gradebook.status import AssignmentStatus, Status
-from autograder.gradebook.term import Candidate, Decision
+from autograder.gradebook.term import Candidate, Decision, Term
 
 STATES = {
     "missing": "has handed in nothing",
@@ -28,8 +28,9 @@ def explain_student(assignments: Sequence[AnyRecords], student: str) -> Iterator
     """Yields paragraphs, each of which starts with its conclusion."""
     if plain_id(student) in assignments[0].gradebook.dropped():
         yield [f"{student} has been dropped, so none of this is exported."]
+    term = Term(assignments[0])
     for records in assignments:
-        class_status = statuses(records)
+        class_status = statuses(records, term)
         status = class_status.of(student)
         asked = [
             f"Their request for a second look at {each.label} waits for an answer."
@@ -38,7 +39,7 @@ def explain_student(assignments: Sequence[AnyRecords], student: str) -> Iterator
         ]
         yield [f"{records.name}: {student} {outcome(status)}.", *reasons(class_status, status), *asked]
     if days := records.course.settings.late.slip_days:
-        left = class_status.term.slip_days_left(student)
+        left = term.slip_days_left(student)
         yield [f"{student} has {left or 'none'} of the term's {counted(days, 'slip day')} left."]
 
 

@@ -9,6 +9,7 @@ from autograder.files.spreadsheets import write_table
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.opening import AnyRecords, built_assignments
 from autograder.gradebook.ordinary.status import statuses
+from autograder.gradebook.term import Term
 
 COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
@@ -18,7 +19,9 @@ COLUMNS = (
 
 def export_table(gradebook: Gradebook, name: str | None, out: Path) -> list[dict[str, Any]]:
     """Write the grades of one assignment, or of all, as CSV or xlsx. Returns the rows."""
-    rows = [row for records in built_assignments(gradebook, name) for row in grade_rows(records)]
+    assignments = built_assignments(gradebook, name)
+    term = Term(assignments[0])
+    rows = [row for records in assignments for row in grade_rows(records, term)]
     write_table(out, COLUMNS, rows, "Grades")
     return rows
 
@@ -29,9 +32,9 @@ def why_blank(rows: list[dict[str, Any]]) -> list[str]:
     return [f"{row['assignment']}, {row['student_id']}: {row['note']}" for row in blank]
 
 
-def grade_rows(records: AnyRecords) -> Iterator[dict[str, Any]]:
+def grade_rows(records: AnyRecords, term: Term | None = None) -> Iterator[dict[str, Any]]:
     """A row for each student. `score` is blank unless it is final, and `note` says why."""
-    for status in statuses(records):
+    for status in statuses(records, term):
         student, marks, graded = status.student, status.marks, status.state == "graded"
         values = (
             *(records.name, in_utc(status.lateness.due), in_utc(status.lateness.sent)),

@@ -69,8 +69,8 @@ class Status:
 class AssignmentStatus(ABC):
     """The statuses of a class in an assignment of either kind."""
 
-    def __init__(self, records: AnyRecords) -> None:
-        self.records, self.term = records, Term(records)
+    def __init__(self, records: AnyRecords, term: Term | None = None) -> None:
+        self.records, self.term = records, term or Term(records)
         self.assignment = self.term.assignment(records.name)
         self.deadlines = self.assignment.deadlines
         self.students = records.gradebook.students()
@@ -203,8 +203,8 @@ class ClassStatus(AssignmentStatus):
 
     records: Records
 
-    def __init__(self, records: Records) -> None:
-        super().__init__(records)
+    def __init__(self, records: Records, term: Term | None = None) -> None:
+        super().__init__(records, term)
         assert isinstance(self.assignment.submissions, Submissions)
         self.submissions = self.assignment.submissions
 

@@ -10,6 +10,7 @@ from autograder.gradebook.ordinary.records import OrdinaryRecords, seconds_late
 from autograder.gradebook.ordinary.runs import Runs
 from autograder.gradebook.status import AssignmentStatus, ClassStatus, Status
 from autograder.gradebook.stored_results import Record
+from autograder.gradebook.term import Term
 
 
 class OrdinaryStatus(AssignmentStatus):
@@ -100,6 +101,11 @@ class OrdinaryStatus(AssignmentStatus):
         return flags
 
 
-def statuses(records: AnyRecords) -> AssignmentStatus:
-    """The statuses of the class, in an assignment of either kind."""
-    return OrdinaryStatus(records) if isinstance(records, OrdinaryRecords) else ClassStatus(records)
+def statuses(records: AnyRecords, term: Term | None = None) -> AssignmentStatus:
+    """The statuses of the class, in an assignment of either kind.
+
+    A caller that reads several assignments passes one `term`, so that slip days do not open each many times.
+    """
+    if isinstance(records, OrdinaryRecords):
+        return OrdinaryStatus(records, term)
+    return ClassStatus(records, term)
