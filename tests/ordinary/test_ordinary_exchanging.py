@@ -3,11 +3,15 @@
 import json
 import zipfile
 
+import pytest
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import notebook_hash
 from ordinary_course import LATE, ON_TIME
 
+from autograder.course.nbgrader_app import configured_app
 from autograder.files.writing import zipped
-from autograder.gradebook.database import EnrolledStudent
+from autograder.gradebook.database import EnrolledStudent, Gradebook
+from autograder.integrations.nbgrader.formgrader.api import CourseAPI
 
 
 def files_in(folder):
@@ -39,6 +43,27 @@ def test_through_the_exchange(fresh):
     fresh.uat("collect", "ps1", "attempts/ann/ps1/1", "--student", "ann")
     assert fresh.standing("ann")[:2] == ("ungraded", None)
     assert "x = 2" in (folder / "p2.ipynb").read_text()
+
+
+@pytest.mark.filterwarnings("ignore:Passing unrecognized arguments")  # nbgrader misspells one
+def test_feedback_waits_for_an_extension(fresh):
+    fresh.run("nbgrader", "release_assignment", "ps1")
+    fresh.edit("course.toml", "[course]", '[nbgrader.ps1]\ndue = "2020-01-01"\n[course]')
+    for student in ("ann", "bob"):
+        upload(fresh, student, "2019-12-31 10:00:00.0 UTC", "p2.ipynb")
+    for command in ("collect", "grade", "return"):
+        fresh.uat(command, "ps1")
+    pages = fresh.root / "exchange/uat/feedback"
+    for page in pages.iterdir():
+        page.unlink()
+    fresh.uat("extend", "ps1", "bob", "--until", "2998-01-01")
+    assert "still to come, for bob." in fresh.uat("return", "ps1")
+    with Gradebook(fresh.loaded) as gradebook:
+        app = configured_app(fresh.loaded)
+        formgrader = CourseAPI(gradebook, CourseDirectory(parent=app, root=str(fresh.root)), parent=app)
+        (reason,) = formgrader.release_feedback("ps1")["left_out"]
+    assert "still to come, for bob." in reason
+    assert [page.stem for page in pages.iterdir()] == [notebook_hash(secret="ann", notebook_id="p2")]
 
 
 def test_work_that_cannot_be_read_points_to_the_attempt_that_it_replaced(fresh):

@@ -20,6 +20,7 @@ from autograder.gradebook.ordinary.status import statuses
 from autograder.gradebook.receipts import RECEIPTS
 from autograder.gradebook.records import Records
 from autograder.gradebook.returns import Returns
+from autograder.gradebook.status import ClassStatus
 from autograder.integrations.nbgrader.converters import grade_one
 from autograder.integrations.nbgrader.tracking import is_tracked
 
@@ -34,8 +35,9 @@ class CourseAPI(NbGraderAPI):
         super().__init__(*arguments, **options)
         self.course, self._gradebook = gradebook.course, gradebook
         self.ours = gradebook.registered_names()
-        self.class_status = cache(lambda name: statuses(records_of(gradebook, name)))
-        self._returns = cache(lambda name: Returns(self.class_status(name).records))
+        self.class_status = cache(lambda name: ClassStatus(Records(gradebook, name)))
+        self._statuses = cache(lambda name: statuses(records_of(gradebook, name)))  # of either kind
+        self._returns = cache(lambda name: Returns(records_of(gradebook, name)))
         self._is_tracked = cache(lambda name: is_tracked(self.course, self.coursedir, name))
 
     def get_submitted_timestamp(self, assignment_id: str, student_id: str) -> datetime | None:
@@ -154,7 +156,7 @@ class CourseAPI(NbGraderAPI):
         return self._why_kept_back(name, student) if self._is_tracked(name) else ""
 
     def _why_kept_back(self, name: str, student: str) -> str:
-        status, returns = self.class_status(name).of(student), self._returns(name)
+        status, returns = self._statuses(name).of(student), self._returns(name)
         return returns.why_kept_back([status]) if returns.must_wait(status) else ""
 
     def _with_state(self, name: str, row: Row) -> Row:
