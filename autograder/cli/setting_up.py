@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options
+from autograder.errors import counted
 
 
 @click.command()
@@ -21,7 +22,7 @@ def demo(context: click.Context, folder: Path, students: int) -> None:
         context.find_root().command.main(words, "uat", standalone_mode=False)
 
     def handed_in(name: str) -> None:
-        click.echo(f"\n{options.count(students, 'simulated student')} fetched {name} and submitted it.")
+        click.echo(f"\n{counted(students, 'simulated student')} fetched {name} and submitted it.")
 
     shown = Demo(folder, students)
     shown.run(uat, handed_in, options.TERMINAL)
@@ -89,7 +90,7 @@ def build(name: str | None, redraw: bool, force: bool, jobs: int) -> None:
     names = [course.name(name)] if name else list(course.settings.assignments)
     for built in build_all(course, names, jobs, options.TERMINAL, redraw=redraw, force=force):
         points = sum(problem.points for problem in built.problems)
-        problems = options.count(len(built.problems), "problem")
+        problems = counted(len(built.problems), "problem")
         time = in_minutes(sum(problem.minutes for problem in built.problems))
         path = f"release/{built.name}/{built.name}.ipynb"
         outcome = f"{path} is up to date" if built.was_up_to_date else f"Built {path}"
