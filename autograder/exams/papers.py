@@ -3,19 +3,22 @@
 import io
 import os
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, TypeVar
 
-from pypdf import PdfWriter
+from pikepdf import OutlineItem, Pdf, StreamDecodeLevel
 
 from autograder.bank.faults import rendering
 from autograder.course.folder import spelled
 from autograder.course.progress import Progress
 from autograder.exams.copies import Copy, Exam
 from autograder.exams.scans.printed import Layouts
-from autograder.exams.scans.printing import for_scanning
+from autograder.exams.scans.printing import prepare_for_scanning
 from autograder.exams.seating import Pile
+from autograder.exams.written_pdfs import WrittenPdfs
 from autograder.files.writing import write_file
 from autograder.render.paper import Cover, Document, box_shapes, paper_and_key
 from autograder.render.typeset import MissingGlyph, to_pdf, typst_sources
@@ -23,8 +26,16 @@ from autograder.render.typeset import MissingGlyph, to_pdf, typst_sources
 TEMPLATE = "exam.typ"
 MERGED, SIGN_IN = "all-papers.pdf", "sign-in.pdf"
 SIZES = {"A4": "a4", "Letter": "us-letter"}
-COPIES_PER_PANDOC = 50
+BATCH = 20  # copies whose text is prepared at once
 MOST_THREADS = 16  # beyond this they only wait for the Python that feeds them, and take memory
+
+Made = TypeVar("Made")
+
+
+class Typeset(NamedTuple):
+    source: str
+    pdf: bytes
+    is_kept: bool = False  # it is the last build's file, so a paper has its codes already
 
 
 class PaperBuilder:
@@ -35,26 +46,34 @@ class PaperBuilder:
         self.size = SIZES[paper]
         self._unprintable: dict[str, str] = {}  # a note on each student whose name no font has
         self.students = exam.students()
+        self._written = WrittenPdfs(exam.folder, TEMPLATE)
 
     def write(self, piles: Sequence[Pile], jobs: int, progress: Progress) -> None:
         """Afterwards, papers/ and keys/ hold these copies and no others."""
         copies = [copy for pile in piles for copy in pile.copies]
-        merged, layouts, pages = PdfWriter(), Layouts(self.exam), {}
-        pdfs = progress.track(self._pdfs(copies, jobs), len(copies), "Typesetting")
+        merged, layouts, pages = Pdf.new(), Layouts(self.exam), {}
+        pdfs = self._in_threads(partial(self._paper_and_key, layouts), copies, jobs)
         try:
-            for copy, (typeset, key) in zip(copies, pdfs, strict=True):
-                shapes = box_shapes(self.exam.handout(copy, "paper"))
-                paper, layout = for_scanning(typeset, shapes, self.exam.name, copy.code)
-                layouts.add(copy.code, layout)
-                write_file(self.exam.folder / "papers" / f"{copy.label}.pdf", _bytes_of(paper))
-                write_file(self.exam.folder / "keys" / f"{copy.label}.pdf", key)
-                added = [merged.add_page(page) for page in paper.pages]
-                merged.add_outline_item(title=copy.label, page_number=added[0])
-                merged.reset_translation()  # it knows a source by its address, which the next may reuse
-                pages[copy] = len(merged.pages) - len(added) + 1, len(merged.pages)
+            for copy, (typeset, key) in zip(
+                copies, progress.track(pdfs, len(copies), "Typesetting"), strict=True
+            ):
+                paper = Pdf.open(io.BytesIO(typeset.pdf))
+                if not typeset.is_kept:
+                    shapes = box_shapes(self.exam.handout(copy, "paper"))
+                    layout = prepare_for_scanning(paper, shapes, self.exam.name, copy.code)
+                    layouts.add(copy.code, layout)
+                    self._written.write(_file("papers", copy), typeset.source + layout.id, _bytes_of(paper))
+                if not key.is_kept:
+                    self._written.write(_file("keys", copy), key.source, key.pdf)
+                first = len(merged.pages) + 1
+                merged.pages.extend(paper.pages)
+                pages[copy] = first, len(merged.pages)
         finally:
             if pages:  # the papers that an interrupted build wrote may be printed too
                 layouts.save()
+                self._written.save()
+        with merged.open_outline() as outline:
+            outline.root.extend(OutlineItem(copy.label, first - 1) for copy, (first, _) in pages.items())
         write_file(self.exam.folder / MERGED, _bytes_of(merged))
         write_file(self.exam.folder / SIGN_IN, self._sign_in_list(piles, pages))
         self.exam.keep_only(copies, "papers", "keys")
@@ -78,38 +97,49 @@ class PaperBuilder:
 
     def keys(self, copies: Sequence[Copy]) -> Iterator[bytes]:
         """The PDF of each copy's key as it now stands. The file in keys/ may be older than a mend."""
-        return (key for _, key in self._pdfs(copies, jobs=os.cpu_count() or 1))
+        return (key.pdf for key in self._in_threads(self._key, copies, jobs=os.cpu_count() or 1))
 
     def sources(self, copies: Sequence[Copy], named: bool = True) -> list[tuple[str, str]]:
         """The Typst of each copy's paper and key."""
         sources = typst_sources(TEMPLATE, [each for copy in copies for each in self._documents(copy, named)])
         return list(zip(sources[::2], sources[1::2], strict=True))
 
-    def _pdfs(self, copies: Sequence[Copy], jobs: int) -> Iterator[tuple[bytes, bytes]]:
-        """Each copy's paper and key, in order. One batch's text is prepared while threads typeset another."""
-        waiting: deque[Future[tuple[bytes, bytes]]] = deque()
+    def _in_threads(
+        self, make: Callable[[Copy, str, str], Made], copies: Sequence[Copy], jobs: int
+    ) -> Iterator[Made]:
+        """What `make` gives for each copy, in order. One batch is prepared while threads typeset another."""
+        waiting: deque[Future[Made]] = deque()
         threads = ThreadPoolExecutor(min(jobs, MOST_THREADS))
         try:
-            for start in range(0, len(copies), COPIES_PER_PANDOC):
-                batch = copies[start : start + COPIES_PER_PANDOC]
+            for start in range(0, len(copies), BATCH):
+                batch = copies[start : start + BATCH]
                 for copy, sources in zip(batch, self.sources(batch), strict=True):
-                    waiting.append(threads.submit(self._typeset, copy, *sources))
-                while len(waiting) > COPIES_PER_PANDOC:
+                    waiting.append(threads.submit(self._with_or_without_name, make, copy, *sources))
+                while len(waiting) > BATCH:
                     yield waiting.popleft().result()
             while waiting:
                 yield waiting.popleft().result()
         finally:
             threads.shutdown(cancel_futures=True)
 
-    def _typeset(self, copy: Copy, paper: str, key: str) -> tuple[bytes, bytes]:
+    def _with_or_without_name(
+        self, make: Callable[[Copy, str, str], Made], copy: Copy, *sources: str
+    ) -> Made:
         try:
-            return to_pdf(paper), to_pdf(key)
+            return make(copy, *sources)
         except MissingGlyph as cause:
-            ((paper, key),) = self.sources([copy], named=False)
-            nameless = to_pdf(paper), to_pdf(key)
+            nameless = make(copy, *self.sources([copy], named=False)[0])
             note = f"The paper of {copy.student} has a blank line for the name. {cause}"
             self._unprintable[copy.student] = note
             return nameless
+
+    def _paper_and_key(self, layouts: Layouts, copy: Copy, paper: str, key: str) -> tuple[Typeset, Typeset]:
+        """A paper is kept only while the layout that its codes name is stored."""
+        kept = self._written.read(_file("papers", copy), paper + layouts.latest_id(copy.code))
+        return _typeset(paper, kept), self._key(copy, paper, key)
+
+    def _key(self, copy: Copy, paper: str, key: str) -> Typeset:
+        return _typeset(key, self._written.read(_file("keys", copy), key))
 
     def _documents(self, copy: Copy, named: bool) -> tuple[Document, Document]:
         name = self.students[copy.student].name if named and copy.student in self.students else ""
@@ -121,7 +151,21 @@ class PaperBuilder:
             return paper_and_key(handout, cover)
 
 
-def _bytes_of(pdf: PdfWriter) -> bytes:
+def _file(folder: str, copy: Copy) -> str:
+    return f"{folder}/{copy.label}.pdf"
+
+
+def _typeset(source: str, kept: bytes | None) -> Typeset:
+    return Typeset(source, kept, is_kept=True) if kept else Typeset(source, to_pdf(source))
+
+
+def _bytes_of(pdf: Pdf) -> bytes:
     content = io.BytesIO()
-    pdf.write(content)
+    pdf.save(
+        content,
+        deterministic_id=True,
+        fix_metadata_version=False,
+        compress_streams=False,
+        stream_decode_level=StreamDecodeLevel.none,
+    )
     return content.getvalue()

@@ -1,25 +1,17 @@
 """Plain data into a PDF: pandoc turns its Markdown into Typst, and Typst sets the pages."""
 
 import re
-import subprocess
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import typst
 
 from autograder.errors import UatError
 from autograder.render.pages import TEMPLATES
-
-DIALECT = "commonmark+tex_math_dollars+pipe_tables"
-SEPARATOR = "UATSEPARATOR"
-# pandoc drops anything that looks like an HTML tag, stretches \big( as a letter, and pads |x| and -bias/w.
-TAG_OUTSIDE_MATHS = re.compile(r"(\$\$.+?\$\$|\$.+?\$|`.+?`)|<(?=[A-Za-z/!?])", re.DOTALL)
-SIZED_BRACKET = re.compile(r"\\[Bb]igg?[lr]?\b")
-STRAY_SPACE = re.compile(r' (?=\\\|)|(?<=\\\|) |(?<=[-/]) (?=upright\(")|(?<="\)) (?=\\/)')
+from autograder.render.typst_markup import typst_markup
 
 _thread = threading.local()
 
@@ -37,9 +29,16 @@ class Markdown:
 
 def typst_sources(template: str, documents: Sequence[Any]) -> list[str]:
     """Returns the Typst source of each document. Starting pandoc is slow, so pass many at once."""
-    texts = list(dict.fromkeys(_markdown_in(documents)))
-    markup = dict(zip(texts, _convert(texts), strict=True))
-    return [f'#import "/{template}": *\n#main({_literal(document, markup)})' for document in documents]
+    sources: list[list[str | Markdown]] = [[f'#import "/{template}": *\n#main('] for _ in documents]
+    for document, pieces in zip(documents, sources, strict=True):
+        _write_literal(document, pieces.append)
+    markup = typst_markup(
+        {each.text: None for pieces in sources for each in pieces if type(each) is Markdown}
+    )
+    return [
+        "".join([each if isinstance(each, str) else f"[{markup[each.text]}]" for each in pieces]) + ")"
+        for pieces in sources
+    ]
 
 
 def to_pdf(source: str) -> bytes:
@@ -65,39 +64,24 @@ def _fonts() -> typst.Fonts:
     return typst.Fonts()
 
 
-def _markdown_in(value: Any) -> Iterator[str]:
-    if isinstance(value, Markdown):
-        yield value.text
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _markdown_in(item)
-
-
-def _convert(texts: Sequence[str]) -> list[str]:
-    def prepared(text: str) -> str:
-        return TAG_OUTSIDE_MATHS.sub(lambda found: found[1] or r"\<", SIZED_BRACKET.sub("", text))
-
-    pandoc = str(files("pypandoc") / "files" / "pandoc")  # its own, whatever else is on PATH
-    done = subprocess.run(
-        [pandoc, "--from", DIALECT, "--to", "typst", "--wrap=none", "--fail-if-warnings"],
-        input="".join(f"{prepared(text)}\n\n{SEPARATOR}\n\n" for text in texts),
-        capture_output=True,
-        encoding="utf-8",
-    )
-    converted = done.stdout.split(SEPARATOR)[:-1]
-    if done.returncode or len(converted) != len(texts):
-        raise UatError(f"Mend the Markdown or LaTeX that cannot be typeset: {done.stderr[:400].strip()}")
-    return [STRAY_SPACE.sub("", text.strip()) for text in converted]
-
-
-def _literal(value: Any, markup: dict[str, str]) -> str:
-    match value:
-        case Markdown(text):
-            return f"[{markup[text]}]" if text else "none"
-        case str():
-            return '"' + " ".join(value.split()).replace("\\", "\\\\").replace('"', '\\"') + '"'
-        case dict():
-            return "(" + ", ".join(f"{key}: {_literal(item, markup)}" for key, item in value.items()) + ")"
-        case list() | tuple():
-            return "(" + "".join(f"{_literal(item, markup)}, " for item in value) + ")"
-    return str(value).lower()  # a number, True, False or None
+def _write_literal(value: Any, write: Callable[[str | Markdown], None]) -> None:
+    """Write a value as Typst code. Its Markdown is passed on as it is, to be converted all at once."""
+    if isinstance(value, str):
+        write('"' + " ".join(value.split()).replace("\\", "\\\\").replace('"', '\\"') + '"')
+    elif isinstance(value, (list, tuple)):
+        write("(")
+        for item in value:
+            _write_literal(item, write)
+            write(", ")
+        write(")")
+    elif isinstance(value, dict):
+        write("(")
+        for key, item in value.items():
+            write(f"{key}: ")
+            _write_literal(item, write)
+            write(", ")
+        write(")")
+    elif isinstance(value, Markdown):
+        write(value if value.text else "none")
+    else:
+        write(str(value).lower())  # a number, True, False or None

@@ -1,6 +1,7 @@
 """The stored layout against the pixels of the printed paper."""
 
 import shutil
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -146,10 +147,12 @@ def test_every_code_reads_from_a_skewed_black_and_white_scan_at_150_dpi(printed)
 
 
 def test_a_code_that_is_put_together_is_the_one_that_segno_encodes():
-    for page in range(1, 100):
-        code = PageCode(exam_tag("quiz"), f"XY{page % 10}WVU", exam_tag(str(page)) * 2, page, page % 4)
-        assert PageCode.parse(str(code)) == code
-        assert (squares(code) == encoded(code)).all()
+    for copy in ("XY3WVU", "AC9DEF"):
+        of_copy = PageCode(exam_tag("quiz"), copy, exam_tag(copy) * 2, 0, 0)
+        codes = [replace(of_copy, page=page, corner=at) for page in range(1, 100) for at in (1, 3)]
+        for code, put_together in zip(codes, squares(of_copy, 99, (1, 3)), strict=True):
+            assert PageCode.parse(str(code)) == code
+            assert (put_together == encoded(code)).all()
 
 
 def test_keys_have_titles_and_no_codes_and_papers_have_neither_titles_nor_links(printed):

@@ -14,6 +14,7 @@ from autograder.errors import UatError
 from autograder.exams.copies import Exam
 from autograder.gradebook.database import EnrolledStudent
 from autograder.render.typeset import Markdown, typst_sources
+from autograder.render.typst_markup import by_pandoc, typst_markup
 
 EXAM = """
 [exams.quiz]
@@ -156,3 +157,46 @@ def test_every_problem_of_the_bank_is_typeset(course):
 def test_broken_latex_is_an_error_and_not_a_garbled_formula():
     with pytest.raises(UatError, match="nosuchcommand"):
         typst_sources("exam.typ", [Markdown(r"$\nosuchcommand{x}$")])
+
+
+def test_texts_that_share_a_wording_come_out_as_pandoc_alone_would_give_them():
+    wordings = [
+        r"At $x = N$, $\sigma(-Nx + N) \le N^2$, and $y^{N}_{N} = \frac{N}{1 - N}$.",
+        r"$\frac N 2 + x^ N + \sqrt[N]{-N} + \hspace{Nem} \text{a, N}$",
+        "N. one\n\n- N) two\n\n> N) three",
+        "| a | N |\n|--|--|\n| `x=N` | [b](https://example.edu/N) |",
+        "7031.0000 and a7031.0000 = N, in release N.2.3",
+    ]
+    texts = [wording.replace("N", number) for wording in wordings for number in ("2", "12", "0.5", "31.25")]
+    assert typst_markup(texts) == by_pandoc(texts)
+    with pytest.raises(UatError, match=r"x = 2\.5"):
+        typst_markup([r"$x = 2.5 \nosuchcommand$"])
+
+
+def test_a_rebuild_typesets_only_what_is_new_altered_or_lost(course):
+    def files():
+        paths = folder(course).glob("*/*.pdf")
+        return {
+            f"{path.parent.name}/{path.stem}": (path.stat().st_mtime_ns, path.read_bytes()) for path in paths
+        }
+
+    before = files()
+    (folder(course) / "papers/sim1.pdf").write_bytes(before["papers/sim2"][1])
+    (folder(course) / "keys/sim2.pdf").unlink()
+    course.enrol(EnrolledStudent("0003", "Named", "Now"))
+    course.uat("exam", "build", "quiz", "--spares", 3)
+    after = files()
+    renamed = {"papers/0003", "keys/0003"}
+    assert {name for name in before if after[name] != before[name]} == {"papers/sim1", "keys/sim2", *renamed}
+    assert {name for name in before if after[name][1] != before[name][1]} == renamed
+    singly = [page for path in (folder(course) / "papers").iterdir() for page in pages(path)]
+    assert sorted(pages(folder(course) / "all-papers.pdf")) == sorted(singly)
+
+
+def test_a_rebuild_stores_the_layouts_again_if_they_and_their_spare_are_lost(course):
+    layouts = folder(course) / "layouts.json"
+    before = layouts.read_bytes()
+    layouts.unlink()
+    (course.root / ".uat/exams/quiz.zip").unlink()
+    course.uat("exam", "build", "quiz", "--spares", 3)
+    assert layouts.read_bytes() == before

@@ -4,12 +4,10 @@ exam.typ lays a link over each box, so the PDF itself says where the box is, and
 The codes name the layout, so they are added afterwards.
 """
 
-import io
+import zlib
 from collections.abc import Mapping
-from typing import Any
 
-from pypdf import PageObject, PdfReader, PdfWriter
-from pypdf.generic import ArrayObject, NameObject, StreamObject
+from pikepdf import Array, Dictionary, Name, Pdf
 
 from autograder.errors import UatError
 from autograder.exams.scans.layout import (
@@ -27,7 +25,7 @@ from autograder.exams.scans.layout import (
     Rect,
     exam_tag,
 )
-from autograder.exams.scans.qr import drawn_code
+from autograder.exams.scans.qr import drawn_codes
 from autograder.render.answer_boxes import MINUS, Place, Shape
 
 LINK, IDENTITY, PADDING = "uat:", "identity", "padding"  # as in exam.typ
@@ -35,13 +33,13 @@ EDGE = 24  # points that printers and scanners may cut off
 CODE, MARK = 37.8, 9  # a code's squares are 1.8 points wide, or nearly 4 dots at 150 dpi
 
 
-def for_scanning(pdf: bytes, shapes: Mapping[str, Shape], exam: str, copy: str) -> tuple[PdfWriter, Layout]:
-    """The paper with its codes and marks, and its layout. `shapes` has all boxes but essays, by label."""
-    reader = PdfReader(io.BytesIO(pdf))
-    if len(reader.pages) > MOST_PAGES:
+def prepare_for_scanning(paper: Pdf, shapes: Mapping[str, Shape], exam: str, copy: str) -> Layout:
+    """Add the paper's codes and marks, and return its layout. `shapes` has all boxes but essays, by label."""
+    sheets = [page.obj for page in paper.pages]
+    if len(sheets) > MOST_PAGES:
         raise UatError(f"Copy {copy} has more than {MOST_PAGES} pages. Ask fewer questions.")
-    areas = [_take_areas(page) for page in reader.pages]
-    width, height = (round(float(side), 2) for side in reader.pages[0].mediabox[2:])
+    areas = [_take_areas(page) for page in sheets]
+    width, height = (round(float(side), 2) for side in sheets[0].MediaBox[2:])
     right, bottom = width - EDGE, height - EDGE
     codes = {
         TOP_RIGHT: Rect(right - CODE, EDGE, CODE, CODE),
@@ -54,30 +52,25 @@ def for_scanning(pdf: bytes, shapes: Mapping[str, Shape], exam: str, copy: str) 
     pages = [_page(number, each, shapes) for number, each in enumerate(areas, 1)]
     layout = Layout(width, height, codes, marks, identity, pages).with_id()
     _require_on_paper(layout, copy)
-    paper, id = PdfWriter(clone_from=reader), layout.id
-    for number, page in enumerate(paper.pages, 1):
-        drawn = [f"{x:g} {y:g} {side:g} {side:g} re f" for x, y, side, _ in marks]
-        drawn += [
-            drawn_code(PageCode(exam_tag(exam), copy, id, number, at), rect) for at, rect in codes.items()
-        ]
-        _draw_under(paper, page, f"q 1 0 0 -1 0 {height:g} cm 0 g {' '.join(drawn)} Q\n")
-    return paper, layout
+    squares = " ".join(f"{x:g} {y:g} {side:g} {side:g} re f" for x, y, side, _ in marks)
+    drawn = drawn_codes(PageCode(exam_tag(exam), copy, layout.id, 0, 0), len(sheets), codes)
+    for page, own in zip(sheets, drawn, strict=True):
+        _draw_under(paper, page, f"q 1 0 0 -1 0 {height:g} cm 0 g {squares} {own} Q\n")
+    return layout
 
 
-def _take_areas(page: PageObject) -> dict[str, Rect]:
+def _take_areas(page: Dictionary) -> dict[str, Rect]:
     """Remove our links from the page, and return where each was. An author's own links stay."""
-    areas, kept, height = {}, [], float(page.mediabox[3])
-    links = page.annotations or ArrayObject()
-    for reference in links:
-        link: Any = reference.get_object()
-        address = link["/A"].get("/URI", "") if "/A" in link else ""
+    areas, kept, height = {}, [], float(page.MediaBox[3])
+    for link in page.get("/Annots", ()):
+        address = str(link["/A"].get("/URI", "")) if "/A" in link else ""
         if not address.startswith(LINK):
-            kept.append(reference)
+            kept.append(link)
             continue
         left, bottom, right, top = map(float, link["/Rect"])
         sides = left, height - top, right - left, top - bottom
         areas[address.removeprefix(LINK)] = Rect(*(round(side, 2) for side in sides))
-    links[:] = kept  # in place, since `page` is only a copy of the document's own
+    page.Annots = Array(kept)
     return areas
 
 
@@ -119,9 +112,6 @@ def _require_on_paper(layout: Layout, copy: str) -> None:
             raise UatError(f"{box.label} of copy {copy} runs off its page. Shorten its label or its options.")
 
 
-def _draw_under(paper: PdfWriter, page: PageObject, operators: str) -> None:
-    """pypdf's merge_page would parse the whole page, which takes longer than typesetting it."""
-    stream = StreamObject()
-    stream.set_data(operators.encode())
-    added = paper._add_object(stream.flate_encode())
-    page[NameObject("/Contents")] = ArrayObject([added, page.raw_get("/Contents")])
+def _draw_under(paper: Pdf, page: Dictionary, operators: str) -> None:
+    stream = paper.make_stream(zlib.compress(operators.encode(), level=1), Filter=Name.FlateDecode)
+    page.Contents = Array([stream, page.Contents])
