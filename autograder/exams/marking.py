@@ -122,13 +122,9 @@ class PaperMarking:
             for label in labels + written
         }
         questions = {_question_of(label) for label in labels if entries[label].text}
-        is_known = self.scans.has_pages(script.copy.code) or script.copy.code in self.sat_by
-        if labels and not questions and not is_known and any(entries[label].text for label in written):
-            raise RowError(
-                labels[0],
-                "only written answers are marked here, and none of this paper's boxes has been scanned or "
-                "typed. Do that first, or type - in one box if they are all blank.",
-            )
+        if any(entry.text for entry in entries.values()):
+            empty = [label for label in labels if _question_of(label) not in questions]
+            self._require_seen(script.copy.code, empty, has_typed_boxes=bool(questions))
         filled = [label for label in labels if _question_of(label) in questions and label in script.entries]
         before = self.typed.of(script.copy.code, script.student)
         marked = {label for label, entry in before.items() if plain_signs(entry.text or "") not in LEFT_BLANK}
@@ -137,6 +133,20 @@ class PaperMarking:
             if text and not (text == WRITTEN and label in marked):
                 filled.append(label)
         return entries, {label: entries[label] for label in filled}
+
+    def _require_seen(self, code: str, empty: list[str], has_typed_boxes: bool) -> None:
+        """A few entries must not give a score to a paper that never went through the scanner.
+
+        `empty` has the boxes of the questions that its row leaves out.
+        """
+        if not empty or code in self.sat_by or self.scans.has_pages(code):
+            return
+        if not has_typed_boxes or "placed" in self.store.counts():
+            raise RowError(
+                empty[0],
+                "no page of this paper is scanned, and its row leaves this question empty. Scan the paper "
+                "first, or type its answers, with - in one box of each question that is blank.",
+            )
 
     def _mark(self, script: Script, entries: dict[str, Entry], filled: dict[str, Entry]) -> None:
         marked = self.scans.marker.mark(script.copy, script.student, entries, self._earlier(script, filled))

@@ -85,7 +85,7 @@ def test_uat_mark_settles_an_essay_and_outlasts_marking_the_sheet_again(course):
 
 
 def test_boxes_and_essays_may_come_on_separate_sheets(course):
-    assert "none of this paper's boxes has been scanned or typed" in mark(course, "3", False, ok=False)
+    assert "no page of this paper is scanned" in mark(course, "3", False, ok=False)
     assert score(course) is None
     mark(course, "")
     mark(course, "0", with_boxes=False)
