@@ -267,6 +267,7 @@
   set text(font: "New Computer Modern", size: if exam.key { 9.5pt } else { 10.5pt })
   set table(stroke: none, inset: (x: 0.9em, y: 0.5em))
   show math.equation.where(block: false): box // a formula is not broken at the end of a line
+  show math.cases: it => box(inset: (y: 0.8em), $display(it)$) // in a line, it would be small and touch the next
   show raw: set text(size: 1.15em)
   show heading: set text(size: 12.5pt)
   show heading: it => block(above: 2em, width: 100%, sticky: true, inset: (bottom: 0.45em), stroke: (bottom: 0.7pt), it.body)
