@@ -61,7 +61,10 @@ def main(copies: int) -> None:
         clock, cpu = uat(course.root, "exam", "build", "midterm")
         bare_clock, bare_cpu = bare_compile(Exam(course, "midterm"))
         print(f"Build over Typst alone: {clock / bare_clock:.2f} by the clock, {cpu / bare_cpu:.2f} by CPU")
+        print("With nothing changed:", end=" ")
+        uat(course.root, "exam", "build", "midterm")
         uat(course.root, "exam", "mark", "midterm", "exams/midterm/keys.csv")
+        uat(course.root, "return", "midterm", "--solutions", "--out", "returned.zip")
         uat(course.root, "exam", "build", "midterm", "--format", "notebook")
 
 

@@ -9,12 +9,13 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from pikepdf import OutlineItem, Pdf, StreamDecodeLevel
+from pikepdf import Pdf
 
 from autograder.bank.faults import rendering
 from autograder.course.folder import spelled
 from autograder.course.progress import Progress
 from autograder.exams.copies import Copy, Exam
+from autograder.exams.joined_pdf import JoinedPdf, bytes_of
 from autograder.exams.scans.printed import Layouts
 from autograder.exams.scans.printing import prepare_for_scanning
 from autograder.exams.seating import Pile
@@ -51,30 +52,25 @@ class PaperBuilder:
     def write(self, piles: Sequence[Pile], jobs: int, progress: Progress) -> None:
         """Afterwards, papers/ and keys/ hold these copies and no others."""
         copies = [copy for pile in piles for copy in pile.copies]
-        merged, layouts, pages = Pdf.new(), Layouts(self.exam), {}
+        merged, layouts, pages = JoinedPdf(), Layouts(self.exam), {}
         pdfs = self._in_threads(partial(self._paper_and_key, layouts), copies, jobs)
+        tracked = progress.track(pdfs, len(copies), "Typesetting")
         try:
-            for copy, (typeset, key) in zip(
-                copies, progress.track(pdfs, len(copies), "Typesetting"), strict=True
-            ):
+            for copy, (typeset, key) in zip(copies, tracked, strict=True):
                 paper = Pdf.open(io.BytesIO(typeset.pdf))
                 if not typeset.is_kept:
                     shapes = box_shapes(self.exam.handout(copy, "paper"))
                     layout = prepare_for_scanning(paper, shapes, self.exam.name, copy.code)
                     layouts.add(copy.code, layout)
-                    self._written.write(_file("papers", copy), typeset.source + layout.id, _bytes_of(paper))
+                    self._written.write(_file("papers", copy), typeset.source + layout.id, bytes_of(paper))
                 if not key.is_kept:
                     self._written.write(_file("keys", copy), key.source, key.pdf)
-                first = len(merged.pages) + 1
-                merged.pages.extend(paper.pages)
-                pages[copy] = first, len(merged.pages)
+                pages[copy] = merged.add(copy.label, paper)
         finally:
             if pages:  # the papers that an interrupted build wrote may be printed too
                 layouts.save()
                 self._written.save()
-        with merged.open_outline() as outline:
-            outline.root.extend(OutlineItem(copy.label, first - 1) for copy, (first, _) in pages.items())
-        write_file(self.exam.folder / MERGED, _bytes_of(merged))
+        write_file(self.exam.folder / MERGED, merged.finish())
         write_file(self.exam.folder / SIGN_IN, self._sign_in_list(piles, pages))
         self.exam.keep_only(copies, "papers", "keys")
         progress.warn(sorted(self._unprintable.values()))
@@ -157,15 +153,3 @@ def _file(folder: str, copy: Copy) -> str:
 
 def _typeset(source: str, kept: bytes | None) -> Typeset:
     return Typeset(source, kept, is_kept=True) if kept else Typeset(source, to_pdf(source))
-
-
-def _bytes_of(pdf: Pdf) -> bytes:
-    content = io.BytesIO()
-    pdf.save(
-        content,
-        deterministic_id=True,
-        fix_metadata_version=False,
-        compress_streams=False,
-        stream_decode_level=StreamDecodeLevel.none,
-    )
-    return content.getvalue()
