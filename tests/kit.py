@@ -54,9 +54,9 @@ def shared_worker():
     return worker
 
 
-def grade_without_starting_up(tasks, jobs):
+def grade_without_starting_up(tasks, jobs, **more):
     if jobs > 1 or os.environ.get("PYTHONPATH") != PYTHONPATH:  # a test may give workers other modules
-        return grade_all(tasks, jobs)
+        return grade_all(tasks, jobs, **more)
     return ((tag, shared_worker().grade(spec, job)) for tag, spec, job in tasks)
 
 

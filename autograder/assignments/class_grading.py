@@ -133,7 +133,10 @@ def _prepare(
 def _grade(
     batch: Batch, attempts: list[HandedIn], options: GradingOptions, progress: Progress
 ) -> Iterable[tuple[str, Record]]:
-    graders: Graders = partial(grade_all, jobs=options.jobs)
+    def on_slow(student: str, seconds: float) -> None:
+        progress.tell(f"The code of {student} has run for {seconds:g} s. Each call stops at its time limit.")
+
+    graders: Graders = partial(grade_all, jobs=options.jobs, on_slow=on_slow)
     if options.scheduler:
         from autograder.grading.workers.cluster import grade_on_cluster  # Dask is an optional extra
 

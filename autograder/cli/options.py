@@ -95,4 +95,9 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-TERMINAL = Progress(progress, warn)
+def tell(news: str) -> None:
+    over_the_bar = "\r\033[K" if sys.stderr.isatty() else ""
+    click.echo(f"{over_the_bar}{printable(news)}", err=True)
+
+
+TERMINAL = Progress(progress, warn, tell)

@@ -9,6 +9,7 @@ from typing import Any
 class Progress:
     track: Callable[[Iterable[Any], int, str], Iterable[Any]]  # takes items, their number and a label
     warn: Callable[[Iterable[str]], None]
+    tell: Callable[[str], None] = lambda news: None  # what matters only while the work goes on
 
 
 SILENT = Progress(track=lambda items, total, label: items, warn=lambda notes: None)

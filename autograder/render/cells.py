@@ -72,6 +72,8 @@ def notebook_cells(
         ]
         body += _problem_cells(problem, fixed, lessons)
     context = {"title": title, "problems": problems, "issued_to": issued_to, "in_minutes": in_minutes}
+    limits = [problem.call_seconds(code.name) for problem in problems for code in problem.code_blanks]
+    context["usual_seconds"] = min(limits, default=0)
     welcome = Cell("uat-welcome", "markdown", "text", fill(template_text("welcome.md"), context))
     after_setup = [
         Cell("uat-id", "code", "id", "uat.start()" if issued_to else ID),

@@ -5,13 +5,16 @@ Only the curves stretch with the page. Text and pens keep their size, and the ti
 
 import math
 from html import escape
+from itertools import chain
 
 import numpy as np
 from markupsafe import Markup
+from numpy.typing import NDArray
 
 from uatkit.sketch import COLOURS, Series, Sketch
 
 SIDE = 500  # of the square that the curves are drawn in
+PLACES = [f"{tenths / 10:g}" for tenths in range(10 * SIDE + 1)]  # a page has thousands of points
 LETTERS_ACROSS_A_PHONE = 36
 
 
@@ -23,8 +26,11 @@ class Axis:
         self.low, self.high, self.start, self.end = low - pad, high + pad, start, end
 
     def place(self, values: list[float]) -> list[float]:
+        return (self.tenths(values) / 10).tolist()
+
+    def tenths(self, values: list[float]) -> NDArray[np.int_]:
         share = (np.asarray(values) - self.low) / (self.high - self.low)
-        return (self.start + share * (self.end - self.start)).round(1).tolist()
+        return np.rint(10 * (self.start + share * (self.end - self.start))).astype(int)
 
     def ticks(self) -> list[tuple[float, str]]:
         rough = (self.high - self.low) / 7
@@ -40,8 +46,8 @@ class Axis:
 
 def to_svg(sketch: Sketch) -> Markup:
     """Returns a `figure`, which plot.css lays out."""
-    across = Axis([x for series in sketch.series for x in series.x], 0, SIDE)
-    up = Axis([y for series in sketch.series for y in series.y], SIDE, 0)
+    across = Axis(list(chain.from_iterable(series.x for series in sketch.series)), 0, SIDE)
+    up = Axis(list(chain.from_iterable(series.y for series in sketch.series)), SIDE, 0)
     grid, labels = [], []
     for x, label in _spaced(_ticks(across)):
         grid.append(f"M{x} 0V{SIDE}")
@@ -58,7 +64,7 @@ def to_svg(sketch: Sketch) -> Markup:
     for index, series in enumerate(sketch.series):
         number = index % len(COLOURS)
         pen = f'class="{series.style}" style="color:var(--series-{number + 1},{COLOURS[number]})"'
-        shape = _shape(series, across.place(series.x), up.place(series.y))
+        shape = _shape(series, across.tenths(series.x).tolist(), up.tenths(series.y).tolist())
         paths.append(f'<path d="{shape}" {pen} stroke="currentColor"/>')
         if series.label:
             legend.append(f"<span><i {pen}></i>{escape(series.label)}</span>")
@@ -85,8 +91,8 @@ def _spaced(ticks: list[tuple[float, str]]) -> list[tuple[float, str]]:
     return ticks[labels.index("0") % stride if "0" in labels else 0 :: stride]
 
 
-def _shape(series: Series, xs: list[float], ys: list[float]) -> str:
-    points = [f"{x:g} {y:g}" for x, y in zip(xs, ys, strict=True)]
+def _shape(series: Series, xs: list[int], ys: list[int]) -> str:
+    points = [f"{PLACES[x]} {PLACES[y]}" for x, y in zip(xs, ys, strict=True)]
     if series.style == "dots":  # a very short line with round ends, which stays round when the plot stretches
         return "".join(f"M{point}h.01" for point in points)
     return f"M{' '.join(points)}" if points else ""

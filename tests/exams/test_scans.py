@@ -289,13 +289,15 @@ def test_a_stray_scan_does_not_take_away_the_score_of_a_typed_script(quiz):
     assert quiz.score("sim1") == 7 and not quiz.review()
 
 
-def test_a_script_that_is_neither_typed_nor_scanned_is_refused_once_others_are_scanned(course):
+def test_a_script_that_is_neither_typed_nor_scanned_is_named_or_refused_once_others_are_scanned(course):
     course.edit("course.toml", "[assignments.hw]", '[exams.quiz]\nquestions = ["A", "B"]\n[assignments.hw]')
     course.enrol("sim1", "sim2", "sim3")
     course.uat("exam", "build", "quiz")
     quiz = ScannedExam(course)
     quiz.type("sim3", {"Q1.1": "-"})
+    assert "No page is scanned" not in course.uat("status", "quiz")
     quiz.mark(quiz.pages("sim1")[1])
+    assert "No page is scanned for sim3," in course.uat("status", "quiz")
     assert "no page of this paper is scanned" in quiz.type("sim2", {"Q1.1": "-"}, ok=False)
     assert quiz.score("sim2") is None
     quiz.type("sim2", {"Q1.1": "-", "Q2.1": "-"})

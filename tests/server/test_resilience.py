@@ -60,7 +60,7 @@ def test_kill_loses_nothing_and_grading_resumes(course):
 
 def test_notebooks_that_never_end_hold_up_nobody(course):
     with (
-        mock.patch.multiple(standby, QUICK_SECONDS=2, SPARE=0, SLOW_FOR_EACH_CORE=2),
+        mock.patch.multiple(standby, SLOW_SECONDS=2, SPARE=0, SLOW_FOR_EACH_CORE=2),
         serving(course) as served,
     ):
         stuck = course.new_student()
@@ -77,7 +77,7 @@ def test_notebooks_that_never_end_hold_up_nobody(course):
 
 
 def test_slow_work_that_finds_no_room_is_run_again_and_gets_its_marks(course):
-    with mock.patch.multiple(standby, QUICK_SECONDS=0.001, SLOW_FOR_EACH_CORE=1), serving(course) as served:
+    with mock.patch.multiple(standby, SLOW_SECONDS=0.001, SLOW_FOR_EACH_CORE=1), serving(course) as served:
         ids = [course.new_student() for _ in range(3)]
         uploads = [
             (served.student(id), course.notebook(id, thrice=LOOPS.replace("twice", "thrice"))) for id in ids

@@ -59,7 +59,7 @@ class Shortcuts:
 
     @contextmanager
     def through(self, trial: Trial, function: CheckedFunction, cases: Sequence[Case]) -> Iterator[Trial]:
-        """Make each case's first call now, and give a quicker trial of those cases, with the same outcomes."""
+        """Make each case's first call now, and give a quicker trial of those cases with the same outcomes."""
         known = self._openings
         self._openings = {
             id(case): known.get(id(case)) or self._listen(case, function.name) for case in cases

@@ -1,16 +1,19 @@
 """Starting workers and handing them jobs. Importing this is cheap, and works on any system."""
 
+import math
 import os
 import queue
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
 from itertools import islice
 from multiprocessing import Pipe
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from autograder.bank.results import Result
 from autograder.errors import UatError
@@ -20,6 +23,9 @@ from autograder.grading.notebook.submission import Submission
 
 Tag = TypeVar("Tag")
 LOW_PRIORITY = 10
+QUEUED = 4  # tasks in hand for each worker, so that none waits while its last result is filed
+SLOW_SECONDS = 10
+SECONDS_BETWEEN_WORDS = 30
 
 
 class Worker:
@@ -105,25 +111,54 @@ class Worker:
             process.wait()
 
 
-def grade_all(tasks: Iterable[tuple[Tag, GradingSpec, Job]], jobs: int) -> Iterator[tuple[Tag, Result]]:
-    """Results as they finish. Tasks are taken only as needed, so memory does not grow with the class."""
+@dataclass
+class _Run(Generic[Tag]):
+    tag: Tag
+    student: str
+    started: float = math.inf
+    next_word: float = SLOW_SECONDS  # how long it will have run when it is next said to be slow
+    is_set_aside: bool = False  # another worker has taken the place of its own
+
+
+def grade_all(
+    tasks: Iterable[tuple[Tag, GradingSpec, Job]],
+    jobs: int,
+    on_slow: Callable[[str, float], None] = lambda student, seconds: None,
+) -> Iterator[tuple[Tag, Result]]:
+    """Results as they finish. Tasks are taken only as needed, so memory does not grow with the class.
+
+    Up to `jobs` slow submissions run on beside the others, so that an endless loop holds up nobody else.
+    """
     idle: queue.LifoQueue[Worker] = queue.LifoQueue()
 
-    def grade(tag: Tag, spec: GradingSpec, job: Job) -> tuple[Tag, Result]:
-        worker = idle.get()
+    def grade(run: _Run[Tag], spec: GradingSpec, job: Job) -> Result:
+        worker, run.started = idle.get(), time.monotonic()
         try:
-            return tag, worker.grade(spec, job)
+            return worker.grade(spec, job)
         finally:
-            idle.put(worker)
+            if run.is_set_aside:
+                worker.close()
+            else:
+                idle.put(worker)
 
-    with ThreadPoolExecutor(jobs) as threads, ExitStack() as workers:
+    with ThreadPoolExecutor(2 * jobs) as threads, ExitStack() as workers:
         for _ in range(jobs):
             idle.put(workers.enter_context(closing(Worker())))
         waiting = iter(tasks)
-        running: set[Future[tuple[Tag, Result]]] = set()
+        running: dict[Future[Result], _Run[Tag]] = {}
         while True:
-            running |= {threads.submit(grade, *task) for task in islice(waiting, 2 * jobs - len(running))}
+            for tag, spec, job in islice(waiting, QUEUED * jobs - len(running)):
+                run = _Run(tag, job.student)
+                running[threads.submit(grade, run, spec, job)] = run
             if not running:
                 return
-            done, running = wait(running, return_when=FIRST_COMPLETED)
-            yield from (future.result() for future in done)
+            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future).tag, future.result()
+            for future, run in running.items():
+                if future.done() or time.monotonic() - run.started < run.next_word:
+                    continue
+                on_slow(run.student, run.next_word)
+                run.next_word += SECONDS_BETWEEN_WORDS
+                if not run.is_set_aside and sum(each.is_set_aside for each in running.values()) < jobs:
+                    run.is_set_aside = True
+                    idle.put(workers.enter_context(closing(Worker())))

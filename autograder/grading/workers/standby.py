@@ -12,11 +12,10 @@ from typing import TypeVar
 from autograder.bank.results import Result
 from autograder.grading.inspection import Inspection
 from autograder.grading.jobs import GradingSpec, Job
-from autograder.grading.workers.pool import Worker
+from autograder.grading.workers.pool import SLOW_SECONDS, Worker
 
 Reply = TypeVar("Reply")
 
-QUICK_SECONDS = 10
 SPARE = 2  # workers beyond the cores, so that a new slow submission or two delay nobody
 SLOW_FOR_EACH_CORE = 3  # further slow ones are stopped, and run again when there is room
 
@@ -65,7 +64,7 @@ class _Pool:
                 worker = self._take(spec)
                 running = thread.submit(action, worker, spec, job)
                 try:
-                    running.exception(QUICK_SECONDS)
+                    running.exception(SLOW_SECONDS)
                 except TimeoutError:
                     worker.lower_priority()
                 else:
