@@ -147,6 +147,10 @@ class CourseFixture:
     def status(self, name="hw"):
         return {row["student"]: row for row in json.loads(self.uat("status", name, "--json"))}
 
+    def result(self, student, name="hw"):
+        with Gradebook(self.loaded) as gradebook:
+            return Records(gradebook, name).record(student).result
+
     def feedback(self, student, name="hw"):
         return (self.root / "feedback" / student / name / f"{name}.html").read_text()
 

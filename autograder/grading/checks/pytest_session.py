@@ -24,7 +24,7 @@ UNUSED_PLUGINS = """
     terminal cacheprovider stepwise capture logging warnings faulthandler unraisableexception threadexception
     assertion debugging doctest junitxml pastebin setuponly setupplan unittest
 """
-SHORTCUTS = pytest.StashKey[Shortcuts]()
+SHORTCUTS, IS_PLAIN = pytest.StashKey[Shortcuts](), pytest.StashKey[bool]()
 
 
 class CheckSession:
@@ -58,7 +58,10 @@ class CheckSession:
         self._visit, self._raised = lambda trial: outcomes.append(visit(trial)), None
         for item in self._collected(problem)[check.test]:
             self._fixtures = {"student": function, "seed": f"{seed}/{problem.id}/{item.name}"}
-            item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+            if item.stash[IS_PLAIN]:
+                self._run_plainly(item, function)
+            else:
+                item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
             if isinstance(self._raised, AssertionError | Undecided | pytest.fail.Exception):
                 outcomes.append(visit(lambda case: _as_failure(self._raised)))  # in an author's fixture
                 self._raised = None
@@ -68,6 +71,13 @@ class CheckSession:
             raise self._raised
         if fault := self._raised:
             raise RuntimeError(f"{check.test} of problem {problem.id} raised {fault!r}") from fault
+
+    def _run_plainly(self, item: pytest.Function, function: CheckedFunction) -> None:
+        """With no marks and no fixtures to set up, pytest would add nothing but its time."""
+        try:
+            self._try(item, {"student": function, "case": ()})
+        except Exception as error:
+            self._raised = error
 
     def _collected(self, problem: Problem) -> dict[str, list[pytest.Function]]:
         loaded = problem.folder.checks_module
@@ -79,6 +89,7 @@ class CheckSession:
             self._items[loaded] = {}
             for item in module.collect():
                 if isinstance(item, pytest.Function):
+                    item.stash[IS_PLAIN] = _is_plain(item)
                     self._items[loaded].setdefault(item.originalname, []).append(item)
         return self._items[loaded]
 
@@ -102,8 +113,11 @@ class CheckSession:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
-        test, names = pyfuncitem.obj, pyfuncitem._fixtureinfo.argnames
-        arguments = {name: pyfuncitem.funcargs[name] for name in names}
+        self._try(pyfuncitem, {name: pyfuncitem.funcargs[name] for name in pyfuncitem._fixtureinfo.argnames})
+        return True
+
+    def _try(self, item: pytest.Function, arguments: dict[str, Any]) -> None:
+        test = item.obj
 
         def trial(case: Case) -> BaseException | None:
             try:
@@ -116,13 +130,12 @@ class CheckSession:
                 return _as_failure(error)
             return None
 
-        if self._cases and set(names) == {"student", "case"}:
-            shortcuts = pyfuncitem.stash.setdefault(SHORTCUTS, Shortcuts(test))
-            with shortcuts.through(trial, self._fixtures["student"], self._cases) as quicker:
+        if self._cases and set(arguments) == {"student", "case"}:
+            shortcuts = item.stash.setdefault(SHORTCUTS, Shortcuts(test))
+            with shortcuts.through(trial, arguments["student"], self._cases) as quicker:
                 self._visit(quicker)
         else:
             self._visit(trial)
-        return True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self) -> bool:
@@ -143,6 +156,16 @@ class CheckSession:
         return pytest.TestReport(
             item.nodeid, ("", 0, ""), {}, "failed" if call.excinfo else "passed", None, "call"
         )
+
+
+def _is_plain(item: pytest.Function) -> bool:
+    """Whether it is a check with inputs, no marks, and no fixtures but `student` and `case`."""
+    has_inputs = hasattr(item.obj, "check") and item.obj.check.cases is not None
+    fixtures = set(item.fixturenames) - {"request"}
+    takes_request = "request" in item._fixtureinfo.argnames
+    return (
+        has_inputs and fixtures == {"student", "case"} and not takes_request and not any(item.iter_markers())
+    )
 
 
 def _as_failure(error: BaseException | None) -> BaseException | None:

@@ -14,7 +14,7 @@ from typing import Any
 import pytest
 
 from autograder.bank.inputs import Case
-from autograder.grading.checks.calls import CheckedFunction, Request
+from autograder.grading.checks.calls import RAISED, CheckedFunction, Request
 
 # Runs a check on one input. It returns the function's failure, or what else the check raised, or None.
 Trial = Callable[[Case], BaseException | None]
@@ -76,7 +76,8 @@ class Shortcuts:
             function.make(opening.request)  # naming a mistake takes the record of every call
             return None
         failure = in_full(case)
-        took_only_that = len(function.calls) == calls + 1 and not function.reply_waiting(opening.request)
+        finished = [call.returned is not RAISED for call in function.calls[calls:]]
+        took_only_that = finished == [True] and not function.reply_waiting(opening.request)
         if not failure and took_only_that and len(opening.passed) < MOST_REPLIES:
             opening.passed.add(digest)
         return failure

@@ -58,22 +58,23 @@ def read_notebook(name: str, content: bytes) -> Notebook:
 
 
 def _read_cell(cell: Any, saved: SavedOutputs) -> SubmittedCell:
-    ids = _get(cell, "metadata", "nbgrader", "grade_id"), _get(cell, "id"), _get(cell, "metadata", "id")
-    source = _text(cell, "source").replace("\r\n", "\n").replace("\r", "\n")
-    outputs = _get(cell, "outputs")
+    cell = cell if isinstance(cell, dict) else {}
+    metadata, outputs = _dict(cell, "metadata"), cell.get("outputs")
     outputs = outputs if isinstance(outputs, list) else []
-    if "uat." in source:
+    ids = _get(metadata, "nbgrader", "grade_id"), cell.get("id"), metadata.get("id")
+    source = _text(cell, "source").replace("\r\n", "\n").replace("\r", "\n")
+    if outputs and "uat." in source:
         printed = "".join(_text(output, "text") for output in outputs)
         displayed = "\n".join(_text(output, "data", "text/markdown") for output in outputs)
         saved.read(source, printed, displayed)
     bundles = _dict(cell, "attachments")
     attachments = {name: _text(picture) for name in bundles for picture in _dict(bundles, name).values()}
     # Colab can save a cell that was run with no count.
-    was_run = bool(_get(cell, "execution_count") or outputs or _get(cell, "metadata", "executionInfo"))
+    was_run = bool(cell.get("execution_count") or outputs or metadata.get("executionInfo"))
     errors = [error for output in outputs if (error := _text(output, "ename"))]
     run = CellRun(was_run, errors[0] if errors else "")
-    kind = str(_get(cell, "cell_type"))
-    is_locked = bool(_get(cell, "metadata", "uat")) and _get(cell, "metadata", "editable") is False
+    is_locked = bool(metadata.get("uat")) and metadata.get("editable") is False
+    kind = str(cell.get("cell_type"))
     return SubmittedCell(kind, source, tuple(str(id) for id in ids if id), attachments, run, is_locked)
 
 

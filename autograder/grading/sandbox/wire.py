@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 HEADER = struct.Struct("!II")  # the lengths of the text and of the arrays
 SERIAL = struct.Struct("!I")  # stands before each reply, so that one out of step is noticed
@@ -26,57 +27,74 @@ class TooLarge(Exception):
 
 
 def pack(message: Any) -> bytes:
-    arrays = bytearray()
-    left = MAX_VALUES
+    packer = _Packer()
+    text = _to_json(packer.plain(message)).encode()
+    return HEADER.pack(len(text), len(packer.arrays)) + text + packer.arrays
 
-    def plain(value: Any) -> Any:
-        nonlocal left
-        if (left := left - 1) < 0:
-            raise TooLarge
+
+class _Packer:
+    def __init__(self) -> None:
+        self.arrays = bytearray()
+        self._left = MAX_VALUES
+
+    def plain(self, value: Any) -> Any:
+        """The value as JSON can write it. The commonest kinds come first."""
         kind = type(value)
         if kind in SCALARS:
             return value
-        if kind is list and len(value) <= left and SCALARS.issuperset(map(type, value)):
-            left -= len(value)
-            return value
+        if kind is list:
+            self._count(len(value))
+            return value[:] if SCALARS.issuperset(map(type, value)) else list(map(self.plain, value))
         if kind is dict and "is" not in value and NAMES.issuperset(map(type, value)):
-            return {key: plain(item) for key, item in value.items()}
+            self._count(len(value))
+            return {key: self.plain(item) for key, item in value.items()}
         if isinstance(value, int | np.integer):
             return int(value) if int(value).bit_length() < 1000 else {"is": "opaque"}
+        if isinstance(value, np.ndarray | np.generic):
+            return self._array(np.asarray(value))
         if value is ...:
             return {"is": "ellipsis"}
-        if isinstance(value, np.ndarray | np.generic):
-            value = np.asarray(value)
-            if value.dtype.kind == "c":
-                value = np.real_if_close(value)
-            if value.ndim == 0 and value.dtype.kind == "f":
-                return float(value)
-            if value.ndim == 0 or value.dtype.kind not in DTYPES:
-                return plain(value.tolist())
-            if value.size > 2**24:
-                raise TooLarge
-            dtype, start = DTYPES[value.dtype.kind], len(arrays)
-            arrays.extend(value.astype(dtype, copy=False).tobytes())
-            return {"is": "array", "dtype": dtype, "shape": value.shape, "start": start, "size": value.size}
         if isinstance(value, str):
             return "".join(value)
         if isinstance(value, Mapping):
-            return {"is": "dict", "items": [[plain(key), plain(item)] for key, item in value.items()]}
+            return {"is": "dict", "items": self.plain([list(pair) for pair in value.items()])}
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
             fields = {each.name: getattr(value, each.name) for each in dataclasses.fields(value) if each.init}
-            return {"is": "object", "class": type(value).__name__, "fields": plain(fields)}
+            return {"is": "object", "class": kind.__name__, "fields": self.plain(fields)}
         if isinstance(value, np.random.Generator):
             return {"is": "generator", "state": value.bit_generator.state}
         if isinstance(value, Iterable):
-            items = [plain(item) for item in value]
+            items = self._items(value)
             return {"is": "tuple", "items": items} if isinstance(value, tuple) else items
         try:
             return float(value.real if isinstance(value, complex) and not value.imag else value)
         except (TypeError, ValueError, OverflowError):
             return {"is": "opaque"}
 
-    text = _to_json(plain(message)).encode()
-    return HEADER.pack(len(text), len(arrays)) + text + arrays
+    def _items(self, values: Iterable[Any]) -> list[Any]:
+        items = []
+        for value in values:  # one at a time, since a generator may never end, or may reuse what it yields
+            self._count(1)
+            items.append(self.plain(value))
+        return items
+
+    def _array(self, array: NDArray[Any]) -> Any:
+        if array.dtype.kind == "c":
+            array = np.real_if_close(array)
+        if array.ndim == 0 and array.dtype.kind == "f":
+            return float(array)
+        if array.ndim == 0 or array.dtype.kind not in DTYPES:
+            return self.plain(array.tolist())
+        if array.size > 2**24:
+            raise TooLarge
+        dtype, start = DTYPES[array.dtype.kind], len(self.arrays)
+        self.arrays += array.astype(dtype, copy=False).tobytes()
+        return {"is": "array", "dtype": dtype, "shape": array.shape, "start": start, "size": array.size}
+
+    def _count(self, values: int) -> None:
+        self._left -= values
+        if self._left < 0:
+            raise TooLarge
 
 
 def request(command: str, /, **arguments: Any) -> bytes:

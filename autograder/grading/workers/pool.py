@@ -116,7 +116,7 @@ class _Run(Generic[Tag]):
     tag: Tag
     student: str
     started: float = math.inf
-    next_word: float = SLOW_SECONDS  # how long it will have run when it is next said to be slow
+    times_told: int = 0  # that it is slow
     is_set_aside: bool = False  # another worker has taken the place of its own
 
 
@@ -155,10 +155,11 @@ def grade_all(
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 yield running.pop(future).tag, future.result()
             for future, run in running.items():
-                if future.done() or time.monotonic() - run.started < run.next_word:
+                seconds = SLOW_SECONDS + run.times_told * SECONDS_BETWEEN_WORDS
+                if future.done() or time.monotonic() - run.started < seconds:
                     continue
-                on_slow(run.student, run.next_word)
-                run.next_word += SECONDS_BETWEEN_WORDS
+                on_slow(run.student, seconds)
+                run.times_told += 1
                 if not run.is_set_aside and sum(each.is_set_aside for each in running.values()) < jobs:
                     run.is_set_aside = True
                     idle.put(workers.enter_context(closing(Worker())))
