@@ -1,6 +1,6 @@
 """`make bench`: uatkit, stock nbgrader and Otter on the same simulated submissions, in one run.
 
-Name sections to run only those: scenarios, otter, challenges, commands, scale.
+Name sections to run only those: scenarios, otter, challenges, troubled, loops, commands, scale.
 """
 
 import compileall
@@ -9,6 +9,7 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -28,6 +29,15 @@ from autograder.simulation.students import KINDS, simulated_notebook
 
 CORES = len(os.sched_getaffinity(0))
 OWN_FIGURE = "x = np.linspace(-4, {}, 200)\nplt.plot(x, np.tanh(x), label='a try')\nplt.legend()\nplt.show()"
+SECTIONS = ("scenarios", "otter", "challenges", "troubled", "loops", "commands", "scale")
+LOOP, CRASH = "while True: pass", "__import__('os')._exit(1)"
+# As sitecustomize.py, this has the workers judge every reply in full, as if no two students' were the same.
+NO_REPLY_REMEMBERED = """
+import sys
+if "autograder.grading.workers.process" in sys.orig_argv:
+    from autograder.grading.checks import shortcuts
+    shortcuts.MOST_REPLIES = 0
+"""
 
 
 def report(work, ours, against, ratio):
@@ -51,7 +61,7 @@ class Bench:
     def __init__(self, folder):
         self.folder, self.built = folder, folder / "built"
         timed(["uat init built"], folder)
-        self.build = timed(["uat build"], self.built)
+        self.build, self.build_again = (timed(["uat build"], self.built) for _ in range(2))
         self.count = 0
 
     def fresh(self):
@@ -71,8 +81,20 @@ class Bench:
             write_file(root / "submitted" / student / name / f"{name}.ipynb", notebook_text(notebook))
         return root
 
-    def ours(self, name, root, steps="uat grade {0} && uat export {0} --out grades.csv"):
-        cost = timed([steps.format(name)], root)
+    def spoil(self, root, name, student, functions, statement):
+        """Make the student's work right, except that each of these functions starts with the statement."""
+        notebook = simulated_notebook(self.handout(name), student)
+        for cell in (each for each in notebook["cells"] if each["id"].endswith("-answer")):
+            source = "".join(cell["source"])
+            cell["source"] = source + "".join(
+                f"\n\ndef {function}(*args):\n    {statement}"
+                for function in functions
+                if re.search(rf"(?m)^(def )?{function}\b", source)
+            )
+        write_file(root / "submitted" / student / name / f"{name}.ipynb", notebook_text(notebook))
+
+    def ours(self, name, root, steps="uat grade {0} && uat export {0} --out grades.csv", environment=None):
+        cost = timed([steps.format(name)], root, environment)
         rows = csv.DictReader((root / "grades.csv").read_text("utf-8-sig").splitlines())
         return cost, {row["student_id"]: float(row["raw_score"]) for row in rows if row["assignment"] == name}
 
@@ -80,6 +102,12 @@ class Bench:
         cost, theirs = peers.stock(root, self.handout(name), students(size), self.fresh(), processes)
         require_agreement(scores, theirs)
         return size, cost.wall
+
+    def with_no_reply_remembered(self, name, size, scores):
+        write_file((folder := self.fresh()) / "sitecustomize.py", NO_REPLY_REMEMBERED)
+        cost, same = self.ours(name, self.course(name, size), environment={"PYTHONPATH": str(folder)})
+        require_agreement(scores, same)
+        return cost.wall
 
     @cached_property
     def class_of_400(self):
@@ -98,6 +126,8 @@ class Bench:
         )
         compare("`scenarios`, 400 students", cost.wall, "stock†", extrapolated(one, forty, 400))
         compare("the same", cost.wall, "stock on every core†", extrapolated(*spread, 400))
+        slower = self.with_no_reply_remembered("scenarios", 400, scores)
+        compare("the same, with no reply remembered", slower, "stock†", extrapolated(one, forty, 400))
         again = self.ours("scenarios", root)[0].wall
         report(
             "again, with nothing changed", f"{again:.3g} s", "the first run", f"{again / cost.wall:.1%} of it"
@@ -141,6 +171,34 @@ class Bench:
         )
         points = [self.stock("challenges", root, size, scores) for size in (1, 7)]
         compare("the same", cost.wall, "stock†", extrapolated(*points, 40))
+        slower = self.with_no_reply_remembered("challenges", 40, scores)
+        compare("the same, with no reply remembered", slower, "stock†", extrapolated(*points, 40))
+
+    def troubled(self):
+        """Stock gets our limit of 5 s. It gives no score to a notebook that ends its kernel."""
+        root, handout, ids = self.course("scenarios", 8), self.handout("scenarios"), students(8)
+        last_functions = [problem.code_blanks[-1].name for problem in handout.problems]
+        for student, function, statement in zip(ids, last_functions, [LOOP, CRASH] * 4, strict=True):
+            self.spoil(root, "scenarios", student, [function], statement)
+        cost, scores = self.ours("scenarios", root)
+        stock, theirs = peers.stock(root, handout, ids, self.fresh(), seconds=5, may_fail=True)
+        require_agreement(scores, {id: theirs[id] for id in ids[::2]})
+        compare("`scenarios`, 4 students who loop and 4 who crash", cost.wall, "stock", stock.wall)
+
+    def loops(self):
+        """The notebook comes first in a class, whose own cost is taken off."""
+        problems = self.handout("challenges").problems
+        limits = {code.name: each.call_seconds(code.name) for each in problems for code in each.code_blanks}
+        root = self.course("challenges", 40)
+        usual = self.ours("challenges", shutil.copytree(root, self.fresh()))[0]
+        self.spoil(root, "challenges", "sim0000", limits, LOOP)
+        started, cost = time.time(), self.ours("challenges", root)[0]
+        *_, others, _ = sorted(page.stat().st_mtime - started for page in root.glob("feedback/*/*/*.html"))
+        own, allowed = cost.cpu - usual.cpu * 39 / 40, sum(limits.values())
+        work = f"a `challenges` notebook whose {len(limits)} functions all loop"
+        report(work, f"{own:.0f} CPU s", f"their limits: {allowed:g} s", f"{own / allowed:.2f}× the CPU")
+        times = f"{others:.3g} s", f"without it: {usual.wall:.3g} s", f"{others / usual.wall:.1f}× the time"
+        report("its 39 classmates' feedback", *times)
 
     def _own_cpu(self, root, name, ids):
         """Their answer and picture cells, and their functions when the checks call them. Nothing is drawn."""
@@ -165,6 +223,7 @@ class Bench:
 
     def commands(self):
         report("`uat build`, three assignments", f"{self.build.wall:.3g} s", "", "")
+        report("again, with nothing changed", f"{self.build_again.wall:.3g} s", "", "")
         report("`uat check A`", f"{timed(['uat check A'], self.built).wall:.3g} s", "", "")
         small = self.course("scenarios", 10)
         self.ours("scenarios", small)
@@ -174,7 +233,6 @@ class Bench:
             "export --out grades.csv",
             "report scenarios",
             "return scenarios",
-            "exam build midterm",
         ):
             few, many = (timed([f"uat {command}"], root).wall for root in roots)
             report(f"`uat {command}`, 400 students", f"{many:.3g} s", f"10 students: {few:.3g} s", "")
@@ -209,10 +267,10 @@ def main():
     for package in ("uatkit", "autograder"):
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     with tempfile.TemporaryDirectory(prefix="bench-") as folder:
-        print(f"{CORES} cores. † is extrapolated from two class sizes. A full run takes about 30 minutes.\n")
+        print(f"{CORES} cores. † is extrapolated from two class sizes. A full run takes about 25 minutes.\n")
         print("| Work | uatkit | Against | Ratio |\n|---|---|---|---|", flush=True)
         bench = Bench(Path(folder))
-        for section in sys.argv[1:] or ("scenarios", "otter", "challenges", "commands", "scale"):
+        for section in sys.argv[1:] or SECTIONS:
             getattr(bench, section)()
 
 

@@ -43,7 +43,7 @@ def environment(course):
     return {"UAT_BENCH_COURSE": str(course), "PYTHONPATH": str(Path(__file__).parent)}
 
 
-def stock(course, handout, students, folder, processes=1):
+def stock(course, handout, students, folder, processes=1, seconds=300, may_fail=False):
     """Autograde, feedback and export. Each process has its own course, so none waits for the database."""
     name = handout.name
     hidden = {
@@ -56,11 +56,12 @@ def stock(course, handout, students, folder, processes=1):
     for number, root in enumerate(roots):
         (root / "source" / name).mkdir(parents=True)
         (root / "source" / name / f"{name}.ipynb").write_text(notebook_text(source))
-        (root / "nbgrader_config.py").write_text("c.Execute.timeout = 300")
+        (root / "nbgrader_config.py").write_text(f"c.Execute.timeout = {seconds}")
         timed([f"nbgrader generate_assignment {name}"], root)
         for student in students[number::processes]:
             shutil.copytree(course / "submitted" / student / name, root / "submitted" / student / name)
-    steps = f"nbgrader autograde {name} && nbgrader generate_feedback {name} && nbgrader export"
+    then = ";" if may_fail else "&&"
+    steps = f"nbgrader autograde {name} {then} nbgrader generate_feedback {name} && nbgrader export"
     cost = timed([f"cd {root} && {steps}" for root in roots], folder, environment(course))
     rows = [row for root in roots for row in csv.DictReader((root / "grades.csv").read_text().splitlines())]
     return cost, {row["student_id"]: float(row["raw_score"]) for row in rows}
