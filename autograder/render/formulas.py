@@ -26,6 +26,7 @@ from autograder.render.mathml import (
 )
 
 WIDEST_PIECE = 13  # in em; a list or a table on a phone leaves about this much
+SPACED = RELATIONS | OPERATIONS
 DEEPEST_BREAK = 3  # in groups or brackets
 EMS = {"em": 1, "rem": 1, "ex": 0.5, "pt": 0.1, "px": 0.07}
 LENGTH = re.compile(rf"([\d.]+)({'|'.join(EMS)})")
@@ -149,10 +150,9 @@ def _row_width(row: Row) -> float:
 
 def _width(element: Element) -> float:
     """An estimate in em, which errs on the wide side."""
-    lengths = (element.get(name, "") for name in ("width", "lspace", "rspace", "style"))
-    space = sum(float(number) * EMS[unit] for number, unit in LENGTH.findall(" ".join(lengths)))
+    space = _stated_space(element) if element.attrib else 0
     if element.tag in ("mi", "mn", "mo", "mtext"):
-        is_spaced = sign(element) in RELATIONS | OPERATIONS and "lspace" not in element.attrib
+        is_spaced = sign(element) in SPACED and "lspace" not in element.attrib
         return space + 0.55 * is_spaced + sum(map(_letter_width, "".join(element.itertext())))
     if element.tag == "mtable":
         columns = zip_longest(*(map(_width, row) for row in element), fillvalue=0)
@@ -165,6 +165,12 @@ def _width(element: Element) -> float:
     return space + sum(widths) + (element.tag in ("msqrt", "mroot", "menclose"))
 
 
+def _stated_space(element: Element) -> float:
+    lengths = (element.get(name, "") for name in ("width", "lspace", "rspace", "style"))
+    return sum(float(number) * EMS[unit] for number, unit in LENGTH.findall(" ".join(lengths)))
+
+
+@lru_cache(maxsize=1000)
 def _letter_width(letter: str) -> float:
     category = unicodedata.category(letter)
     if category in ("Mn", "Cf"):
