@@ -60,12 +60,17 @@ TWICE = {
 }
 
 
-def results(root, more):
+def course_with(root, checks):
     course = CourseFixture.new(root, SMALL.replace('["A"]', '["T"]'))
     shutil.copytree(ROOT / "tests/sample_problems", root / "problems")
-    (root / "problems/T/checks.py").write_text(CHECKS.format(more=more))
+    (root / "problems/T/checks.py").write_text(checks)
     (root / ".uat/secret").write_text("one secret, long enough to be taken")
     course.uat("build")
+    return course
+
+
+def results(root, more):
+    course = course_with(root, CHECKS.format(more=more))
     for student, (value, _) in TWICE.items():
         notebook = course.solved(student)
         write(notebook, "T-twice-answer", f"def twice(x):\n    return {value}")
@@ -85,6 +90,44 @@ def test_results_are_those_of_checks_that_take_no_shortcut(tmp_path):
     assert {id: outcomes(quick[id], "twice") for id in TWICE} == {id: TWICE[id][1] for id in TWICE}
     assert all(outcomes(result, "thrice") == [True, True] for result in quick.values())
     assert quick == results(tmp_path / "in_full", more=", v")
+
+
+WITH_FIXTURE = '''
+import pytest
+
+from autograder.bank import check, require_close
+
+WANTED = {{"factor": 2}}
+{}
+
+@check("twice", inputs=lambda draw: (draw.number(-9000, 9000) + 9001,), samples=1)
+def test_twice(student, case):
+    """It multiplies."""
+    require_close(student(*case), WANTED["factor"] * case[0])
+
+
+@check("thrice")
+def test_thrice(student):
+    """It is there."""
+'''
+WRAPS = "@pytest.fixture\ndef student(student):\n    return lambda x: -student(-x)"
+SETS = "@pytest.fixture(autouse=True)\ndef factor(v):\n    WANTED['factor'] = v.m"
+
+
+@pytest.mark.parametrize(
+    ("fixture", "right", "wrong"),
+    [(WRAPS, "2 * x", "2 * abs(x)"), (SETS, "my_T.m * x", "{first} * x")],
+    ids=["wraps the student", "reads the student's numbers"],
+)
+def test_no_shortcut_passes_by_an_authors_own_fixture(tmp_path, fixture, right, wrong):
+    course = course_with(tmp_path / "course", WITH_FIXTURE.format(fixture))
+    first = course.handout().variants("a")["T"].m
+    for student, value in (("a", right), ("b", wrong.format(first=first))):
+        notebook = course.solved(student)
+        write(notebook, "T-twice-answer", f"def twice(x):\n    return {value}")
+        course.submit(student, notebook)
+    course.uat("grade", "hw")
+    assert [outcomes(course.result(student), "twice") for student in "ab"] == [[True], [False]]
 
 
 KEYS = st.sampled_from(["is", "items", "w", 1, 2.5])

@@ -130,7 +130,7 @@ class CheckSession:
                 return _as_failure(error)
             return None
 
-        if self._cases and set(arguments) == {"student", "case"}:
+        if item.stash[IS_PLAIN] and self._cases:
             shortcuts = item.stash.setdefault(SHORTCUTS, Shortcuts(test))
             with shortcuts.through(trial, arguments["student"], self._cases) as quicker:
                 self._visit(quicker)
@@ -159,12 +159,15 @@ class CheckSession:
 
 
 def _is_plain(item: pytest.Function) -> bool:
-    """Whether it is a check with inputs, no marks, and no fixtures but `student` and `case`."""
+    """Whether it is a check with inputs, no marks, and no fixtures but our own `student` and `case`."""
     has_inputs = hasattr(item.obj, "check") and item.obj.check.cases is not None
-    fixtures = set(item.fixturenames) - {"request"}
-    takes_request = "request" in item._fixtureinfo.argnames
+    fixtures = item._fixtureinfo
+    times_defined = {name: len(each) for name, each in fixtures.name2fixturedefs.items()}
     return (
-        has_inputs and fixtures == {"student", "case"} and not takes_request and not any(item.iter_markers())
+        has_inputs
+        and set(fixtures.argnames) == {"student", "case"}
+        and times_defined == {"student": 1, "case": 1}
+        and not any(item.iter_markers())
     )
 
 
