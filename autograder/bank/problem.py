@@ -85,9 +85,7 @@ class Problem:
     exam_parts: Sequence[Part] = ()  # which no homework sets, so that an exam can ask something new
     public: Sequence[str] = ()  # modules that the notebook carries: uatkit's, or "FILE.py"
     withheld: Sequence[str] = ()  # modules that would do one of this problem's tasks
-    cpu_seconds: float = (
-        5  # for a statement or a call of the student's code, unless its `Code` says otherwise
-    )
+    cpu_seconds: float = 5  # for a statement or call of the student's, unless its `Code` says otherwise
     min_variants: int = 1000  # how many distinct variants `uat check` asks for
     loaded_from: Folder | None = None
 
@@ -118,7 +116,7 @@ class Problem:
     @property
     def statement_seconds(self) -> float:
         """The CPU time for one statement of a cell. It does not depend on which parts are set."""
-        whole = self.folder.module.problem
+        whole = self.folder.module.problem.with_exam_parts()
         return max([self.cpu_seconds, *(code.cpu_seconds or 0 for code in whole.code_blanks)])
 
     @property

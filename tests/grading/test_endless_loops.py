@@ -9,6 +9,7 @@ from damage import cell, write
 from kit import ROOT, SMALL, CourseFixture
 
 from autograder.bank.finding import Bank
+from autograder.bank.folder import load_problem
 from autograder.grading.workers import pool
 
 CHECKS = '''
@@ -115,6 +116,17 @@ def test_a_built_in_function_has_more_than_five_seconds_only_where_its_question_
                 assert "call may take" not in question or seconds > 5
 
 
+def test_a_statement_may_take_as_long_as_a_function_that_only_exams_ask_for(tmp_path):
+    shutil.copytree(ROOT / "tests/sample_problems", tmp_path / "problems")
+    path = tmp_path / "problems/T/problem.py"
+    part = 'Part("thrice", "Thrice", [Code("thrice"{})]),'
+    text = path.read_text().replace(part.format(""), "")
+    path.write_text(text.replace("=0.5)", f"=0.5, exam_parts=[{part.format(', cpu_seconds=9')}])"))
+    problem = load_problem(path.parent).only({"twice": None, "thrice": None})
+    assert (problem.call_seconds("twice"), problem.call_seconds("thrice")) == (0.5, 9)
+    assert problem.statement_seconds == 9
+
+
 def test_the_class_goes_on_beside_a_slow_submission():
     others_done = threading.Event()
 
@@ -131,3 +143,17 @@ def test_the_class_goes_on_beside_a_slow_submission():
             if len(finished) == len(tasks) - 1:
                 others_done.set()
     assert finished[-1] == "slow"
+
+
+def test_slow_submissions_share_the_extra_workers():
+    """Each worker costs a start and a pipe, so a slow class must not get one for each student."""
+    is_named = {id: threading.Event() for id in "abc"}
+
+    def grade(worker, spec, job):
+        assert is_named[job.student].wait(60)
+        return worker
+
+    tasks = [(id, None, mock.Mock(student=id)) for id in is_named]
+    with mock.patch.object(pool, "SLOW_SECONDS", 0.01), mock.patch.object(pool.Worker, "grade", grade):
+        used = dict(pool.grade_all(tasks, jobs=1, on_slow=lambda id, seconds: is_named[id].set()))
+    assert len(set(used.values())) == 2

@@ -130,20 +130,18 @@ def grade_all(
     Up to `jobs` slow submissions run on beside the others, so that an endless loop holds up nobody else.
     """
     idle: queue.LifoQueue[Worker] = queue.LifoQueue()
+    spare: queue.LifoQueue[Worker] = queue.LifoQueue()  # to take the place of those with a slow submission
 
     def grade(run: _Run[Tag], spec: GradingSpec, job: Job) -> Result:
         worker, run.started = idle.get(), time.monotonic()
         try:
             return worker.grade(spec, job)
         finally:
-            if run.is_set_aside:
-                worker.close()
-            else:
-                idle.put(worker)
+            (spare if run.is_set_aside else idle).put(worker)
 
     with ThreadPoolExecutor(2 * jobs) as threads, ExitStack() as workers:
-        for _ in range(jobs):
-            idle.put(workers.enter_context(closing(Worker())))
+        for group in [idle, spare] * jobs:
+            group.put(workers.enter_context(closing(Worker())))
         waiting = iter(tasks)
         running: dict[Future[Result], _Run[Tag]] = {}
         while True:
@@ -158,8 +156,8 @@ def grade_all(
                 seconds = SLOW_SECONDS + run.times_told * SECONDS_BETWEEN_WORDS
                 if future.done() or time.monotonic() - run.started < seconds:
                     continue
+                if not run.is_set_aside and not spare.empty():
+                    idle.put(spare.get())
+                    run.is_set_aside = True
                 on_slow(run.student, seconds)
                 run.times_told += 1
-                if not run.is_set_aside and sum(each.is_set_aside for each in running.values()) < jobs:
-                    run.is_set_aside = True
-                    idle.put(workers.enter_context(closing(Worker())))
