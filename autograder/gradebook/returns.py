@@ -84,7 +84,8 @@ class Returns:
         return counted is not None and counted.attempt.files.digests[0] in returned
 
     def _of(self, student: str, column: str) -> str | None:
-        query = f"SELECT {column} FROM uat_return WHERE assignment = ? AND student = ?"
+        """From the student's latest return."""
+        query = f"SELECT {column} FROM uat_return WHERE assignment = ? AND student = ? ORDER BY rowid DESC"
         rows = self.sql(query, self.name, plain_id(student))
         return rows[0][0] if rows else None
 

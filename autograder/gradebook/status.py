@@ -172,15 +172,38 @@ class AssignmentStatus(ABC):
         sent = candidate.attempt.sent
         return f" ({shown_time(self.records.course, sent)})" if sent else ""
 
+    def _choosing(self, candidate: Candidate) -> str:
+        """The command that makes an attempt count."""
+        attempt = candidate.attempt
+        assert attempt.folder
+        folder = attempt.folder.relative_to(self.records.course.root)
+        return f"`uat collect {shlex.join([self.records.name, str(folder), '--student', attempt.owner])}`"
+
+    def _after_feedback_flag(self, decision: Decision) -> str:
+        assert decision.counted
+        earlier, owner = decision.before_feedback, decision.counted.attempt.owner
+        go_back = (
+            f"run {self._choosing(earlier)}"
+            if earlier and earlier.attempt.folder
+            else f"give that command its folder in attempts/{owner}/{self.records.name}"
+        )
+        return (
+            f"{decision.after_feedback} It counts for now. To keep it, run "
+            f"{self._choosing(decision.counted)}. To make the earlier attempt count, {go_back}."
+        )
+
     def _attempt_flags(self, status: Status) -> Iterator[str]:
         decision, name = status.decision, self.records.name
+        if decision.after_feedback:
+            yield self._after_feedback_flag(decision)
         if (better := decision.better) and better.attempt.folder:
-            folder, owner = better.attempt.folder.relative_to(self.records.course.root), better.attempt.owner
             earns = "earns" if better.is_settled else "could earn"
-            yield (
-                f"Another attempt is better: it {earns} {better.most(decision.counted):g}. To make it count, "
-                f"run `uat collect {shlex.join([name, str(folder), '--student', owner])}`."
+            sentences = (
+                f"Another attempt is better: it {earns} {better.most(decision.counted):g}.",
+                better.after_feedback,
+                f"To make it count, run {self._choosing(better)}.",
             )
+            yield " ".join(filter(None, sentences))
         for each in decision.candidates:
             if each.lateness.is_too_late and each is not decision.counted and each.attempt.is_current:
                 yield f"Another attempt{self._when(each)} came too late to count."

@@ -13,6 +13,7 @@ from autograder.gradebook.opening import AnyRecords, built_names, records_of
 from autograder.gradebook.ordinary.submissions import OrdinarySubmissions
 from autograder.gradebook.policy import Lateness, SlipDays
 from autograder.gradebook.records import Records
+from autograder.gradebook.resubmissions import Resubmissions
 from autograder.gradebook.submissions import HandedIn, Submissions
 
 Spent = dict[tuple[str, str], int]  # slip days, by assignment and student
@@ -24,6 +25,7 @@ class Candidate:
 
     attempt: HandedIn
     lateness: Lateness
+    after_feedback: str = ""  # a note for staff, if it may have been mended from returned feedback
 
     @property
     def is_graded(self) -> bool:
@@ -55,10 +57,16 @@ class Decision:
     counted: Candidate | None
     better: Candidate | None = None  # an attempt that would earn more than the one that counts
     is_chosen: bool = False  # whether staff made it count
+    before_feedback: Candidate | None = None  # the one that would count without those after feedback
 
     @property
     def lateness(self) -> Lateness:
         return self.counted.lateness if self.counted else Lateness(due=self.deadline.due)
+
+    @property
+    def after_feedback(self) -> str:
+        """The note on the attempt that counts. Staff settle it by choosing an attempt."""
+        return self.counted.after_feedback if self.counted and not self.is_chosen else ""
 
     @property
     def passed_over(self) -> list[Candidate]:
@@ -110,18 +118,21 @@ class Term:
         policy, deadline = assignment.deadlines.policy, assignment.deadlines.of(student)
         members = assignment.deadlines.groups.members(student)
         slip_days = cache(partial(self._slip_days, name, student, spent))
+        resubmissions = Resubmissions(assignment.deadlines, members, deadline.due)
         candidates = []
         for each in assignment.submissions.of(members):
             doubt = each.doubt or assignment.backdating(each, deadline.due)
             lateness = policy.lateness(each.sent, deadline.due, slip_days)
-            candidates.append(Candidate(each, replace(lateness, doubt=doubt)))
+            candidates.append(Candidate(each, replace(lateness, doubt=doubt), resubmissions.note_on(each)))
         allowed = [each for each in candidates if each.attempt.may_count]
         if not allowed:
             return Decision(deadline, members, candidates, None)
-        in_time = [each for each in allowed if not each.lateness.is_too_late] or allowed
         chosen = _chosen_by_staff(allowed)
-        counted = chosen or (_best(in_time) if policy.count == "best" else _latest(in_time))
-        return Decision(deadline, members, candidates, counted, _better_than(counted, allowed), bool(chosen))
+        counted = chosen or _by_rule(policy.count, allowed)
+        unaided = [each for each in allowed if not each.after_feedback]
+        better = _better_than(counted, unaided if chosen else allowed)
+        before_feedback = _by_rule(policy.count, unaided) if counted.after_feedback and unaided else None
+        return Decision(deadline, members, candidates, counted, better, bool(chosen), before_feedback)
 
     def lateness_at(self, name: str, student: str, sent: datetime) -> Lateness:
         """What it would cost to hand in at this time."""
@@ -170,6 +181,11 @@ def _chosen_by_staff(candidates: Sequence[Candidate]) -> Candidate | None:
 
 def _overtakes(attempt: HandedIn, chosen: HandedIn) -> bool:
     return attempt.files.has_notebook and attempt.recency > max(chosen.recency, chosen.receipt.chosen_over)
+
+
+def _by_rule(count: str, allowed: Sequence[Candidate]) -> Candidate:
+    in_time = [each for each in allowed if not each.lateness.is_too_late] or allowed
+    return _best(in_time) if count == "best" else _latest(in_time)
 
 
 def _latest(in_time: Sequence[Candidate]) -> Candidate:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 
 from autograder.errors import some
+from autograder.gradebook.resubmissions import AFTER_FEEDBACK
 from autograder.report.class_results import ClassResults, StudentResults
 from autograder.report.copying import Copying
 from autograder.report.fairness import Fairness
@@ -37,6 +38,7 @@ class Topic(Enum):
     UNMARKED = "No paper or notebook is marked"
     UNCOUNTED = "Work or settings that are not counted"
     CHANGED = "A hand mark may be out of date"
+    AFTER_FEEDBACK = "Handed in after the feedback"
     BETTER = "Another attempt is better"
     DOUBTFUL = "The score may be wrong"
     UNKNOWN_TIME = "The time of handing in is in doubt"
@@ -193,9 +195,10 @@ def _doubt(student: StudentResults, flag: str) -> Finding:
     if flag.startswith(EMPTY):
         step = "Ask whether they handed in the wrong file. If so, collect the right one and grade again."
         return Finding(Topic.EMPTY, "It may not have been saved before it was handed in.", step, student)
-    if has_phrase(flag, BETTER):
+    if has_phrase(flag, (*BETTER, AFTER_FEEDBACK)):
+        topic = Topic.BETTER if has_phrase(flag, BETTER) else Topic.AFTER_FEEDBACK
         step = "Decide which should count. `uat status {name} --student {student}` lists the attempts."
-        return Finding(Topic.BETTER, flag, step, student)
+        return Finding(topic, flag, step, student)
     if has_phrase(flag, OTHER_ANSWER):
         return _other_answer(student, flag)
     if has_phrase(flag, OTHER_NUMBERS):

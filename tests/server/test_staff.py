@@ -161,6 +161,16 @@ def test_another_attempt_is_made_to_count(term, staff):
     assert "Nothing was done" in words(send(staff, form, attempt=2))
 
 
+def test_work_that_came_after_the_feedback_is_kept_with_a_button(term, staff):
+    term.uat("return", "week1")
+    term.hand_in("week1", "sim1", days_late=1, right=False)
+    term.uat("collect", "week1", "--student", "sim1", "--sent", "2099-01-01")
+    page = words(staff.get(WEEK + "students/sim1/"))
+    assert "after their feedback was returned" in page and "Keep attempt 2" in page
+    form = form_on(staff, WEEK + "students/sim1/", "choose")
+    assert "after their feedback" not in words(send(staff, form, attempt=2))
+
+
 def test_work_with_no_time_is_graded_and_given_one(term, staff):
     term.submit("sim5", term.notebook("week1", "sim5"), "week1")
     done = words(finished(staff, staff.post(WEEK + "grade")))

@@ -10,6 +10,7 @@ from autograder.files.writing import write_file
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.opening import AnyRecords, built_assignments
 from autograder.gradebook.ordinary.status import statuses
+from autograder.gradebook.resubmissions import AFTER_FEEDBACK
 from autograder.gradebook.status import Status
 from autograder.integrations.lms.classlist import REVEAL_IDENTITIES, ClassList, StudentRow, read_class_list
 from autograder.integrations.lms.grade_columns import GradeColumn, grade_column, matching_columns, read_number
@@ -153,6 +154,7 @@ def _doubts(status: Status, grade: float, before: str, maximum: float | None) ->
         yield f"{grade:g} is over the column's maximum, so the LMS may skip it."
     if status.lateness.doubt:
         yield status.lateness.doubt
+    yield from (flag for flag in status.flags if AFTER_FEEDBACK in flag)
     if any(mark.needs_review and mark.manual is not None for mark in status.marks.rows.values()):
         yield "The grade includes a hand mark given to an earlier answer."
 
