@@ -114,12 +114,15 @@ class Submissions:
 
     def _in_folders(self, student: str, current: Path | None, others: list[Path]) -> list[HandedIn]:
         """An attempt that was stored twice, as when staff bring one back, is listed once."""
-        attempts: dict[object, HandedIn] = {}
+        attempts: list[HandedIn] = []
         for folder in [*others, current] if current else others:
             files = self.records.gradebook.folders.files(folder)
             attempt = with_time(HandedIn(student, folder, folder == current, files), self.name)
-            attempts[attempt.receipt.digest or attempt.files, attempt.sent, attempt.receipt.serial] = attempt
-        return list(attempts.values())
+            twin = next(
+                (place for place, each in enumerate(attempts) if _is_same(each, attempt)), len(attempts)
+            )
+            attempts[twin : twin + 1] = [attempt]
+        return attempts
 
     def _match(self, attempts: list[HandedIn], records: list[Record]) -> None:
         by_files = {record.files: record for record in records}
@@ -155,3 +158,11 @@ class Submissions:
             for (row, _), given in hand_marks.items()
             if given.manual is not None and record.result.parts and row in marks and marks[row].manual is None
         ]
+
+
+def _is_same(one: HandedIn, other: HandedIn) -> bool:
+    """A receipt from the exchange has no digest, though the copy that staff brought back has one."""
+    if (one.sent, one.receipt.serial) != (other.sent, other.receipt.serial):
+        return False
+    digests = one.receipt.digest, other.receipt.digest
+    return digests[0] == digests[1] if all(digests) else one.files == other.files

@@ -22,6 +22,7 @@ OUTPUT_CHARACTERS = 4000  # kept for each cell
 FIGURES = 40
 PICTURE_SECONDS = 5  # for one of our picture cells, which carry no marks
 HURRIED_SECONDS = 0.5  # for later pictures once one has run out of time, and for a function that never ends
+HURRIED_SHARE = 1 / 20  # of its limit, which such a function gets if that is longer
 IMAGE_BYTES = MB
 STOPS = 60  # after this many, a person marks what is left
 NOTEBOOK_SECONDS = 3600  # of CPU time; after this too, a person marks what is left

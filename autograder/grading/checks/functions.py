@@ -12,10 +12,11 @@ from autograder.bank.checks import Wrong
 from autograder.bank.problem import Problem
 from autograder.bank.results import Output
 from autograder.grading import limits
+from autograder.grading.checks.allowance import Allowance
 from autograder.grading.checks.calls import CheckedFunction, Halted, Request, Unfinished
 from autograder.grading.notebook.program import Dependencies
 from autograder.grading.notebook.statements import Statement
-from autograder.grading.running.child import Failure, OutOfTime, Stopped
+from autograder.grading.running.child import Failure, Stopped
 from autograder.grading.running.displays import read_outputs
 from autograder.grading.running.run import NotebookRun
 from autograder.grading.running.session import Reply
@@ -30,8 +31,6 @@ MOST_PICTURES = 3  # of one call
 
 
 class StudentFunction(CheckedFunction):
-    """One that has used up its time, and was never seen to finish, is hurried through its other calls."""
-
     def __init__(
         self, run: NotebookRun, problem: Problem, name: str, moment: int, has_finished: bool
     ) -> None:
@@ -40,8 +39,7 @@ class StudentFunction(CheckedFunction):
         self.run, self.moment = run, moment
         self.failures: list[Failure] = []
         self._waiting: dict[Request, Reply] = {}
-        self._has_finished, self._has_overrun = has_finished, False
-        self._cut_short: list[Request] = []
+        self._allowance = Allowance(self.limit, has_finished)
 
     @property
     def seconds(self) -> float:
@@ -50,7 +48,7 @@ class StudentFunction(CheckedFunction):
     @contextmanager
     def called_ahead(self, requests: Sequence[Request]) -> Iterator[None]:
         wanted = list(takewhile(lambda each: each not in self._halted, dict.fromkeys(requests)))
-        if wanted and not self._may_keep_state and not self._is_hurried:
+        if wanted and not self._may_keep_state and not self._allowance.is_hurried:
             replies = self.run.session.ask_all(self.moment, [each.frame for each in wanted], self.limit)
             self._waiting = dict(zip(wanted, replies, strict=False))
         try:
@@ -68,10 +66,10 @@ class StudentFunction(CheckedFunction):
         return self._may_keep_state
 
     def give_back_time(self) -> bool:
-        if not (self._cut_short and self._has_finished):
+        if not (owed := self._allowance.owed()):
             return False
-        while self._cut_short:
-            del self._halted[self._cut_short.pop()]
+        for request in owed:
+            del self._halted[request]
         self.calls.clear()
         return True
 
@@ -79,10 +77,6 @@ class StudentFunction(CheckedFunction):
     def _may_keep_state(self) -> bool:
         behind, _ = self.run.dependencies.behind([self.name])
         return any(step.statement.changes or MUTABLE_DEFAULT.search(step.statement.source) for step in behind)
-
-    @property
-    def _is_hurried(self) -> bool:
-        return self._has_overrun and not self._has_finished and self.limit > limits.HURRIED_SECONDS
 
     def passes(self, self_check: str) -> bool:
         """Whether it passes now, or did where the self-check stands, before later code changed it."""
@@ -105,18 +99,14 @@ class StudentFunction(CheckedFunction):
         return [output for output in read_outputs(reply, MOST_PICTURES) if output.kind == "image"]
 
     def _call(self, request: Request) -> tuple[Any, bool, bool]:
-        session, is_hurried = self.run.session, self._is_hurried
+        session, allowance = self.run.session, self._allowance
         if not (sent := self._waiting.pop(request, None)):
-            (sent,) = session.ask_all(
-                self.moment, [request.frame], limits.HURRIED_SECONDS if is_hurried else self.limit
-            )
-        self._has_overrun |= isinstance(sent, OutOfTime)
-        self._has_finished |= isinstance(sent, bytes)
+            (sent,) = session.ask_all(self.moment, [request.frame], allowance.seconds)
+        allowance.note(request, sent)
         try:
             reply = session.read(sent)
         except Stopped as stop:
-            if is_hurried and isinstance(stop, OutOfTime):
-                self._cut_short.append(request)
+            if request in allowance.cut_short:
                 raise Halted(CUT_SHORT.format(limit=self.limit)) from None
             raise Halted(f"Your code was stopped because {stop}.") from None
         except Failure as failure:

@@ -1,4 +1,4 @@
-"""What a notebook's saved outputs say about the student's own run. They never earn a mark."""
+"""What a notebook's saved outputs say about the student's own run. They are never marked."""
 
 import builtins
 import re
