@@ -155,7 +155,7 @@ def test_every_upload_to_the_exchange_is_an_attempt(term):
     term.uat("collect", "week1", "attempts/sim1/week1/1", "--student", "sim1")
     term.uat("collect", "week1")
     assert term.scores("week1") == {"sim1": 0}
-    assert term.uat("status", "week1", "--student", "sim1").count("  Attempt ") == 3
+    assert term.uat("status", "week1", "--student", "sim1").count("was handed in at") == 3
 
 
 def test_an_unreadable_attempt_is_not_hidden_by_the_best_one(term):
