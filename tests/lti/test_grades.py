@@ -1,5 +1,7 @@
 """The LMS holds final grades, and no others."""
 
+import re
+import shlex
 import shutil
 import threading
 import time
@@ -54,7 +56,7 @@ def test_a_changed_grade_is_sent_again_and_one_that_is_no_longer_final_is_taken_
     term = returned
     term.sync()
     term.uat("mark", "week1", "sim1", "Q-slope", 0)
-    term.uat("extend", "week1", "sim2", "--days", 1)
+    term.uat("extend", "week1", "sim2", "--days", 2)
     term.sync()
     assert lms.grades("Week1") == {"u1": 0, "u2": 10}
 
@@ -69,6 +71,28 @@ def test_a_changed_grade_is_sent_again_and_one_that_is_no_longer_final_is_taken_
     term.uat("return", "week1")
     term.sync()
     assert lms.grades("Week1") == {"u2": 0}
+
+
+@pytest.mark.parametrize(("command", "grade"), [(0, 0), (1, 10)], ids=["the new one", "the earlier one"])
+def test_work_sent_after_the_feedback_waits_until_staff_choose_an_attempt(returned, lms, command, grade):
+    term = returned
+    term.sync()
+    term.hand_in("week1", "sim1", days_late=36500, right=False)
+    term.uat("grade", "week1")
+    term.uat("return", "week1")
+    assert "1 waiting for a choice of attempt" in term.sync()
+    assert lms.grades("Week1") == {"u2": 9}
+    term.uat(*shlex.split(re.findall(r"`uat (collect .*?)`", term.flags("week1", "sim1"))[command]))
+    term.uat("grade", "week1")
+    term.sync()
+    assert lms.grades("Week1") == {"u1": grade, "u2": 9}
+
+
+def test_a_grade_whose_lateness_is_in_doubt_is_sent_with_a_note(returned, lms):
+    assert "sim2:" not in returned.sync()
+    (returned.root / "submitted/sim2/week1/timestamp.txt").write_text("last night")
+    assert "sim2: 10 out of 10 was sent, but its lateness is in doubt." in returned.sync()
+    assert lms.grades("Week1") == {"u1": 10, "u2": 10}
 
 
 def test_held_work_is_not_sent(term, lms):

@@ -72,9 +72,12 @@ def _shown(grade: tuple[float, float]) -> str:
 
 def _note_on(cell: Cell) -> str:
     if grade := cell.final.grade:
-        return (
-            f"{_shown(grade)} is over the maximum, so the LMS may cut it down." if grade[0] > grade[1] else ""
-        )
+        notes = []
+        if grade[0] > grade[1]:
+            notes.append(f"{_shown(grade)} is over the maximum, so the LMS may cut it down.")
+        if cell.final.is_lateness_in_doubt:
+            notes.append(f"{_shown(grade)} was sent, but its lateness is in doubt. See their status.")
+        return " ".join(notes)
     if cell.final.why_none == "excused":
         return "They are excused, which LTI cannot say, so excuse them in the LMS too."
     cause = f"Its state is now: {cell.final.why_none}." if cell.student else "Their match was undone."
