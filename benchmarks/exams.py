@@ -1,6 +1,6 @@
 """Time the starter course's midterm against a bare Typst compile of the same papers and keys.
 
-OPENBLAS_NUM_THREADS=1 .venv/bin/python benchmarks/exams.py [COPIES]
+.venv/bin/python benchmarks/exams.py [COPIES]
 """
 
 import os

@@ -202,7 +202,7 @@ class Bench:
 
     def _own_cpu(self, root, name, ids):
         """Their answer and picture cells, and their functions when the checks call them. Nothing is drawn."""
-        os.environ.update(peers.environment(root))
+        os.environ["UAT_BENCH_COURSE"] = str(root)
         handout, seconds = self.handout(name), 0.0
         setup = next(cell.source for cell in handout.cells if cell.role == "setup")
         for student in ids:
@@ -263,7 +263,6 @@ class Bench:
 
 
 def main():
-    os.environ.update(OPENBLAS_NUM_THREADS="1")
     for package in ("uatkit", "autograder"):
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     with tempfile.TemporaryDirectory(prefix="bench-") as folder:

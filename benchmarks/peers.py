@@ -40,7 +40,9 @@ json.dump(totals, open("totals.json", "w"))
 
 
 def environment(course):
-    return {"UAT_BENCH_COURSE": str(course), "PYTHONPATH": str(Path(__file__).parent)}
+    """The peers are spared BLAS's idle threads. uatkit has to see to that itself."""
+    own = {"UAT_BENCH_COURSE": str(course), "PYTHONPATH": str(Path(__file__).parent)}
+    return own | {"OPENBLAS_NUM_THREADS": "1"}
 
 
 def stock(course, handout, students, folder, processes=1, seconds=300, may_fail=False):

@@ -8,20 +8,16 @@ import atexit
 import gc
 import math
 import multiprocessing
-import os
 import signal
-import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograder.course.processes import end_with_parent, environment_for_processes
+
 WORTH_SAVING_SECONDS = 1  # about what it costs to start the processes
-ENVIRONMENT = {
-    "OPENBLAS_NUM_THREADS": "1",  # the processes already fill the cores
-    "PYTHONSAFEPATH": "1",  # import nothing from the working folder, which may be a student's
-}
 
 
 @dataclass(frozen=True)
@@ -52,7 +48,7 @@ def working_ahead(calls: Sequence[Call], jobs: int) -> Iterator[Results]:
         _collect_garbage_seldom()
         if processes > 1:
             # Starting fails where there are no semaphores, or the account may have no more processes.
-            with suppress(OSError, RuntimeError), _environment_for_processes():
+            with suppress(OSError, RuntimeError), environment_for_processes():
                 executor = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _prepare)
                 stack.callback(executor.shutdown, cancel_futures=True)
                 for call in calls:
@@ -67,17 +63,6 @@ def _useful_processes(calls: Sequence[Call]) -> int:
     return math.ceil(total / longest) if total - longest > WORTH_SAVING_SECONDS else 1
 
 
-@contextmanager
-def _environment_for_processes() -> Iterator[None]:
-    added = {name: value for name, value in ENVIRONMENT.items() if name not in os.environ}
-    os.environ.update(added)
-    try:
-        yield
-    finally:
-        for name in added:
-            del os.environ[name]
-
-
 def _collect_garbage_seldom() -> None:
     """Figures and pools are many small objects, and searching them for cycles is slow, also at the exit."""
     gc.set_threshold(200_000)
@@ -86,12 +71,6 @@ def _collect_garbage_seldom() -> None:
 
 def _prepare() -> None:
     """Have this process end quietly on Ctrl-C, and when the command's own process is killed."""
-
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
     _collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    end_with_parent()

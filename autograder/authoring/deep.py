@@ -19,6 +19,7 @@ from autograder.bank.drawing import draw_pool
 from autograder.bank.folder import cause_in_folder, load_problem
 from autograder.bank.problem import Problem
 from autograder.bank.variant import Variant
+from autograder.course.processes import environment_for_processes
 from autograder.course.progress import SILENT, Progress
 from autograder.grading.checks.calls import Unfinished
 from autograder.grading.checks.python_text import call_text
@@ -85,7 +86,7 @@ def check_deeply(
     solutions = [each for each in _solutions(problem, seed) if each.function in functions or not functions]
     findings, rng = DeepFindings(), Random(seed)
     changes: dict[str, list[Change]] = defaultdict(list)
-    with closing(Workers(jobs)) as workers, ThreadPoolExecutor(jobs) as threads:
+    with environment_for_processes(), closing(Workers(jobs)) as workers, ThreadPoolExecutor(jobs) as threads:
         preparing = threads.map(partial(_prepared, workers, not most_changes), solutions)
         prepared = progress.track(preparing, len(solutions), "Solutions")
         for solution, (fault, own) in zip(solutions, prepared, strict=True):

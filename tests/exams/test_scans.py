@@ -1,9 +1,12 @@
 """Taking in scans: every page is placed or listed, and marks follow the rules of typed sheets."""
 
+import multiprocessing
+import os
 import zipfile
 
 import cv2
 import numpy as np
+import psutil
 import pytest
 from PIL import Image
 from pypdf import PdfWriter
@@ -13,6 +16,7 @@ from autograder.errors import UatError
 from autograder.exams.copies import Exam
 from autograder.exams.scans.contact_sheets import Decision, confirm, whole_copy
 from autograder.exams.scans.crops import MARGIN, with_correction
+from autograder.exams.scans.filing import file_page
 from autograder.exams.scans.rereading import reread
 from autograder.exams.scans.review import Review
 from autograder.exams.scans.store import StaleChange
@@ -395,6 +399,25 @@ def test_several_processes_give_what_one_does(quiz, monkeypatch, tmp_path):
     quiz.uat(tmp_path / "in", "--jobs", 2)
     assert quiz.states() == ["placed"] * 9
     assert quiz.course.sql("SELECT * FROM uat_scan_page") == alone.course.sql("SELECT * FROM uat_scan_page")
+
+
+@pytest.mark.slow
+def test_readers_take_one_core_each_where_the_shell_sets_nothing(quiz, monkeypatch, tmp_path):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS")
+    monkeypatch.setattr("autograder.exams.scans.intake.PAGES_PER_WORKER", 1)
+    threads = set()
+
+    def file_and_look(*arguments):
+        for reader in multiprocessing.active_children():
+            threads.add(psutil.Process(reader.pid).environ().get("OPENBLAS_NUM_THREADS"))
+        return file_page(*arguments)
+
+    monkeypatch.setattr("autograder.exams.scans.intake.file_page", file_and_look)
+    sheets = [(page, Handling(1, 2)) for page in quiz.pages("sim1", dpi=OFFICE.dpi)]
+    scan(sheets, OFFICE, tmp_path / "in/stack", np.random.default_rng(5))
+    quiz.uat(tmp_path / "in", "--jobs", 2)
+    assert threads == {"1"}
+    assert "OPENBLAS_NUM_THREADS" not in os.environ
 
 
 def test_an_essay_is_marked_again_when_another_scan_of_it_is_chosen(essay_quiz):

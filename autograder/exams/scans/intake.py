@@ -4,7 +4,6 @@ import hashlib
 import multiprocessing
 import os
 import signal
-import threading
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -16,6 +15,7 @@ from pathlib import Path
 
 import cv2
 
+from autograder.course.processes import end_with_parent, environment_for_processes
 from autograder.course.progress import Progress
 from autograder.errors import UatError
 from autograder.exams.copies import Exam
@@ -47,7 +47,7 @@ class Intake:
 
 def take_in(exam: Exam, store: ScanStore, paths: Sequence[Path], jobs: int, progress: Progress) -> Intake:
     intake = Intake()
-    with exam.course.lock(f"the scans of {exam.name}"):
+    with exam.course.lock(f"the scans of {exam.name}"), environment_for_processes():
         files = _list_files(exam, store, paths, intake, progress)
         total = sum(len(file.unread) for file in files)
         tasks = (
@@ -163,14 +163,7 @@ def _start_worker(reader: PageReader) -> None:
     _worker = _Worker(reader)
     cv2.setNumThreads(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the command to handle
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os._exit(1)
+    end_with_parent()
 
 
 def _read_in_worker(path: Path, page: ScannedPage) -> Outcome:
