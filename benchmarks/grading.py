@@ -266,7 +266,7 @@ def main():
     for package in ("uatkit", "autograder"):
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     with tempfile.TemporaryDirectory(prefix="bench-") as folder:
-        print(f"{CORES} cores. † is extrapolated from two class sizes. A full run takes about 25 minutes.\n")
+        print(f"{CORES} cores. † is extrapolated from two class sizes. A full run takes about 30 minutes.\n")
         print("| Work | uatkit | Against | Ratio |\n|---|---|---|---|", flush=True)
         bench = Bench(Path(folder))
         for section in sys.argv[1:] or SECTIONS:
