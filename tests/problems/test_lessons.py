@@ -118,6 +118,13 @@ def test_each_part_has_its_own_estimate_of_time(id):
     assert [part.name for part in PROBLEMS[id].parts if part.minutes is None] == []
 
 
+@pytest.mark.parametrize("id", PROBLEMS)
+def test_a_minus_sign_after_a_large_bracket_is_not_set_as_a_subtraction(id):
+    r"""TeX knows \bigl( as an opening bracket, but takes \big( for an ordinary symbol."""
+    text = "".join(PROBLEMS[id].folder.sections.values())
+    assert re.findall(r"\\[bB]igg?[(\[]\s*(?:-|<<)", text) == []
+
+
 def test_only_the_largest_network_of_the_opening_stays_in_the_band():
     fits = plots.growing_network().axes[1::2]
     errors = [np.abs(axes.lines[0].get_ydata() - axes.lines[1].get_ydata()).max() for axes in fits]
