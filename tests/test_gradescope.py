@@ -52,15 +52,18 @@ def pack(course, *options, name="hw"):
     return zipfile.ZipFile(course.root / "bundle.zip")
 
 
-def link_libraries(requirements, site):
-    """What setup.sh would install, and nothing more, from this environment and so with no network."""
+def copy_libraries(requirements, site):
+    """What setup.sh would install, and nothing more, from this environment and so with no network.
+
+    Links would not do, since the checkout may be in a folder that is closed to the user nobody.
+    """
     for requirement in map(Requirement, requirements):
         if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
             installed = metadata.distribution(requirement.name)
             for name in {file.parts[0] for file in installed.files} - {"..", "__pycache__"}:
                 if not (site / name).exists():
-                    (site / name).symlink_to(installed.locate_file(name))
-            link_libraries(installed.requires or [], site)
+                    subprocess.run(["cp", "-RLp", installed.locate_file(name), site], check=True)
+            copy_libraries(installed.requires or [], site)
 
 
 class Container:
@@ -93,15 +96,14 @@ class Container:
 def image(course):
     if os.geteuid():
         pytest.skip("Gradescope's autograder runs as root, and so must this test.")
-    python = shutil.which(PYTHON, path="/usr/bin:/usr/local/bin")
-    library = metadata.distribution("numpy").locate_file("numpy/__init__.py")
-    if not python or subprocess.run(["test", "-r", library], user=NOBODY, group=NOBODY).returncode:
-        pytest.skip(f"This needs a system {PYTHON}, and libraries that the user nobody can read.")
+    if not (python := shutil.which(PYTHON, path="/usr/bin:/usr/local/bin")):
+        pytest.skip(f"This needs a system {PYTHON}.")
     with tempfile.TemporaryDirectory() as folder:  # pytest's own is closed to other users
         Path(folder).chmod(0o755)
         container = Container(Path(folder) / "autograder")
         subprocess.run([python, "-m", "venv", "--without-pip", container.venv], check=True, umask=0o022)
-        link_libraries(pack(course).read("requirements.txt").decode().split(), container.site)
+        copy_libraries(pack(course).read("requirements.txt").decode().split(), container.site)
+        subprocess.run(["chmod", "-R", "a+rX", container.site], check=True)
         yield container
 
 
