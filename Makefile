@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+MARKS := not slow
 
 .PHONY: demo test test-slow lint bench
 
@@ -8,7 +9,7 @@ demo: .venv/.installed
 	$(BIN)/uat demo
 
 test: .venv/.installed-dev
-	$(PYTEST) -m "not slow"
+	$(PYTEST) -m "$(MARKS)"
 
 test-slow: .venv/.installed-dev
 	$(PYTEST) -m slow

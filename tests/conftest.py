@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 import re
 import shutil
@@ -45,6 +46,17 @@ def pytest_sessionstart():
     """Where PYTHONDONTWRITEBYTECODE is set, each process that a test starts would compile our code again."""
     for package in ("uatkit", "autograder"):
         compileall.compile_dir(ROOT / package, rx=re.compile("/(problems|starter)/"), quiet=1)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported here lasts for the whole run, so the garbage collector need never look through it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_sessionfinish(session):
