@@ -8,11 +8,9 @@ MARKS := not slow
 demo: .venv/.installed
 	$(BIN)/uat demo
 
-test: .venv/.installed-dev
+test-slow: MARKS := slow
+test test-slow: .venv/.installed-dev
 	$(PYTEST) -m "$(MARKS)"
-
-test-slow: .venv/.installed-dev
-	$(PYTEST) -m slow
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

@@ -161,7 +161,7 @@ def test_in_canvas_only_right_answers_earn_credit(everything):
 
 def test_keys_follow_from_the_numbers_that_a_student_reads(picks):
     def first_value(text):
-        w, shift = re.search(r"\\bigl?\(([\d.]+)\\,\(x ([-+] [\d.]+)\)", text).groups()
+        w, shift = re.search(r"\\bigl\(([\d.]+)\\,\(x ([-+] [\d.]+)\)", text).groups()
         x = re.search(r"s\((-?[\d.]+)\)", text)[1]
         return 1 / (1 + math.exp(-float(w) * (float(x) + float(shift.replace(" ", "")))))
 
